@@ -1,0 +1,1 @@
+//! Switching each fault on, to see which checks catch it.

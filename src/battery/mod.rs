@@ -1,0 +1,1 @@
+//! The standard checks on an avatar that has no script.

@@ -1,0 +1,67 @@
+//! A plot as data. The report draws it.
+
+/// Curves on common axes. Values may be non-finite: failing runs are the ones most worth plotting.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Plot {
+    /// What it shows.
+    pub title: String,
+    /// With its unit, such as `time (s)`.
+    pub x_label: String,
+    /// With its unit, such as `lag (deg)`.
+    pub y_label: String,
+    /// The curves, the most telling first.
+    pub series: Vec<Series>,
+    /// Drawn under the curves: a heat map, spectrogram or shaded mesh.
+    pub backdrop: Option<Drawing>,
+    /// Limits, the worst point, the judged window and events.
+    pub annotations: Vec<Annotation>,
+}
+
+/// One curve.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Series {
+    /// For the legend; empty for none.
+    pub label: String,
+    /// `(x, y)` pairs. A non-finite one breaks the line.
+    pub points: Vec<(f64, f64)>,
+    /// Whether they are drawn as dots rather than joined.
+    pub dots: bool,
+}
+
+/// Something marked on a plot.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "the fields are coordinates and labels")]
+pub enum Annotation {
+    /// A horizontal line.
+    Limit { y: f64, label: String },
+    /// The worst point.
+    Worst { x: f64, y: f64, label: String },
+    /// The span that was judged.
+    Window { from: f64, to: f64 },
+    /// A vertical line.
+    Event { x: f64, label: String },
+}
+
+/// An area drawing under a plot's curves.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Drawing {
+    /// A heat map.
+    Grid(Grid),
+    /// Triangles, back to front, each with a brightness from 0 to 1. The axes get equal scales.
+    Triangles(Vec<([(f64, f64); 3], f64)>),
+}
+
+/// Values on a regular grid.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Grid {
+    /// What the colour stands for, with its unit.
+    pub label: String,
+    /// The outer edges along x.
+    pub x: (f64, f64),
+    /// The outer edges along y.
+    pub y: (f64, f64),
+    /// Cells along x.
+    pub columns: usize,
+    /// Row by row from the lowest y. A non-finite cell is left blank.
+    pub values: Vec<f64>,
+}

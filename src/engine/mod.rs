@@ -1,0 +1,1 @@
+//! Other engines, run in their own process.

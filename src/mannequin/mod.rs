@@ -1,0 +1,1 @@
+//! The built-in avatar and its clips.

@@ -1,0 +1,90 @@
+//! A run as plain data. Scripts, sweeps, shrinking, repro files and other engines all start from a [`Plan`].
+
+mod actor;
+mod event;
+mod settings;
+mod track;
+
+pub use actor::{Actor, ClipPlay, NodeMotion, Poser, Velocity};
+pub use event::{Action, ColliderId, Event, JointChange};
+pub use settings::{Model, ParticleSettings, RootHistory, Settings, Wind};
+pub use track::{Clock, Track};
+
+use crate::fault::Faults;
+use crate::rig::Shape;
+use serde::{Deserialize, Serialize};
+
+/// The most steps in one run: over four hours at 60 fps.
+pub const MAX_FRAMES: u32 = 1_000_000;
+
+/// Everything that decides a run's result.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    /// The avatars and their motion.
+    pub actors: Vec<Actor>,
+    /// Colliders besides the avatars' own.
+    pub colliders: Vec<SceneCollider>,
+    /// The frames and their step lengths.
+    pub clock: Clock,
+    /// Those on one frame act in listed order.
+    pub events: Vec<Event>,
+    /// The model and its settings.
+    pub settings: Settings,
+    /// The bugs that are switched on.
+    pub faults: Faults,
+    /// Whether the trajectory has a `human:` row for each humanoid bone.
+    pub humanoid: bool,
+}
+
+/// A node of one actor's rig.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct NodeId {
+    /// Index into [`Plan::actors`].
+    pub actor: usize,
+    /// Index into that actor's nodes.
+    pub node: usize,
+}
+
+/// A chain of one actor's rig.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ChainId {
+    /// Index into [`Plan::actors`].
+    pub actor: usize,
+    /// Index into that actor's chains.
+    pub chain: usize,
+}
+
+/// A collider that the scenario adds. It acts after the chain's own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SceneCollider {
+    /// What scripts and reports call it.
+    pub name: String,
+    /// In the world, or in the frame of `node`. Its kind, and `inside`, are the same on every frame.
+    pub shape: Track<Shape>,
+    /// The node that carries it.
+    pub node: Option<NodeId>,
+    /// The chains that it acts on; all of them if `None`.
+    pub hits: Option<Vec<ChainId>>,
+    /// Whether it acts until an event says otherwise.
+    pub enabled: bool,
+}
+
+impl Plan {
+    /// One actor, with default settings and nothing else.
+    pub fn new(actor: Actor, clock: Clock) -> Self {
+        Self {
+            actors: vec![actor],
+            colliders: Vec::new(),
+            clock,
+            events: Vec::new(),
+            settings: Settings::default(),
+            faults: Faults::default(),
+            humanoid: false,
+        }
+    }
+
+    /// What a trajectory calls one of an actor's bones, chains or colliders: `<actor>/<name>` if there are several actors.
+    pub fn qualified(&self, actor: usize, name: &str) -> String {
+        if self.actors.len() > 1 { format!("{}/{name}", self.actors[actor].name) } else { name.to_owned() }
+    }
+}

@@ -1,0 +1,1 @@
+//! Plots, HTML, JUnit and the terminal summary.

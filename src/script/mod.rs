@@ -1,0 +1,1 @@
+//! The Lua API: builds plans, runs them, records checks.

@@ -1,0 +1,1 @@
+//! Stepping springs on the CPU and the GPU.

@@ -1,0 +1,1 @@
+//! What is kept between runs: baselines, history and repro files.

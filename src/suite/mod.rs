@@ -1,0 +1,1 @@
+//! Finding scenarios and running them side by side.

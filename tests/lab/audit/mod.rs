@@ -1,0 +1,1 @@
+//! The audit, its scenarios and the field reports.

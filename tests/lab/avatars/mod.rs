@@ -1,0 +1,1 @@
+//! Loading avatars and clips, and agreement with three-vrm.

@@ -1,0 +1,1 @@
+//! Scripts, suites and the command line.

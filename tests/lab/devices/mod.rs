@@ -1,0 +1,1 @@
+//! VMC, arm IK and visemes.

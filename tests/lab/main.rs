@@ -1,0 +1,12 @@
+//! Every integration test, in one binary so that it links once.
+
+mod audit;
+mod avatars;
+mod commands;
+mod devices;
+mod engines;
+mod faces;
+mod reports;
+mod solver;
+mod stored;
+mod support;

@@ -1,0 +1,1 @@
+//! Digests, lockstep and sweeps.

@@ -1,0 +1,1 @@
+//! Trajectory files, baselines, history and repro files.

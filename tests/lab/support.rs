@@ -1,0 +1,97 @@
+//! Running the binary, and finding what tests need from outside the repository.
+#![allow(dead_code)]
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// A path in the repository.
+pub fn repo(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// Says that a test could not run, which `scripts/test.sh` repeats at the end. In CI that is a failure.
+pub fn cannot_run(needs: &str) {
+    assert!(std::env::var_os("CI").is_none(), "CI must provide {needs}");
+    let note = format!("NOT RUN: {} needs {needs}\n", std::thread::current().name().unwrap_or("a test"));
+    eprint!("{note}");
+    if let Some(log) = std::env::var_os("SPRINGLAB_NOT_RUN_LOG") {
+        let mut log = std::fs::File::options().create(true).append(true).open(log).unwrap();
+        std::io::Write::write_all(&mut log, note.as_bytes()).unwrap();
+    }
+}
+
+/// A path in `../shared`, the data that is not ours to commit; `None`, said aloud, without it.
+pub fn shared(path: &str) -> Option<PathBuf> {
+    let found = Some(repo("../shared").join(path)).filter(|path| path.exists());
+    if found.is_none() {
+        cannot_run(&format!("../shared/{path}"));
+    }
+    found
+}
+
+/// A scratch folder in which the binary runs.
+pub struct Sandbox(tempfile::TempDir);
+
+/// How the binary ended.
+#[derive(Debug)]
+pub struct Ended {
+    pub code: i32,
+    /// Its stdout, then its stderr.
+    pub text: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    pub fn json(&self, name: &str) -> serde_json::Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_springlab"));
+        command.current_dir(self.0.path());
+        command
+    }
+
+    pub fn run(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Ended {
+        Ended::of(self.command().args(args))
+    }
+}
+
+impl Ended {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        Self { code: output.status.code().unwrap_or_else(|| panic!("killed by a signal:\n{text}")), text }
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "{}", self.text);
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, words: &str) -> Self {
+        assert!(self.text.contains(words), "no `{words}` in:\n{}", self.text);
+        self
+    }
+}
