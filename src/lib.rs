@@ -12,6 +12,7 @@ pub mod files;
 pub mod mannequin;
 pub mod mesh;
 pub mod num;
+pub mod outcome;
 pub mod plan;
 pub mod report;
 pub mod rig;

@@ -1,0 +1,85 @@
+//! The audit as a report shows it: faults against checks.
+
+use crate::check::{Annotation, Plot, Series, Verdict};
+use crate::outcome::Figure;
+use serde::{Deserialize, Serialize};
+
+/// Which check catches which fault.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AuditMatrix {
+    /// The columns: every kind of check that the scenarios made.
+    pub checks: Vec<String>,
+    /// The rows. One with no catch has survived.
+    pub faults: Vec<AuditRow>,
+    /// The columns that nothing failed.
+    pub idle: Vec<String>,
+    /// A line for each check that failed with no fault on.
+    pub false_alarms: Vec<String>,
+}
+
+/// One fault, or bad input.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AuditRow {
+    /// What `--fault` takes.
+    pub name: String,
+    /// What goes wrong.
+    pub description: String,
+    /// The checks that it failed. A cell of the matrix opens those of its column.
+    pub catches: Vec<Catch>,
+}
+
+/// A check that a fault failed.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Catch {
+    /// Its column.
+    pub check: String,
+    /// The scenario that made it.
+    pub scenario: String,
+    /// What it found with the fault on.
+    pub detail: String,
+    /// What it found with the fault off.
+    pub sound_detail: Option<String>,
+    /// The command that shows the failure, word by word.
+    pub replay: Vec<String>,
+    /// The sound and the faulty curve.
+    pub plot: Option<Figure>,
+}
+
+impl AuditMatrix {
+    /// The faults that no check caught.
+    pub fn survivors(&self) -> impl Iterator<Item = &AuditRow> {
+        self.faults.iter().filter(|fault| fault.catches.is_empty())
+    }
+}
+
+impl Catch {
+    /// The same check with a fault off and on, with their curves overlaid.
+    pub fn new(scenario: &str, sound: Option<&Verdict>, faulty: &Verdict) -> Self {
+        let sound_plot = sound.and_then(|sound| sound.plot.as_ref());
+        Self {
+            check: faulty.kind.clone(),
+            scenario: scenario.to_owned(),
+            detail: faulty.detail.clone(),
+            sound_detail: sound.map(|sound| sound.detail.clone()),
+            replay: Vec::new(),
+            plot: (faulty.plot.is_some() || sound_plot.is_some())
+                .then(|| overlay(sound_plot, faulty.plot.as_ref()).into()),
+        }
+    }
+}
+
+/// The most telling curve of each plot, on the faulty one's axes.
+fn overlay(sound: Option<&Plot>, faulty: Option<&Plot>) -> Plot {
+    let first = |plot: Option<&Plot>, side: &str| {
+        let series = plot?.series.first()?;
+        let label = if series.label.is_empty() { side.to_owned() } else { format!("{side}: {}", series.label) };
+        Some(Series { label, ..series.clone() })
+    };
+    let mut plot = faulty.or(sound).cloned().unwrap_or_default();
+    plot.series = [first(sound, "sound"), first(faulty, "faulty")].into_iter().flatten().collect();
+    plot.annotations.retain(|mark| faulty.is_some() || !matches!(mark, Annotation::Worst { .. }));
+    plot
+}

@@ -1,0 +1,113 @@
+//! The whole report, as `report.json` holds it.
+
+use super::{AuditMatrix, Changes};
+use crate::error::{At, Error, Result};
+use crate::files::{self, MIB};
+use crate::outcome::{Outcome, ScenarioStatus};
+use crate::run::Adapter;
+use serde::{Deserialize, Serialize};
+use std::path::{Path, PathBuf};
+
+/// The version of `report.json`. Adding a field does not change it.
+pub const FORMAT: u32 = 1;
+
+/// The largest `report.json` that is read: over 100,000 scenarios.
+const MAX_REPORT_BYTES: u64 = 512 * MIB;
+
+/// Everything that one command found.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Report {
+    /// Always [`FORMAT`].
+    pub format: u32,
+    /// Whether the exit code is 0. Writing the report brings it up to date.
+    pub passed: bool,
+    /// The GPU, if one was used.
+    pub adapter: Option<Adapter>,
+    /// What was run, for the heading: a suite's name, or `check avatar.vrm`.
+    #[serde(default)]
+    pub title: String,
+    /// The version of springlab that wrote it.
+    #[serde(default)]
+    pub springlab: String,
+    /// When the run began, in seconds since 1970 UTC.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub started: Option<u64>,
+    /// How long it took by the wall clock.
+    #[serde(default)]
+    pub seconds: f64,
+    /// Which part of a larger run it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+    /// Why the command fails, whatever its scenarios say.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<String>,
+    /// What changed since earlier runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Changes>,
+    /// Faults against checks. What fails an audit is listed in `problems`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub audit: Option<AuditMatrix>,
+    /// In the order of their declaration.
+    pub scenarios: Vec<Outcome>,
+}
+
+/// One part of a run that was split over machines.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    /// From 1.
+    pub index: usize,
+    /// How many parts there are.
+    pub count: usize,
+    /// A hash of what the whole run covers, equal in shards that belong together.
+    pub selection: String,
+}
+
+impl Report {
+    /// Concludes each scenario and gathers them.
+    pub fn new(title: impl Into<String>, adapter: Option<Adapter>, mut scenarios: Vec<Outcome>) -> Self {
+        scenarios.iter_mut().for_each(Outcome::conclude);
+        Self {
+            format: FORMAT,
+            passed: !scenarios.is_empty() && scenarios.iter().all(|it| it.status == ScenarioStatus::Pass),
+            adapter,
+            title: title.into(),
+            springlab: env!("CARGO_PKG_VERSION").into(),
+            started: None,
+            seconds: 0.0,
+            shard: None,
+            problems: Vec::new(),
+            changes: None,
+            audit: None,
+            scenarios,
+        }
+    }
+
+    /// The contract's exit code. The gravest scenario decides; only a shard may be empty.
+    pub fn exit_code(&self) -> u8 {
+        let has_other_business = self.shard.is_some() || self.changes.is_some() || self.audit.is_some();
+        let gravest = self.scenarios.iter().map(Outcome::exit_code).max();
+        gravest.unwrap_or(if has_other_business { 0 } else { 2 }).max(u8::from(!self.problems.is_empty()))
+    }
+
+    /// Reads a `report.json`, or the one in a folder, without its plots and other files.
+    pub fn read(path: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Header {
+            format: u32,
+        }
+        let path = json_path(path);
+        let text = files::read_text(&path, MAX_REPORT_BYTES)?;
+        let place = format!("{}: not a springlab report", path.display());
+        let Header { format } = serde_json::from_str(&text).at(&place)?;
+        if format != FORMAT {
+            let cause = format!("the report has format {format}; this springlab reads format {FORMAT}");
+            return Err(Error::input(path.display(), cause));
+        }
+        serde_json::from_str(&text).at(place)
+    }
+}
+
+/// The `report.json` that `path` is, or holds.
+pub(super) fn json_path(path: &Path) -> PathBuf {
+    if path.is_dir() { path.join("report.json") } else { path.to_owned() }
+}
