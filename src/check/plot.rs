@@ -28,6 +28,32 @@ pub struct Series {
     pub dots: bool,
 }
 
+impl Series {
+    /// A longer curve is thinned to about this many points, as no plot is wider in pixels.
+    pub const MAX_POINTS: usize = 1200;
+
+    /// A line through `points`. A long one keeps the lowest, the highest and the first gap of each stretch.
+    pub fn thinned(label: &str, points: impl ExactSizeIterator<Item = (f64, f64)>) -> Self {
+        let stride = if points.len() <= Self::MAX_POINTS { 1 } else { points.len().div_ceil(Self::MAX_POINTS / 2) };
+        let (mut points, mut kept) = (points.enumerate().peekable(), Vec::new());
+        while points.peek().is_some() {
+            let (mut low, mut high, mut gap) = (None, None, None);
+            for point @ (_, (_, y)) in points.by_ref().take(stride) {
+                if !y.is_finite() {
+                    gap = gap.or(Some(point));
+                    continue;
+                }
+                low = low.filter(|&(_, (_, low))| low <= y).or(Some(point));
+                high = high.filter(|&(_, (_, high))| high >= y).or(Some(point));
+            }
+            kept.extend([low, high, gap].into_iter().flatten());
+        }
+        kept.sort_by_key(|&(order, _)| order);
+        kept.dedup_by_key(|&mut (order, _)| order);
+        Self { label: label.into(), points: kept.into_iter().map(|(_, point)| point).collect(), dots: false }
+    }
+}
+
 /// Something marked on a plot.
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs, reason = "the fields are coordinates and labels")]

@@ -4,6 +4,9 @@ use super::Plot;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
+/// A figure that is there, and zero, when a check failed for want of rows.
+pub(super) const ROWS_JUDGED: &str = "rows_judged";
+
 /// How a check ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -77,5 +80,23 @@ impl Verdict {
             figures: BTreeMap::new(),
             plot: None,
         }
+    }
+
+    /// This verdict with a further figure, unless that is not finite.
+    pub fn with_figure(mut self, name: &str, value: f64) -> Self {
+        if value.is_finite() {
+            self.figures.insert(name.into(), value);
+        }
+        self
+    }
+
+    /// This verdict, failed if `broken`.
+    pub(super) fn failing_if(self, broken: bool) -> Self {
+        if broken { Self { status: Status::Fail, ..self } } else { self }
+    }
+
+    /// Whether it failed for want of anything to judge, which no `known_failure` excuses.
+    pub fn lacks_rows(&self) -> bool {
+        self.figures.contains_key(ROWS_JUDGED)
     }
 }

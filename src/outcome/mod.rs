@@ -126,7 +126,7 @@ impl Check {
         self.known_failure = Some(reason.to_owned());
         let verdict = &mut self.verdict;
         match verdict.status {
-            Status::Fail => verdict.status = Status::KnownFailure,
+            Status::Fail if !verdict.lacks_rows() => verdict.status = Status::KnownFailure,
             Status::Pass => {
                 verdict.status = Status::Fail;
                 verdict.detail = format!("now passes, so it is no longer a known failure: {}", verdict.detail);

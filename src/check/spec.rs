@@ -1,0 +1,148 @@
+//! A check as data: its kind and its options.
+
+use super::scope::{Judged, Scope, Selection};
+use super::{Verdict, motion, quantity, state};
+use crate::error::{Error, Result};
+use crate::trajectory::Trajectory;
+use serde::{Deserialize, Serialize};
+
+/// Declares a check's options with their defaults, after the four that select bones and frames.
+macro_rules! options {
+    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $field:ident: $type:ty = $default:expr,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct $name {
+            /// A regex, matched anywhere in a bone's label; every bone if `None`.
+            pub bones: Option<String>,
+            /// A regex, matched anywhere in the name of a bone's chain.
+            pub chains: Option<String>,
+            /// A half-open window of frame numbers.
+            pub frames: Option<[u32; 2]>,
+            /// A half-open window of time, in place of `frames`.
+            pub seconds: Option<[f64; 2]>,
+            $($(#[$about])* pub $field: $type,)*
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { bones: None, chains: None, frames: None, seconds: None, $($field: $default,)* }
+            }
+        }
+
+        impl $name {
+            /// The bones and frames that it looks at.
+            pub fn selection(&self) -> $crate::check::Selection {
+                let (bones, chains) = (self.bones.clone(), self.chains.clone());
+                $crate::check::Selection { bones, chains, frames: self.frames, seconds: self.seconds }
+            }
+
+            /// Makes it look at other bones and frames.
+            pub fn select(&mut self, selection: $crate::check::Selection) {
+                (self.bones, self.chains) = (selection.bones, selection.chains);
+                (self.frames, self.seconds) = (selection.frames, selection.seconds);
+            }
+        }
+    };
+}
+pub(super) use options;
+
+/// What each kind of check implements.
+pub(super) trait Invariant {
+    /// The key under which a script gives the run to compare with, if one is needed.
+    const REFERENCE: Option<&'static str> = None;
+    /// Whether it reports non-finite values itself. Any other check fails on them before it is asked.
+    const SEES_NON_FINITE: bool = false;
+
+    fn judge(&self, scope: &Scope) -> Judged;
+}
+
+macro_rules! specs {
+    ($($kind:literal => $module:ident::$variant:ident,)*) => {
+        $(pub use $module::$variant;)*
+
+        /// A check and its options. Scripts, repro files, sweeps and the shrinker all carry this.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[non_exhaustive]
+        pub enum Spec {
+            $(#[doc = concat!("`check.", $kind, "`.")] #[serde(rename = $kind)] $variant($variant),)*
+        }
+
+        impl Spec {
+            /// Every kind of check, by the name that scripts use.
+            pub const KINDS: &[&str] = &[$($kind,)*];
+
+            /// The name that scripts and reports use.
+            pub fn kind(&self) -> &'static str {
+                match self { $(Self::$variant(_) => $kind,)* }
+            }
+
+            /// The check of this kind with its default options.
+            pub fn of_kind(kind: &str) -> Option<Self> {
+                match kind {
+                    $($kind => Some(Self::$variant($variant::default())),)*
+                    _ => None,
+                }
+            }
+
+            /// The bones and frames that it looks at.
+            pub fn selection(&self) -> Selection {
+                match self { $(Self::$variant(options) => options.selection(),)* }
+            }
+
+            /// Makes it look at other bones and frames.
+            pub fn select(&mut self, selection: Selection) {
+                match self { $(Self::$variant(options) => options.select(selection),)* }
+            }
+
+            /// The key under which a script gives the run to compare with, if the check needs one.
+            pub fn reference_key(&self) -> Option<&'static str> {
+                match self { $(Self::$variant(_) => $variant::REFERENCE,)* }
+            }
+
+            /// Judges `trajectory`. Comparisons need a `reference`; other checks ignore it.
+            ///
+            /// An error is a mistake in the options, such as a pattern that matches no bone.
+            pub fn judge(&self, trajectory: &Trajectory, reference: Option<&Trajectory>) -> Result<Verdict> {
+                let selection = self.selection();
+                let judged = match self { $(Self::$variant(options) => judge(options, &selection, trajectory, reference),)* };
+                let verdict = judged.or_else(|halt| halt.verdict()).map_err(|error| self.blamed(error))?;
+                Ok(Verdict { name: self.kind().into(), kind: self.kind().into(), ..verdict })
+            }
+        }
+
+        $(impl From<$variant> for Spec {
+            fn from(options: $variant) -> Self {
+                Self::$variant(options)
+            }
+        })*
+    };
+}
+
+specs! {
+    "stable" => state::Stable,
+    "lag" => motion::Lag,
+    "no_flutter" => motion::NoFlutter,
+    "drift" => motion::Drift,
+    "peak" => quantity::Peak,
+    "stays" => quantity::Stays,
+}
+
+impl Spec {
+    fn blamed(&self, error: Error) -> Error {
+        error.within(format_args!("check.{}", self.kind()))
+    }
+}
+
+fn judge<I: Invariant>(check: &I, selection: &Selection, run: &Trajectory, reference: Option<&Trajectory>) -> Judged {
+    let scope = Scope { reference, ..Scope::new(run, selection)? };
+    if !I::SEES_NON_FINITE {
+        scope.require_finite()?;
+    }
+    scope.require_frames()?;
+    let verdict = check.judge(&scope)?;
+    if !verdict.status.fails() {
+        scope.require_whole_run()?;
+    }
+    Ok(verdict)
+}
