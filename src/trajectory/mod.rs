@@ -2,9 +2,18 @@
 
 mod channels;
 mod digest;
+#[cfg(test)]
+pub(crate) mod example;
+mod file;
+mod label;
+mod rows;
+mod table;
 
 pub use channels::{ColliderPath, Colliders, Contact, Mark, Particle, Reset, Stepping};
 pub use digest::Digest;
+pub use file::Axes;
+pub(crate) use label::Label;
+pub use table::{Column, Table, Texts};
 
 use glam::{DAffine3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
@@ -26,7 +35,7 @@ pub struct Trajectory {
     pub world: Vec<Vec3>,
     /// Samples of `p`, the parent's world position.
     pub parent: Vec<Vec3>,
-    /// Samples of `r`, where the bone would be if every spring joint had its bind rotation.
+    /// Samples of `r`, where the bone would be if every spring joint had its bind rotation; empty if a file lacks it.
     pub rigid: Vec<Vec3>,
     /// Samples of the local rotation.
     pub rotations: Option<Vec<Quat>>,
