@@ -6,7 +6,7 @@ mod record;
 pub use exhibit::{Attachment, Figure, Finding, Severity, Table};
 pub use record::{Ghost, RunRecord};
 
-use crate::check::{Status, Verdict};
+use crate::check::{Spec, Status, Verdict};
 use crate::error::{Error, Warning};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -79,6 +79,9 @@ pub struct Outcome {
     /// A file that `springlab run` replays to the same bits.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repro: Option<Attachment>,
+    /// The folder of baselines that it was compared with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baselines: Option<String>,
 }
 
 /// The error that ended a scenario.
@@ -110,12 +113,19 @@ pub struct Check {
     /// The verdict's plot, once it is drawn.
     #[serde(default, rename = "plot", skip_serializing_if = "Option::is_none")]
     pub svg: Option<Attachment>,
+    /// The check as data, if it can be made again without its script.
+    #[serde(skip)]
+    pub spec: Option<Spec>,
+    /// The run that `spec` compares with, as an index into [`Outcome::runs`].
+    #[serde(skip)]
+    pub reference: Option<usize>,
 }
 
 impl Check {
     /// `verdict`, asked for at `line`, on the `run`-th run.
     pub fn new(verdict: Verdict, line: Option<u32>, run: Option<usize>) -> Self {
-        Self { verdict: without_non_finite(verdict), line, run, known_failure: None, comparison: false, svg: None }
+        let verdict = without_non_finite(verdict);
+        Self { verdict, line, run, known_failure: None, comparison: false, svg: None, spec: None, reference: None }
     }
 
     /// Declares it a known failure: failing is then no failure, and passing is one.

@@ -1,0 +1,1 @@
+//! How two trajectories, or two reports, differ.

@@ -1,0 +1,1 @@
+//! Judging a trajectory that another engine recorded.
