@@ -1,1 +1,57 @@
-//! The built-in avatar and its clips.
+//! The built-in avatar and its clips, and the one place where a name becomes an avatar or a clip.
+
+mod body;
+mod clips;
+
+use crate::drive::clip::{self, Clip};
+use crate::error::{Error, Result, unknown};
+use crate::rig::{Rig, Version};
+use crate::vrm::{self, Gltf, LoadOptions};
+use std::path::Path;
+
+pub use body::rig;
+
+const PREFIX: &str = "builtin:";
+
+/// The built-in avatar's name.
+pub const AVATAR: &str = "builtin:mannequin";
+/// The built-in clips' names.
+pub const CLIPS: [&str; 5] = ["builtin:idle", "builtin:walk", "builtin:run", "builtin:jump", "builtin:turn"];
+
+/// Whether `name` is meant as a built-in one rather than a path.
+pub fn is_builtin(name: &str) -> bool {
+    name.starts_with(PREFIX)
+}
+
+/// The avatar called `name`: `builtin:mannequin`, or a path from the folder `base`.
+pub fn avatar(name: &str, base: &Path, options: &LoadOptions) -> Result<Rig> {
+    if name == AVATAR { Ok(rig()) } else { vrm::from_gltf(&document(name, base)?, options) }
+}
+
+/// The glTF document of the avatar called `name`, to patch and then read with [`vrm::from_gltf`].
+pub fn document(name: &str, base: &Path) -> Result<Gltf> {
+    match name {
+        AVATAR => {
+            let mut gltf = vrm::export(&rig(), Version::Vrm1)?;
+            gltf.name = name.into();
+            // The mannequin is ours to give away; any other export keeps the format's strict defaults.
+            let meta = &mut gltf.json["extensions"]["VRMC_vrm"]["meta"];
+            meta["name"] = "springlab mannequin".into();
+            meta["avatarPermission"] = "everyone".into();
+            meta["commercialUsage"] = "corporation".into();
+            meta["allowRedistribution"] = true.into();
+            meta["modification"] = "allowModificationRedistribution".into();
+            Ok(gltf)
+        }
+        _ if is_builtin(name) => Err(Error::input(name, unknown("built-in avatar", name, [AVATAR]))),
+        _ => Gltf::read(&base.join(name)),
+    }
+}
+
+/// The clip called `name`: one of [`CLIPS`], or the path of a `.vrma` or `.bvh` file from the folder `base`.
+pub fn clip(name: &str, base: &Path) -> Result<Clip> {
+    match name.strip_prefix(PREFIX) {
+        Some(motion) => clips::named(motion).ok_or_else(|| Error::input(name, unknown("built-in clip", name, CLIPS))),
+        None => clip::load(&base.join(name)),
+    }
+}

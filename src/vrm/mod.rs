@@ -1,5 +1,6 @@
 //! Avatars in VRM 0.x, VRM 1.0 and bare `VRMC_springBone` glTF, read as three-vrm reads them.
 
+mod export;
 mod gltf;
 mod humanoid;
 mod lint;
@@ -7,12 +8,16 @@ mod loader;
 mod nodes;
 mod springs_v0;
 mod springs_v1;
+mod t_pose;
 #[cfg(test)]
 mod tests;
 
 pub use self::gltf::{Entry, Gltf};
+pub use export::{convert, export};
+pub(crate) use export::{expressions_json, humanoid_json, write_nodes};
 pub use humanoid::EXPRESSION_PRESETS;
 pub use lint::lint;
+pub(crate) use t_pose::{above, add_bones, t_pose};
 
 use crate::error::Result;
 use crate::fault::Faults;
@@ -56,7 +61,7 @@ pub fn from_gltf(gltf: &Gltf, options: &LoadOptions) -> Result<Rig> {
 }
 
 /// The nodes of any document, with the humanoid that `bones`, a VRM 1.0 `humanBones` object, maps onto them.
-pub fn skeleton(gltf: &Gltf, bones: &Entry) -> Result<Rig> {
+pub(crate) fn skeleton(gltf: &Gltf, bones: &Entry) -> Result<Rig> {
     let options = LoadOptions::default();
     let mut loader = Loader::new(&options);
     loader.nodes(&gltf.root())?;

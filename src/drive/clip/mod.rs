@@ -1,13 +1,31 @@
 //! Humanoid clips, held in normalised form so that they play on any avatar.
 
+mod bvh;
+mod export;
+mod vrma;
+
+pub use export::export;
+pub use vrma::from_gltf;
+
 use super::normalised::Normalised;
-use crate::error::Warning;
+use crate::error::{Result, Warning};
+use crate::files;
 use crate::rig::{HumanBone, Transform};
+use crate::vrm::Gltf;
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::path::Path;
 
-/// Values at rising times, held before the first and after the last.
+/// The most keys in a clip, over all its tracks: an hour of every humanoid bone at 60 fps.
+const MAX_KEYS: usize = 12_000_000;
+
+/// Reads a `.bvh` file, or a VRM animation under any other name.
+pub fn load(path: &Path) -> Result<Clip> {
+    if files::extension(path) == "bvh" { bvh::load(path) } else { from_gltf(&Gltf::read(path)?) }
+}
+
+/// Values at rising times, held before the first and after the last. Two keys at one time make a step.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Keys<T>(pub Vec<(f64, T)>);
 
@@ -38,6 +56,18 @@ pub struct Clip {
 }
 
 impl Clip {
+    /// This clip with every key rounded to single precision, as three-vrm holds it and a `.vrma` file stores it.
+    pub(crate) fn rounded(mut self) -> Self {
+        fn round<T: Copy>(keys: &mut Keys<T>, value: impl Fn(T) -> T) {
+            keys.0.iter_mut().for_each(|key| *key = (f64::from(key.0 as f32), value(key.1)));
+        }
+        self.duration = f64::from(self.duration as f32);
+        self.rotations.values_mut().for_each(|keys| round(keys, |rotation| rotation.as_quat().as_dquat()));
+        self.hips.iter_mut().for_each(|keys| round(keys, |position| position.as_vec3().as_dvec3()));
+        self.expressions.values_mut().for_each(|keys| round(keys, |weight| f64::from(weight as f32)));
+        self
+    }
+
     /// Writes the pose at `time` over `pose`. A track for a bone that the avatar lacks is dropped.
     pub fn apply(&self, time: f64, humanoid: &Normalised, pose: &mut [Transform]) {
         for (&bone, keys) in &self.rotations {
