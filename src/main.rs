@@ -1,1 +1,5 @@
-fn main() {}
+//! The `springlab` program.
+
+fn main() -> std::process::ExitCode {
+    springlab::cli::main()
+}

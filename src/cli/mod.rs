@@ -1,1 +1,110 @@
-//! Arguments and exit codes.
+//! The command line: arguments in, an exit code out.
+//!
+//! A command is one file with `Args`, whose doc comment is its help, and `run`; and one line in `commands!`.
+
+mod flags;
+
+mod completions;
+mod doctor;
+mod run;
+mod simulate;
+
+use crate::error::{At, Result};
+use clap::{Parser, Subcommand};
+use std::num::NonZeroU16;
+use std::process::ExitCode;
+
+macro_rules! commands {
+    ($($variant:ident => $module:ident,)*) => {
+        #[derive(Subcommand)]
+        enum Command {
+            $($variant(Box<$module::Args>),)*
+        }
+
+        impl Command {
+            fn run(self) -> Result<Outcome> {
+                match self { $(Self::$variant(args) => $module::run(*args),)* }
+            }
+        }
+    };
+}
+
+// In the order of `--help`.
+commands! {
+    Run => run,
+    Simulate => simulate,
+    Doctor => doctor,
+    Completions => completions,
+}
+
+const AFTER_HELP: &str = "\
+Example:
+  springlab run
+
+Exit codes:
+  0  nothing failed
+  1  a check failed
+  2  bad usage, script or input, or nothing to run
+  3  the machine lacks what was asked for";
+
+/// A test lab for VRM spring bones: Lua scenarios, CPU and GPU solvers in lockstep, verdicts and plots.
+#[derive(Parser)]
+#[command(name = "springlab", version, after_help = AFTER_HELP, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N", display_order = 900)]
+    threads: Option<NonZeroU16>,
+}
+
+/// How a command that came to its end went: its exit code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Outcome(u8);
+
+impl Outcome {
+    /// 0 if nothing failed, and 1 if a check did.
+    fn of(passed: bool) -> Self {
+        Self(u8::from(!passed))
+    }
+}
+
+/// Writes to standard output. A reader that has gone, as after `| head`, is no error.
+fn say(text: impl std::fmt::Display) {
+    use std::io::Write;
+    writeln!(std::io::stdout(), "{text}").ok();
+}
+
+/// Runs the command that the program's arguments name.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let threads = cli.threads.map_or(0, |threads| threads.get().into());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().at("--threads");
+    ExitCode::from(match pool.and_then(|()| cli.command.run()) {
+        Ok(Outcome(code)) => code,
+        Err(error) => {
+            eprintln!("error: {error}");
+            error.exit_code()
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_arguments_are_consistent() {
+        Cli::command().debug_assert();
+    }
+
+    #[test]
+    fn every_command_has_an_example_in_its_help() {
+        for command in Cli::command().get_subcommands_mut() {
+            let (name, help) = (command.get_name().to_owned(), command.render_long_help().to_string());
+            let after_heading = help.split_once("Example").map(|(_, examples)| examples).unwrap_or_default();
+            assert!(after_heading.contains(&format!("springlab {name}")), "`{name} --help` has no example:\n{help}");
+        }
+    }
+}

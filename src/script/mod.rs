@@ -1,1 +1,48 @@
-//! The Lua API: builds plans, runs them, records checks.
+//! The Lua API: it builds plans, runs them and records checks.
+//!
+//! Each scenario runs in a state of its own, in which the whole file is evaluated again. A file that adds to the API
+//! has a `register` function, listed in [`library`], and a file of stubs under `src/script/stubs/`.
+
+#![allow(dead_code)]
+
+mod actor;
+mod arg;
+mod avatar;
+mod collider;
+mod context;
+mod events;
+mod failure;
+mod inspect;
+mod json;
+mod modules;
+mod names;
+mod object;
+mod recipe;
+mod rig;
+mod run;
+mod samples;
+mod sandbox;
+mod scenario;
+mod simulate;
+pub mod source;
+mod timeline;
+mod values;
+mod vector;
+
+pub use context::{Lab, Variant};
+pub use sandbox::over_time;
+pub use scenario::{Declared, Finished, Script};
+
+use mlua::{Lua, Result, Table};
+
+/// What `require("springlab")` gives.
+fn library(lua: &Lua) -> Result<Table> {
+    let lab = object::strict_table(lua, "lab".into())?;
+    avatar::register(lua, &lab)?;
+    collider::register(lua, &lab)?;
+    run::register(lua)?;
+    scenario::register(lua, &lab)?;
+    simulate::register(lua, &lab)?;
+    vector::register(lua, &lab)?;
+    Ok(lab)
+}

@@ -1,0 +1,119 @@
+//! The flags that commands share, so that each means the same everywhere.
+
+use crate::error::Result;
+use crate::fault::{Fault, Faults};
+use crate::run::{Backend, RunOptions, Runner};
+use crate::script::{Lab, Variant};
+use crate::suite::Selection;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use regex::Regex;
+use std::path::{Path, PathBuf};
+
+/// `--out`.
+#[derive(clap::Args, Clone, Debug)]
+pub(super) struct OutFlags {
+    /// The folder for the report
+    #[arg(long, value_name = "DIR", default_value = "reports/latest")]
+    pub out: PathBuf,
+}
+
+const BACKENDS: [(&str, Backend); 4] =
+    [("lockstep", Backend::Lockstep), ("scalar", Backend::Scalar), ("simd", Backend::Simd), ("gpu", Backend::Gpu)];
+
+fn backends() -> impl TypedValueParser<Value = Backend> {
+    let named = |typed: String| BACKENDS.iter().find(|(name, _)| *name == typed).map(|it| it.1).unwrap_or_default();
+    PossibleValuesParser::new(BACKENDS.map(|(name, _)| name)).map(named)
+}
+
+/// `--backend`, `--require-gpu`, `--shader` and `--engine`.
+#[derive(clap::Args, Clone, Debug)]
+pub(super) struct BackendFlags {
+    /// Which solvers run; `lockstep` runs them all and compares them by bits
+    #[arg(long, default_value = "lockstep", value_parser = backends())]
+    pub backend: Backend,
+    /// Exit with 3 if there is no GPU, instead of going on with the CPU
+    #[arg(long)]
+    pub require_gpu: bool,
+    /// A folder of your own WGSL, which replaces stages of the GPU solver
+    #[arg(long, value_name = "DIR")]
+    pub shader: Option<PathBuf>,
+    /// Run in another engine: `three-vrm`, or your adapter
+    #[arg(long, value_name = "NAME", conflicts_with = "shader")]
+    pub engine: Option<String>,
+}
+
+impl BackendFlags {
+    /// Opens the GPU if the backend needs it.
+    pub fn runner(&self) -> Result<Runner> {
+        Runner::new(RunOptions { backend: self.backend, require_gpu: self.require_gpu, shader: self.shader.clone() })
+    }
+
+    /// What scripts need in order to run.
+    pub fn lab(&self, out: &Path) -> Result<Lab> {
+        Ok(Lab { runner: self.runner()?, engine: self.engine.clone(), shard: None, out: out.to_owned() })
+    }
+
+    /// The flags that say the same, for a replay command.
+    pub fn words(&self) -> Vec<String> {
+        let backend = BACKENDS.iter().find(|it| it.1 == self.backend && it.1 != Backend::default());
+        let given = [
+            ("--backend", backend.map(|(name, _)| (*name).to_owned())),
+            ("--shader", self.shader.as_ref().map(|folder| folder.display().to_string())),
+            ("--engine", self.engine.clone()),
+        ];
+        given.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten().collect()
+    }
+}
+
+/// `--fault`.
+#[derive(clap::Args, Clone, Debug)]
+pub(super) struct FaultFlags {
+    /// Switch on a named bug, to see which checks catch it; may be repeated
+    #[arg(long = "fault", value_name = "NAME", value_delimiter = ',')]
+    pub fault: Vec<Fault>,
+}
+
+impl FaultFlags {
+    /// The faults that are on.
+    pub fn faults(&self) -> Faults {
+        self.fault.iter().copied().collect()
+    }
+
+    /// The flags that say the same, for a replay command.
+    pub fn words(&self) -> Vec<String> {
+        self.fault.iter().flat_map(|fault| ["--fault".to_owned(), fault.to_string()]).collect()
+    }
+}
+
+/// `--filter`, `--tag` and `--set`.
+#[derive(clap::Args, Clone, Debug)]
+pub(super) struct SelectFlags {
+    /// Only the scenarios whose name or file matches
+    #[arg(long, value_name = "REGEX")]
+    pub filter: Option<Regex>,
+    /// Only the scenarios with this tag; may be repeated
+    #[arg(long, value_name = "TAG", value_delimiter = ',')]
+    pub tag: Vec<String>,
+    /// Override a script's `lab.param(KEY, default)`; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
+    pub set: Vec<(String, String)>,
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').filter(|(key, _)| !key.is_empty()).ok_or("expected KEY=VALUE")?;
+    Ok((key.to_owned(), value.to_owned()))
+}
+
+impl SelectFlags {
+    /// The scenarios in `paths` that these flags select.
+    pub fn selection(&self, paths: &[PathBuf], faults: Faults) -> Selection {
+        let param = |(key, value): &(String, String)| {
+            // A script would look for the file beside itself, but the shell completed it from here.
+            let is_file = matches!(key.as_str(), "avatar" | "clip") && Path::new(value).is_file();
+            let whole = std::path::absolute(value).ok().filter(|_| is_file);
+            (key.clone(), whole.map_or_else(|| value.clone(), |path| path.display().to_string()))
+        };
+        let variant = Variant { faults, params: self.set.iter().map(param).collect(), time_limit: None };
+        Selection { paths: paths.to_vec(), filter: self.filter.clone(), tags: self.tag.clone(), variant }
+    }
+}

@@ -1,0 +1,126 @@
+//! `springlab simulate`.
+
+use super::flags::{BackendFlags, FaultFlags};
+use super::{Outcome, say};
+use crate::check::Status;
+use crate::error::{Error, Result};
+use crate::mannequin;
+use crate::plan::{Actor, ClipPlay, Clock, MAX_FRAMES, Model, Plan};
+use crate::rig::Transform;
+use crate::run::Run;
+use crate::trajectory::Trajectory;
+use crate::vrm::LoadOptions;
+use glam::{DQuat, DVec3};
+use regex::Regex;
+use std::f64::consts::PI;
+use std::path::{Path, PathBuf};
+
+/// Run one avatar with no script, and write its trajectory
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  springlab simulate builtin:mannequin --drive sway --frames 120 --dump-bones bones.csv"
+)]
+pub(super) struct Args {
+    /// A .vrm, .glb or .gltf file, or builtin:mannequin
+    avatar: String,
+    /// The solver model: vrm, three-vrm or particle
+    #[arg(long, default_value = "vrm")]
+    model: Model,
+    /// The motion: rest, sway, jump, a clip (.vrma, .bvh, builtin:walk) or a VMC recording
+    #[arg(long, default_value = "rest", value_name = "NAME|FILE")]
+    drive: String,
+    /// How many steps to take; frames 0 to N are recorded
+    #[arg(long, default_value_t = 120, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(MAX_FRAMES)))]
+    frames: u32,
+    /// Steps a second
+    #[arg(long, default_value_t = 60.0, value_parser = rate)]
+    fps: f64,
+    /// Write the trajectory, as .csv, .csv.gz or .parquet
+    #[arg(long, value_name = "FILE")]
+    dump_bones: Option<PathBuf>,
+    /// Write only the bones that match
+    #[arg(long, value_name = "REGEX", requires = "dump_bones")]
+    dump_bones_filter: Option<Regex>,
+    /// Add a `human:` row for each humanoid bone
+    #[arg(long)]
+    humanoid: bool,
+    /// Leave a VRM 0.x avatar facing -Z, instead of turning it to +Z
+    #[arg(long)]
+    keep_facing: bool,
+    #[command(flatten)]
+    backend: BackendFlags,
+    #[command(flatten)]
+    faults: FaultFlags,
+}
+
+fn rate(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|fps: &f64| fps.is_finite() && *fps > 0.0).ok_or("expected a finite number above 0")
+}
+
+pub(super) fn run(args: Args) -> Result<Outcome> {
+    args.dump_bones.as_deref().map(Trajectory::can_write).transpose()?;
+    let plan = plan(&args)?;
+    let run = args.backend.runner()?.run(plan).map_err(|error| error.within(&args.avatar))?;
+    run.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    if let Some(path) = &args.dump_bones {
+        let bones = args.dump_bones_filter.as_ref().map(Regex::to_string);
+        let rows = crate::check::Selection { bones, ..Default::default() }.rows(&run.trajectory.bones);
+        run.trajectory.keep_rows(&rows.map_err(|error| error.within(&args.avatar))?).write(path)?;
+    }
+    Ok(Outcome::of(summarise(&run)))
+}
+
+fn plan(args: &Args) -> Result<Plan> {
+    let faults = args.faults.faults();
+    let rig =
+        mannequin::avatar(&args.avatar, Path::new(""), &LoadOptions { faults: faults.clone(), ..Default::default() })?;
+    let clock = Clock::Steady { fps: args.fps, steps: args.frames };
+    let mut actor = Actor { keep_facing: args.keep_facing, ..Actor::new(rig) };
+    match args.drive.as_str() {
+        "rest" => {}
+        "sway" => actor.root = clock.times().into_iter().map(sway).collect(),
+        "jump" => actor.root = clock.times().into_iter().map(jump).collect(),
+        file if !file.starts_with("builtin:") && !Path::new(file).exists() => {
+            return Err(Error::input(
+                "--drive",
+                format!("`{file}` is not rest, sway or jump, and there is no such file"),
+            ));
+        }
+        file => actor.clip = Some(ClipPlay::new(mannequin::clip(file, Path::new(""))?)),
+    }
+    let mut plan = Plan { faults, humanoid: args.humanoid, ..Plan::new(actor, clock) };
+    plan.settings.model = args.model;
+    Ok(plan)
+}
+
+fn sway(time: f64) -> Transform {
+    let translation = DVec3::new(0.25 * libm::sin(2.0 * PI * time), 0.0, 0.15 * libm::sin(PI * time));
+    Transform { rotation: DQuat::from_rotation_y(0.8 * libm::sin(1.5 * PI * time)), ..Transform::at(translation) }
+}
+
+fn jump(time: f64) -> Transform {
+    let airborne = (time % 1.0 / 0.6).min(1.0);
+    Transform::at(DVec3::Y * (1.6 * airborne * (1.0 - airborne)))
+}
+
+/// Prints what was run, and returns whether the backends agreed and the run stayed finite.
+fn summarise(run: &Run) -> bool {
+    let Trajectory { bones, frames, world, .. } = &*run.trajectory;
+    let (model, last) = (run.plan.settings.model, frames.last().copied().unwrap_or(0));
+    say(format!("{} bones, frames 0 to {last}, model {model}, on {}", bones.len(), run.backends.join(", ")));
+    say(format!("digest {}", run.digest));
+    for verdict in run.comparisons.iter().filter(|verdict| verdict.status != Status::Pass) {
+        let status = if verdict.status.fails() { "FAIL" } else { "NOT RUN" };
+        say(format!("{status} {}: {}", verdict.name, verdict.detail));
+    }
+    let broken =
+        world.iter().position(|position| !position.is_finite()).map(|sample| &bones[sample % bones.len()].label);
+    let finite = broken.is_none() && last == run.plan.clock.steps();
+    if !finite {
+        say(format!(
+            "FAIL {} is not finite on frame {last}, which ended the run",
+            broken.map_or("a bone", |label| label)
+        ));
+    }
+    finite && !run.comparisons.iter().any(|verdict| verdict.status.fails())
+}

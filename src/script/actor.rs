@@ -1,0 +1,143 @@
+//! The keys of `lab.simulate` that belong to one avatar: what it is, and how it moves.
+
+use super::arg::{Arg, FromArg, Options};
+use super::avatar::Avatar;
+use super::names::find_node;
+use super::recipe::Notes;
+use super::timeline::Timeline;
+use super::values::Scale;
+use crate::mannequin;
+use crate::plan::{Actor, ClipPlay, NodeMotion, Plan, Poser, Track, Velocity};
+use crate::rig::{HumanBone, Transform};
+use glam::{DQuat, DVec3};
+use mlua::{Result, Value};
+use std::path::{Path, PathBuf};
+
+/// Reads one actor for `plan`, whose faults and settings bear on how its avatar is loaded.
+pub(super) fn read_actor(keys: &Options, timeline: &Timeline, plan: &Plan, notes: &mut Notes) -> Result<Actor> {
+    let avatar: Avatar =
+        keys.arg_or_param("avatar")?.read::<Option<_>>()?.map_or_else(|| keys.require("avatar"), Ok)?;
+    let mut actor = Actor::new(avatar.rig(&plan.faults, plan.settings.default_drag)?);
+    actor.keep_facing = keys.or("keep_facing", false)?;
+    if let Some(play) = keys.arg_or_param("clip")?.read()? {
+        play_clip(&mut actor, play, timeline)?;
+    }
+    if let Some(root) = keys.arg("root").given() {
+        let poses = Placement::sample(root, timeline)?;
+        actor.root = poses.iter().map(|pose| pose.over(Transform::IDENTITY)).collect();
+    }
+    for (name, motion) in entries(&keys.arg("nodes"))? {
+        let node = find_node(&actor.rig, &name, &motion)?;
+        move_node(&mut actor, node, &Placement::sample(&motion, timeline)?);
+    }
+    for (name, weight) in entries(&keys.arg("expressions"))? {
+        actor.expressions.insert(name, timeline.track(&weight)?);
+    }
+    let velocity = keys.arg("velocity");
+    actor.velocity = match velocity.value {
+        Value::Nil => Velocity::Unset,
+        Value::String(_) => velocity.choice(&[("root", Velocity::Root)])?,
+        _ => Velocity::Given(timeline.track(&velocity)?),
+    };
+    let _ = notes;
+    Ok(actor)
+}
+
+fn entries(table: &Arg) -> Result<impl Iterator<Item = (String, Arg)> + use<>> {
+    Ok(table.given().map(Arg::entries).transpose()?.unwrap_or_default().into_iter())
+}
+
+/// A path, or `{ file = ..., speed = ..., start = ..., loop = ... }`.
+impl FromArg for ClipPlay {
+    fn from_arg(arg: &Arg) -> Result<Self> {
+        let load = |file: PathBuf| mannequin::clip(&file.to_string_lossy(), Path::new("")).map(Self::new);
+        if !arg.value.is_table() {
+            return Ok(load(arg.read()?)?);
+        }
+        arg.options(|keys| {
+            let play = load(keys.require("file")?)?;
+            let (speed, start) = (keys.or("speed", play.speed)?, keys.or("start", play.start)?);
+            Ok(Self { speed, start, looped: keys.or("loop", play.looped)?, ..play })
+        })
+    }
+}
+
+fn play_clip(actor: &mut Actor, play: ClipPlay, timeline: &Timeline) -> Result<()> {
+    if timeline.retime.delay == 0.0 {
+        actor.clip = Some(ClipPlay { speed: play.speed * timeline.retime.speed, ..play });
+        return Ok(());
+    }
+    // A clip cannot wait on its first pose, so a delayed one is sampled into the nodes' tracks.
+    let playing = Actor { clip: Some(play), ..actor.clone() };
+    let poser = Poser::new(&playing)?;
+    let poses: Vec<_> = timeline.times.iter().map(|&time| poser.animated(0, time)).collect();
+    for (&bone, &node) in &playing.rig.humanoid {
+        let translation = (bone == HumanBone::Hips).then(|| poses.iter().map(|pose| pose[node].translation).collect());
+        let rotation = Some(poses.iter().map(|pose| pose[node].rotation).collect());
+        actor.nodes.insert(node, NodeMotion { translation, rotation, scale: None });
+    }
+    Ok(())
+}
+
+/// The parts of a local transform that a script gave for one frame.
+#[derive(Clone, Copy)]
+struct Placement {
+    position: Option<DVec3>,
+    rotation: Option<DQuat>,
+    scale: Option<DVec3>,
+}
+
+impl Placement {
+    /// From a function of time that gives a table, or from a table whose values may be functions of time.
+    fn sample(arg: &Arg, timeline: &Timeline) -> Result<Vec<Self>> {
+        let moves = arg.value.is_function() || arg.entries()?.values().any(|part| part.value.is_function());
+        let frames = if moves { timeline.times.len() } else { 1 };
+        (0..frames)
+            .map(|frame| timeline.on_frame(arg, frame))
+            .enumerate()
+            .map(|(frame, table)| {
+                let table = table?;
+                if !table.value.is_table() {
+                    return Err(table.expected("a table such as { position = { 0, 0, 0 } }"));
+                }
+                table.options(|keys| Self::read(keys, |key| timeline.on_frame(&keys.arg(key), frame)))
+            })
+            .collect()
+    }
+
+    fn read(keys: &Options, now: impl Fn(&'static str) -> Result<Arg>) -> Result<Self> {
+        let rotation = match (now("yaw")?.read::<Option<f64>>()?, now("rotation")?.read()?) {
+            (Some(_), Some(_)) => return Err(keys.error("give `yaw` or `rotation`, not both")),
+            (Some(yaw), None) => Some(DQuat::from_rotation_y(yaw.to_radians())),
+            (None, rotation) => rotation,
+        };
+        let scale = now("scale")?.read::<Option<Scale>>()?.map(|Scale(scale)| scale);
+        Ok(Self { position: now("position")?.read()?, rotation, scale })
+    }
+
+    fn over(&self, rest: Transform) -> Transform {
+        Transform {
+            translation: self.position.unwrap_or(rest.translation),
+            rotation: self.rotation.unwrap_or(rest.rotation),
+            scale: self.scale.unwrap_or(rest.scale),
+        }
+    }
+}
+
+/// A part that is never given stays with the clip; one that is given on some frames is at rest on the others.
+fn move_node(actor: &mut Actor, node: usize, frames: &[Placement]) {
+    fn track<T: Copy + PartialEq + Default>(
+        given: impl Iterator<Item = Option<T>> + Clone,
+        rest: T,
+    ) -> Option<Track<T>> {
+        given.clone().any(|part| part.is_some()).then(|| given.map(|part| part.unwrap_or(rest)).collect())
+    }
+    let rest = actor.rig.nodes[node].rest;
+    let earlier = actor.nodes.remove(&node).unwrap_or_default();
+    let motion = NodeMotion {
+        translation: track(frames.iter().map(|frame| frame.position), rest.translation).or(earlier.translation),
+        rotation: track(frames.iter().map(|frame| frame.rotation), rest.rotation).or(earlier.rotation),
+        scale: track(frames.iter().map(|frame| frame.scale), rest.scale).or(earlier.scale),
+    };
+    actor.nodes.insert(node, motion);
+}

@@ -1,0 +1,228 @@
+//! The scenario that is running: what it was given, and what it has recorded.
+
+use super::run::ScriptRun;
+use super::sandbox::{charge, fatal};
+use super::source;
+use crate::check::{Plot, Verdict};
+use crate::error::Warning;
+use crate::fault::Faults;
+use crate::outcome::{Attachment, Check, Outcome, RunRecord};
+use crate::report::Shard;
+use crate::run::Runner;
+use mlua::{Lua, Result};
+use std::cell::{Cell, RefCell, RefMut};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// The most runs in one scenario. A sweep is one, however many worlds it has.
+const MAX_RUNS: usize = 2_000;
+/// The most rows, over all frames of all its runs, that one scenario may hold: about 1.5 GB.
+const MAX_KEPT_ROWS: usize = 16_000_000;
+/// The most checks, plots, files, warnings and printed lines that one scenario may record.
+const MAX_RECORDS: usize = 20_000;
+/// The most that one scenario may save or print, in bytes.
+const MAX_OUTPUT_BYTES: usize = 1 << 30;
+
+/// What all the scenarios of one command share.
+#[derive(Debug)]
+pub struct Lab {
+    /// Runs plans.
+    pub runner: Runner,
+    /// The engine that runs them instead, unless a script names its own.
+    pub engine: Option<String>,
+    /// The part of the work that this process does.
+    pub shard: Option<Shard>,
+    /// The report's folder.
+    pub out: PathBuf,
+}
+
+/// What the command line or a suite gives a script.
+#[derive(Clone, Debug, Default)]
+pub struct Variant {
+    /// Switched on in every run.
+    pub faults: Faults,
+    /// For `lab.param`. `avatar`, `clip`, `model` and `fps` also stand in for keys that `lab.simulate` is not given.
+    pub params: BTreeMap<String, String>,
+    /// How long a scenario may take by the wall clock.
+    pub time_limit: Option<Duration>,
+}
+
+/// The state of one scenario, which every binding reaches through [`Context::of`].
+pub(super) struct Context {
+    /// Shared with the other scenarios.
+    pub lab: Arc<Lab>,
+    /// The script's path.
+    pub script: PathBuf,
+    /// The script, then the modules that it has loaded.
+    pub sources: RefCell<Vec<String>>,
+    /// Every file that was read, for `--watch`.
+    pub inputs: RefCell<BTreeSet<PathBuf>>,
+    /// The parameters that were asked for, set or not.
+    pub asked: RefCell<BTreeSet<String>>,
+    /// Whether the file's top level has ended and the scenario's body begun.
+    pub in_body: Cell<bool>,
+    variant: Variant,
+    outcome: RefCell<Outcome>,
+    rows: Cell<usize>,
+    records: Cell<usize>,
+    output_bytes: Cell<usize>,
+}
+
+impl Context {
+    /// Gives `lua` a new context.
+    pub fn install(lua: &Lua, lab: &Arc<Lab>, variant: &Variant, script: &Path) -> Rc<Self> {
+        let context = Rc::new(Self {
+            lab: lab.clone(),
+            script: script.to_owned(),
+            sources: RefCell::default(),
+            inputs: RefCell::default(),
+            asked: RefCell::default(),
+            in_body: Cell::new(false),
+            variant: variant.clone(),
+            outcome: RefCell::default(),
+            rows: Cell::new(0),
+            records: Cell::new(0),
+            output_bytes: Cell::new(0),
+        });
+        lua.set_app_data(context.clone());
+        context
+    }
+
+    /// The context of `lua`.
+    pub fn of(lua: &Lua) -> Rc<Self> {
+        lua.app_data_ref::<Rc<Self>>().expect("every state is given a context").clone()
+    }
+
+    /// The faults of the command line and the suite.
+    pub fn faults(&self) -> &Faults {
+        &self.variant.faults
+    }
+
+    /// The text that a parameter was set to.
+    pub fn param(&self, key: &str) -> Option<&str> {
+        self.asked.borrow_mut().insert(key.to_owned());
+        self.variant.params.get(key).map(String::as_str)
+    }
+
+    /// The scenario's result so far, for tables and findings. Let it go before calling into Lua.
+    pub fn outcome(&self) -> RefMut<'_, Outcome> {
+        self.outcome.borrow_mut()
+    }
+
+    /// The file and line of each Lua call in progress, innermost first.
+    fn callers(lua: &Lua) -> impl Iterator<Item = (String, u32)> {
+        let frame = |level| {
+            lua.inspect_stack(level, |frame| {
+                Some((frame.source().source?.strip_prefix('@')?.to_owned(), frame.current_line()? as u32))
+            })
+        };
+        (0..).map_while(frame).flatten()
+    }
+
+    /// The script's line that is running, which may have called into a module.
+    pub fn line(&self, lua: &Lua) -> Option<u32> {
+        Self::callers(lua).find(|(file, _)| Path::new(file) == self.script).map(|(_, line)| line)
+    }
+
+    /// The script or module that is running.
+    pub fn caller(&self, lua: &Lua) -> PathBuf {
+        Self::callers(lua).next().map_or_else(|| self.script.clone(), |(file, _)| file.into())
+    }
+
+    /// The file that `name` means in the script or module that is running. A `builtin:` name stays as it is.
+    pub fn input(&self, lua: &Lua, name: &str) -> PathBuf {
+        let path = source::beside(&self.caller(lua), name);
+        self.inputs.borrow_mut().insert(path.clone());
+        path
+    }
+
+    fn count_record(&self, lua: &Lua, bytes: usize) -> Result<()> {
+        self.records.set(self.records.get() + 1);
+        self.output_bytes.set(self.output_bytes.get() + bytes);
+        if self.records.get() > MAX_RECORDS {
+            let what = "checks, plots, files and printed lines";
+            return Err(fatal(
+                lua,
+                format!("the scenario has more than {MAX_RECORDS} {what}; is this an endless loop?"),
+            ));
+        }
+        if self.output_bytes.get() > MAX_OUTPUT_BYTES {
+            return Err(fatal(lua, format!("the scenario saves or prints more than {} MiB", MAX_OUTPUT_BYTES >> 20)));
+        }
+        charge(lua, 0)
+    }
+
+    /// Records a run at the script's line, and returns its index among the scenario's runs.
+    pub fn record_run(&self, lua: &Lua, mut run: RunRecord) -> Result<usize> {
+        self.rows.set(self.rows.get() + run.frames * run.bones);
+        if self.outcome().runs.len() >= MAX_RUNS {
+            return Err(fatal(
+                lua,
+                format!("the scenario has more than {MAX_RUNS} runs; `lab.sweep` is made for that"),
+            ));
+        }
+        if self.rows.get() > MAX_KEPT_ROWS {
+            let cause =
+                format!("the scenario's runs hold more than {MAX_KEPT_ROWS} rows (bones times frames); split it");
+            return Err(fatal(lua, cause));
+        }
+        run.line = self.line(lua);
+        Ok(self.outcome().add_run(run))
+    }
+
+    /// Records a verdict on `run` at the script's line, and returns it as it stands in the report.
+    pub fn record_check(
+        &self,
+        lua: &Lua,
+        verdict: Verdict,
+        run: Option<&ScriptRun>,
+        known_failure: Option<String>,
+    ) -> Result<Verdict> {
+        if !self.in_body.get() {
+            return Err(mlua::Error::runtime("a check belongs inside the function given to `lab.scenario`"));
+        }
+        self.count_record(lua, 0)?;
+        let mut check = Check::new(verdict, self.line(lua), run.map(|run| run.index));
+        if let Some(reason) = known_failure {
+            check.expect_failure(&reason);
+        }
+        let plot = check.verdict.plot.take();
+        let recorded = check.verdict.clone();
+        check.verdict.plot = plot;
+        self.outcome().checks.push(check);
+        Ok(recorded)
+    }
+
+    /// Adds a plot to the report.
+    pub fn record_plot(&self, lua: &Lua, plot: Plot) -> Result<()> {
+        self.count_record(lua, plot.series.iter().map(|series| size_of_val(series.points.as_slice())).sum())?;
+        self.outcome().plots.push(plot.into());
+        Ok(())
+    }
+
+    /// Adds a file to the report's folder. It is the only way in which a script writes.
+    pub fn attach(&self, lua: &Lua, name: &str, bytes: Vec<u8>) -> Result<()> {
+        self.count_record(lua, bytes.len())?;
+        self.outcome().files.push(Attachment::new(name, bytes));
+        Ok(())
+    }
+
+    /// Records a warning that belongs to no run, once.
+    pub fn warn(&self, lua: &Lua, warning: Warning) -> Result<()> {
+        if !self.outcome().warnings.contains(&warning) {
+            self.count_record(lua, warning.text.len())?;
+            self.outcome().warnings.push(warning);
+        }
+        Ok(())
+    }
+
+    /// Records a printed line.
+    pub fn print(&self, lua: &Lua, line: String) -> Result<()> {
+        self.count_record(lua, line.len())?;
+        self.outcome().log.push(line);
+        Ok(())
+    }
+}

@@ -1,0 +1,148 @@
+//! The `colliders` and `events` of `lab.simulate`.
+
+use super::arg::{Arg, Options};
+use super::collider::ScriptCollider;
+use super::names::{find_actor, joint_labels, selected};
+use super::rig::joint_change;
+use super::timeline::Timeline;
+use super::values::{NonNegative, Positive};
+use crate::plan::{Action, ColliderId, Event, NodeId, Plan};
+use mlua::Result;
+
+/// Reads `colliders`, `warm_up` and `events` into a plan that has its actors.
+pub(super) fn read_scene(keys: &Options, timeline: &Timeline, plan: &mut Plan) -> Result<()> {
+    let mut scene = Scene { plan, timeline, colliders: Vec::new(), switched: Vec::new() };
+    for collider in keys.arg("colliders").one_or_many()? {
+        scene.add_collider(&collider)?;
+    }
+    if let Some(steps) = keys.get("warm_up")? {
+        scene.plan.events.push(Event { frame: 0, action: Action::WarmUp { steps, before_pose: false } });
+    }
+    for event in keys.or::<Vec<Arg>>("events", Vec::new())? {
+        event.options(|keys| scene.read_event(keys))?;
+    }
+    scene.finish();
+    Ok(())
+}
+
+struct Scene<'a> {
+    plan: &'a mut Plan,
+    timeline: &'a Timeline,
+    colliders: Vec<ScriptCollider>,
+    /// Each `add` and `remove`: its time, its collider, and whether it adds.
+    switched: Vec<(f64, ColliderId, bool)>,
+}
+
+impl Scene<'_> {
+    fn add_collider(&mut self, arg: &Arg) -> Result<usize> {
+        let described: ScriptCollider = arg.read()?;
+        let collider = described.in_scene(self.plan, self.timeline)?;
+        if self.plan.colliders.iter().any(|other| other.name == collider.name) {
+            return Err(arg.error(format!("the run already has a collider called `{}`", collider.name)));
+        }
+        self.plan.colliders.push(collider);
+        self.colliders.push(described);
+        Ok(self.colliders.len() - 1)
+    }
+
+    /// A collider by name, or as an object; one that the run lacks so far joins it.
+    fn collider(&mut self, arg: &Arg) -> Result<ColliderId> {
+        if !arg.value.is_string() {
+            let described: ScriptCollider = arg.read()?;
+            let known = self.colliders.iter().position(|known| known.is(&described));
+            return known.map_or_else(|| self.add_collider(arg), Ok).map(ColliderId::Scene);
+        }
+        let scene = self.plan.colliders.iter().enumerate();
+        let mut names: Vec<_> =
+            scene.map(|(index, collider)| (collider.name.clone(), ColliderId::Scene(index))).collect();
+        for (actor, rig) in self.plan.actors.iter().map(|actor| &actor.rig).enumerate() {
+            for (collider, own) in rig.colliders.iter().enumerate() {
+                names.push((self.plan.qualified(actor, &own.name), ColliderId::Own { actor, collider }));
+            }
+        }
+        arg.choice(&names.iter().map(|(name, id)| (name.as_str(), *id)).collect::<Vec<_>>())
+    }
+
+    fn time(&self, keys: &Options) -> Result<f64> {
+        let time = match (keys.get("at")?, keys.get("frame")?) {
+            (Some(NonNegative(time)), None) => Some(time).filter(|&time| self.timeline.covers(time)),
+            (None, Some(frame)) => self.timeline.written_time(frame),
+            _ => return Err(keys.error("give its time as either `at` (seconds) or `frame`")),
+        };
+        time.ok_or_else(|| keys.error("it comes after the run's end, so it would never happen"))
+    }
+
+    fn read_event(&mut self, keys: &Options) -> Result<()> {
+        let time = self.time(keys)?;
+        // A step of no length gives two frames one time, so a frame that was asked for is kept where it can be.
+        let as_written = keys.get("frame")?.filter(|_| self.timeline.retime == Default::default());
+        let frame = as_written.unwrap_or_else(|| self.timeline.frame_at(time));
+        let actor = keys.arg("avatar").given().map(|name| find_actor(self.plan, name)).transpose()?;
+        let actors = actor.map_or(0..self.plan.actors.len(), |actor| actor..actor + 1);
+
+        let mut actions = Vec::new();
+        if let Some(by) = keys.get("teleport")? {
+            actions.extend(actors.clone().map(|actor| Action::Teleport { actor, by }));
+        }
+        if let Some(joints) = keys.arg("joints").given() {
+            actions.extend(joints.options(|keys| self.joint_changes(keys, actors))?);
+        }
+        actions.extend(keys.get("rate")?.map(|Positive(hz)| Action::SetRate { hz }));
+        for (key, enabled) in [("add", true), ("remove", false)] {
+            for collider in keys.arg(key).one_or_many()? {
+                let collider = self.collider(&collider)?;
+                self.switched.push((time, collider, enabled));
+                actions.push(Action::SetCollider { collider, enabled });
+            }
+        }
+        let reset: Option<bool> = keys.get("reset")?;
+        actions.extend((reset == Some(true)).then_some(Action::Reset { actor }));
+        let before_pose = keys.or("before_pose", false)?;
+        actions.extend(keys.get("warm_up")?.map(|steps| Action::WarmUp { steps, before_pose }));
+        if let Some(Positive(seconds)) = keys.get("pause")? {
+            actions.push(Action::Pause { frames: self.timeline.frame_at(time + seconds).saturating_sub(frame) });
+        }
+        keys.refuse_unknown_keys()?;
+        if actions.is_empty() && reset.is_none() {
+            return Err(keys.error(
+                "it does nothing; give `teleport`, `reset`, `pause`, `warm_up`, `joints`, `rate`, `add` or `remove`",
+            ));
+        }
+        // A retimed run may end before it.
+        if frame <= self.timeline.clock.steps() {
+            self.plan.events.extend(actions.into_iter().map(|action| Event { frame, action }));
+        }
+        Ok(())
+    }
+
+    fn joint_changes(&self, keys: &Options, actors: std::ops::Range<usize>) -> Result<Vec<Action>> {
+        let joints = |actor: usize| {
+            let labels = joint_labels(&self.plan.actors[actor].rig).into_iter();
+            labels.map(move |(node, label)| (NodeId { actor, node }, self.plan.qualified(actor, &label)))
+        };
+        let found = selected(&keys.arg("bones"), "joint", &actors.flat_map(joints).collect::<Vec<_>>())?;
+        let change = joint_change(keys)?;
+        let action = |joints: &[NodeId]| {
+            let nodes = joints.iter().map(|joint| joint.node).collect();
+            Action::SetJoints { actor: joints[0].actor, nodes, change }
+        };
+        Ok(found.chunk_by(|a, b| a.actor == b.actor).map(action).collect())
+    }
+
+    /// A collider whose first event adds it is absent until then.
+    fn finish(mut self) {
+        self.switched.sort_by(|a, b| a.1.cmp(&b.1).then(a.0.total_cmp(&b.0)));
+        self.switched.dedup_by_key(|&mut (_, collider, _)| collider);
+        for (_, collider, _) in self.switched.into_iter().filter(|&(_, _, adds)| adds) {
+            match collider {
+                ColliderId::Scene(index) => self.plan.colliders[index].enabled = false,
+                ColliderId::Own { .. } => {
+                    self.plan
+                        .events
+                        .insert(0, Event { frame: 0, action: Action::SetCollider { collider, enabled: false } });
+                }
+            }
+        }
+        self.plan.events.sort_by_key(|event| event.frame);
+    }
+}

@@ -1,0 +1,81 @@
+//! Between Lua tables and JSON, and from there into any type that serde can read.
+
+use super::arg::{Arg, FromArg};
+use super::sandbox::charge;
+use crate::error::unknown;
+use mlua::{LuaSerdeExt, Result, Value};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
+
+/// How deep a table that becomes JSON may nest; a table that holds itself ends here.
+const MAX_DEPTH: usize = 64;
+
+/// An integer stays one and a float stays one. An empty table is an empty list, unless it came from an empty object.
+impl FromArg for Json {
+    fn from_arg(arg: &Arg) -> Result<Self> {
+        json(arg, 0)
+    }
+}
+
+fn json(arg: &Arg, depth: usize) -> Result<Json> {
+    charge(&arg.lua(), 20)?;
+    Ok(match &arg.value {
+        value if value.is_nil() || value.is_null() => Json::Null,
+        Value::Boolean(value) => (*value).into(),
+        Value::Integer(whole) => (*whole).into(),
+        Value::Number(number) if number.is_finite() => (*number).into(),
+        Value::Number(_) => return Err(arg.expected("a finite number")),
+        Value::String(text) => text.to_string_lossy().into(),
+        Value::Table(_) if depth >= MAX_DEPTH => {
+            return Err(arg.error(format!("tables nest more than {MAX_DEPTH} deep; does one hold itself?")));
+        }
+        Value::Table(table) if table.raw_len() > 0 || (table.is_empty() && !is_object(table)) => {
+            arg.list()?.iter().map(|item| json(item, depth + 1)).collect::<Result<_>>()?
+        }
+        Value::Table(_) => {
+            let entry = |(key, value)| Ok((key, json(&value, depth + 1)?));
+            Json::Object(arg.entries()?.into_iter().map(entry).collect::<Result<_>>()?)
+        }
+        _ => return Err(arg.expected("a number, string, boolean or table")),
+    })
+}
+
+fn is_object(table: &mlua::Table) -> bool {
+    table.metatable().is_some_and(|metatable| metatable.raw_get("json_object").unwrap_or(false))
+}
+
+/// JSON as tables that a script may edit and hand back. Lists count from 1; the indices within them stay as they are.
+pub(super) fn to_lua(lua: &mlua::Lua, json: &Json) -> Result<Value> {
+    Ok(Value::Table(match json {
+        Json::Array(items) => {
+            lua.create_sequence_from(items.iter().map(|item| to_lua(lua, item)).collect::<Result<Vec<_>>>()?)?
+        }
+        Json::Object(entries) => {
+            let table = lua.create_table()?;
+            entries.iter().try_for_each(|(key, value)| table.raw_set(key.as_str(), to_lua(lua, value)?))?;
+            table.set_metatable(Some(lua.create_table_from([("json_object", true)])?))?;
+            table
+        }
+        plain => return lua.to_value(plain),
+    }))
+}
+
+impl Arg {
+    /// `base` with the fields that this option table gives; `nil` changes none. Its keys are `T`'s field names.
+    pub fn overriding<T: Serialize + DeserializeOwned>(&self, base: &T) -> Result<T> {
+        let Ok(Json::Object(mut fields)) = serde_json::to_value(base) else { unreachable!("`T` is a struct") };
+        for (key, value) in self.read::<Option<Arg>>()?.map(|table| table.entries()).transpose()?.unwrap_or_default() {
+            let Some(field) = fields.get_mut(&key) else {
+                return Err(self.error(unknown("key", &key, fields.keys().map(String::as_str))));
+            };
+            *field = match value.value {
+                // Lua makes no difference between 30 and 30.0.
+                Value::Number(number) if number.fract() == 0.0 => value.read::<i64>()?.into(),
+                _ => value.read()?,
+            };
+            T::deserialize(&Json::Object(fields.clone())).map_err(|cause| value.error(cause))?;
+        }
+        T::deserialize(Json::Object(fields)).map_err(|cause| self.error(cause))
+    }
+}

@@ -1,0 +1,129 @@
+//! From the table given to `lab.simulate` to a [`Plan`]. Nothing is run here.
+
+use super::actor::read_actor;
+use super::arg::{Arg, Options};
+use super::events::read_scene;
+use super::names::find_actor;
+use super::timeline::{Retime, Timeline, read_clock};
+use crate::error::Warning;
+use crate::fault::Faults;
+use crate::plan::{Model, Plan, Settings, Wind};
+use glam::DVec3;
+use mlua::Result;
+use std::any::Any;
+
+/// The table given to `lab.simulate`, kept so that its functions of time can be sampled again.
+#[derive(Clone)]
+pub(super) struct Recipe(Arg);
+
+/// A plan, and what the script said about it that is no part of the physics.
+pub(super) struct Draft {
+    /// What to run.
+    pub plan: Plan,
+    /// The engine to run it on, if not our own solvers.
+    pub engine: Option<String>,
+    /// What reports call the run.
+    pub label: Option<String>,
+    /// What sampling left behind.
+    pub notes: Notes,
+}
+
+/// What sampling a run's inputs leaves behind, such as a receiver's counters. It stays with the run.
+#[derive(Default)]
+pub(super) struct Notes {
+    /// They join the run's warnings.
+    pub warnings: Vec<Warning>,
+    attached: Vec<Box<dyn Any>>,
+}
+
+impl Notes {
+    /// Keeps `note`.
+    pub fn attach(&mut self, note: impl Any) {
+        self.attached.push(Box::new(note));
+    }
+
+    /// The notes of type `T`, in the order in which they were attached.
+    pub fn all<T: Any>(&self) -> impl Iterator<Item = &T> {
+        self.attached.iter().filter_map(|note| note.downcast_ref())
+    }
+}
+
+impl Recipe {
+    /// Keeps `table` as it is now.
+    pub fn new(table: &Arg) -> Result<Self> {
+        table.snapshot().map(Self)
+    }
+
+    /// Samples it.
+    pub fn draft(&self, retime: &Retime) -> Result<Draft> {
+        self.0.options(|keys| read_draft(keys, retime))
+    }
+}
+
+/// Reads the keys of `lab.simulate` from a table that may have others too.
+pub(super) fn read_draft(keys: &Options, retime: &Retime) -> Result<Draft> {
+    let timeline = Timeline::new(read_clock(keys)?, retime);
+    let mut plan = Plan {
+        actors: Vec::new(),
+        colliders: Vec::new(),
+        clock: timeline.clock.clone(),
+        events: Vec::new(),
+        settings: read_settings(keys)?,
+        faults: keys.arg("faults").read::<Faults>()?,
+        humanoid: keys.or("humanoid", false)?,
+    };
+    let mut notes = Notes::default();
+    read_actors(keys, &timeline, &mut plan, &mut notes)?;
+    read_scene(keys, &timeline, &mut plan)?;
+    let engine = keys.get("engine")?.or_else(|| keys.whole().context().lab.engine.clone());
+    Ok(Draft { plan, engine, label: keys.get("label")?, notes })
+}
+
+fn read_settings(keys: &Options) -> Result<Settings> {
+    let default = Settings::default();
+    let wind = |keys: &Options| {
+        let calm = Wind::default();
+        Ok(Wind {
+            amplitude: keys.require("amplitude")?,
+            direction: keys.or::<DVec3>("direction", calm.direction)?,
+            frequency: keys.or("frequency", calm.frequency)?,
+            phase: keys.or("phase", calm.phase)?,
+        })
+    };
+    Ok(Settings {
+        model: keys.arg_or_param("model")?.read::<Option<Model>>()?.unwrap_or(default.model),
+        scale_radii: keys.or("scale_radii", default.scale_radii)?,
+        scale_forces: keys.or("scale_forces", default.scale_forces)?,
+        default_drag: keys.or("default_drag", default.default_drag)?,
+        particle: keys.arg("particle").overriding(&default.particle)?,
+        wind: keys.arg("wind").given().map(|table| table.options(wind)).transpose()?,
+    })
+}
+
+/// One avatar's keys stand in the table itself; several have a table each, under `avatars`.
+fn read_actors(keys: &Options, timeline: &Timeline, plan: &mut Plan, notes: &mut Notes) -> Result<()> {
+    let Some(tables) = keys.get::<Vec<Arg>>("avatars")? else {
+        plan.actors = vec![read_actor(keys, timeline, plan, notes)?];
+        return Ok(());
+    };
+    if tables.is_empty() {
+        return Err(keys.arg("avatars").error("the list is empty"));
+    }
+    let mut partners = Vec::new();
+    for table in &tables {
+        table.options(|keys| {
+            let mut actor = read_actor(keys, timeline, plan, notes)?;
+            actor.name = keys.or("name", format!("avatar{}", plan.actors.len() + 1))?;
+            if plan.actors.iter().any(|other| other.name == actor.name) {
+                return Err(keys.error(format!("the run already has an avatar called `{}`", actor.name)));
+            }
+            plan.actors.push(actor);
+            partners.push(keys.arg("collides_with").one_or_many()?);
+            Ok(())
+        })?;
+    }
+    for (actor, names) in partners.iter().enumerate() {
+        plan.actors[actor].collides_with = names.iter().map(|name| find_actor(plan, name)).collect::<Result<_>>()?;
+    }
+    Ok(())
+}

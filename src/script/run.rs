@@ -1,0 +1,147 @@
+//! The run object: what a script can read of a trajectory.
+
+use super::arg::{Arg, FromArg};
+use super::context::Context;
+use super::names::selected;
+use super::object::{Object, field, members, method};
+use super::recipe::{Notes, Recipe};
+use crate::error::{At, Warning, unknown};
+use crate::outcome::RunRecord;
+use crate::run::Run;
+use crate::trajectory::Trajectory;
+use mlua::{Lua, Result, UserData, UserDataMethods, Value};
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// A run, or a trajectory that was read, as a script holds it.
+#[derive(Clone)]
+pub(super) struct ScriptRun {
+    /// What was recorded.
+    pub trajectory: Arc<Trajectory>,
+    /// With its plan; `None` for a trajectory that was read.
+    pub run: Option<Rc<Run>>,
+    /// What makes its plan again on another clock.
+    pub recipe: Option<Recipe>,
+    /// The engine that ran it, if not our own solvers.
+    pub engine: Option<String>,
+    /// What sampling its inputs left behind.
+    pub notes: Rc<Notes>,
+    /// What reports call it.
+    pub label: Option<String>,
+    /// Its place among the scenario's runs.
+    pub index: usize,
+}
+
+impl UserData for ScriptRun {
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        members(methods);
+    }
+}
+
+impl Object for ScriptRun {
+    const CLASS: &'static str = "Run";
+}
+
+impl FromArg for ScriptRun {
+    fn from_arg(arg: &Arg) -> Result<Self> {
+        arg.object().ok_or_else(|| arg.expected("a run from `lab.simulate`"))
+    }
+}
+
+impl ScriptRun {
+    /// Records a trajectory that no plan made. `record` comes from [`RunRecord::of_trajectory`].
+    pub fn without_plan(lua: &Lua, record: RunRecord) -> Result<Self> {
+        let (trajectory, label) = (record.trajectory.clone().unwrap_or_default(), record.label.clone());
+        let index = Context::of(lua).record_run(lua, record)?;
+        Ok(Self { trajectory, run: None, recipe: None, engine: None, notes: Rc::default(), label, index })
+    }
+
+    /// The row with exactly the label that `arg` gives.
+    pub fn bone(&self, arg: &Arg) -> Result<usize> {
+        let label: String = arg.read()?;
+        self.trajectory.bone(&label).ok_or_else(|| match &self.run {
+            Some(run) if label.contains("human:") && !run.plan.humanoid => {
+                arg.error(format!("`{label}` is recorded only with `humanoid = true`"))
+            }
+            _ => arg.error(unknown("bone", &label, self.trajectory.bones.iter().map(|bone| bone.label.as_str()))),
+        })
+    }
+
+    /// The place of a frame among the recorded ones, the last by default; `None` if a non-finite value ended the run
+    /// before it.
+    pub fn frame(&self, arg: &Arg) -> Result<Option<usize>> {
+        let frames = &self.trajectory.frames;
+        let last = self.last_frame();
+        let frame = arg.read::<Option<u32>>()?.unwrap_or(last);
+        match self.trajectory.frame_index(frame) {
+            None if frame <= last && frames.last().is_some_and(|&ended| frame > ended) => Ok(None),
+            None => {
+                let first = frames.first().unwrap_or(&0);
+                Err(arg.error(format!("frame {frame} is not recorded; the run has frames {first} to {last}")))
+            }
+            found => Ok(found),
+        }
+    }
+
+    fn last_frame(&self) -> u32 {
+        let recorded = || self.trajectory.frames.last().copied().unwrap_or(0);
+        self.run.as_ref().map_or_else(recorded, |run| run.plan.clock.steps())
+    }
+
+    fn record<T>(&self, lua: &Lua, get: impl FnOnce(&RunRecord) -> T) -> Result<T> {
+        Ok(get(&Context::of(lua).outcome().runs[self.index]))
+    }
+
+    /// The rows that a pattern selects; all of them for `nil`.
+    pub fn rows(&self, arg: &Arg) -> Result<Vec<usize>> {
+        let labels: Vec<_> = self.trajectory.bones.iter().map(|bone| bone.label.clone()).enumerate().collect();
+        selected(arg, "bone", &labels)
+    }
+}
+
+pub(super) fn register(lua: &Lua) -> Result<()> {
+    field(lua, "frames", |_, run: &ScriptRun| Ok(run.last_frame()))?;
+    field(lua, "seconds", |_, run: &ScriptRun| Ok(run.trajectory.times.last().copied()))?;
+    field(lua, "label", |_, run: &ScriptRun| Ok(run.label.clone()))?;
+    field(lua, "digest", |lua, run: &ScriptRun| run.record(lua, |record| record.digest.to_string()))?;
+    field(lua, "model", |lua, run: &ScriptRun| run.record(lua, |record| record.model.clone()))?;
+    field(lua, "backends", |lua, run: &ScriptRun| run.record(lua, |record| record.backends.clone()))?;
+    field(lua, "settings", |lua, run: &ScriptRun| {
+        super::json::to_lua(lua, &run.record(lua, |record| record.settings.clone())?.into())
+    })?;
+    field(lua, "warnings", |lua, run: &ScriptRun| {
+        run.record(lua, |record| record.warnings.iter().map(Warning::to_string).collect::<Vec<_>>())
+    })?;
+    method(lua, "bones", |lua, run: &ScriptRun, pattern: Value| {
+        let rows = run.rows(&Arg::new(lua, "bones", pattern))?;
+        Ok(rows.into_iter().map(|row| run.trajectory.bones[row].label.clone()).collect::<Vec<_>>())
+    })?;
+    method(lua, "time", |lua, run: &ScriptRun, frame: Value| {
+        Ok(run.frame(&Arg::new(lua, "time", frame))?.map_or(f64::NAN, |index| run.trajectory.times[index]))
+    })?;
+    method(lua, "frame_at", |lua, run: &ScriptRun, time: Value| {
+        let time: f64 = Arg::new(lua, "frame_at", time).read()?;
+        let Trajectory { times, frames, .. } = &*run.trajectory;
+        let after = times.partition_point(|&recorded| recorded < time).min(times.len().saturating_sub(1));
+        let off = |&index: &usize| times.get(index).map_or(f64::INFINITY, |recorded| (recorded - time).abs());
+        let nearest = [after.saturating_sub(1), after].into_iter().min_by(|a, b| off(a).total_cmp(&off(b)));
+        Ok(nearest.and_then(|index| frames.get(index).copied()))
+    })?;
+    method(lua, "save", save)?;
+    super::samples::register(lua)
+}
+
+fn save(lua: &Lua, run: &ScriptRun, (name, options): (Value, Value)) -> Result<()> {
+    let arg = Arg::new(lua, "save", name);
+    let name: String = arg.read()?;
+    if name.contains(['/', '\\']) {
+        return Err(arg.error("give a file name with no folder: the file goes into the report's folder"));
+    }
+    Trajectory::can_write(Path::new(&name))?;
+    let rows = arg.with(options).options(|keys| run.rows(&keys.arg("bones")))?;
+    let scratch = tempfile::tempdir().at("save")?;
+    let path = scratch.path().join(&name);
+    run.trajectory.keep_rows(&rows).write(&path)?;
+    Context::of(lua).attach(lua, &name, std::fs::read(&path).at(&name)?)
+}

@@ -1,0 +1,43 @@
+//! `lab.simulate`.
+
+use super::arg::Arg;
+use super::context::Context;
+use super::object::define;
+use super::recipe::{Draft, Recipe};
+use super::run::ScriptRun;
+use super::sandbox::check_time;
+use super::timeline::Retime;
+use crate::error::Error;
+use crate::outcome::RunRecord;
+use crate::plan::Plan;
+use crate::run::Run;
+use mlua::{Lua, Result, Table, Value};
+use std::rc::Rc;
+
+pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
+    define(lua, lab, "simulate", |lua, table: Value| {
+        let recipe = Recipe::new(&Arg::new(lua, "simulate", table))?;
+        simulate(lua, recipe.draft(&Retime::default())?, Some(recipe))
+    })
+}
+
+/// Runs a draft and records it in the scenario. `recipe` is what can make it again on another clock.
+pub(super) fn simulate(lua: &Lua, draft: Draft, recipe: Option<Recipe>) -> Result<ScriptRun> {
+    let Draft { plan, engine, label, notes } = draft;
+    let mut run = execute(lua, plan, engine.as_deref())?;
+    run.warnings.extend(notes.warnings.iter().cloned());
+    let index = Context::of(lua).record_run(lua, RunRecord { label: label.clone(), ..RunRecord::from(&run) })?;
+    let trajectory = run.trajectory.clone();
+    Ok(ScriptRun { trajectory, run: Some(Rc::new(run)), recipe, engine, notes: Rc::new(notes), label, index })
+}
+
+/// Runs a plan on our own solvers or on `engine`, and records nothing.
+pub(super) fn execute(lua: &Lua, plan: Plan, engine: Option<&str>) -> Result<Run> {
+    check_time(lua)?;
+    let run = match engine {
+        None => Context::of(lua).lab.runner.run(plan),
+        Some(name) => Err(Error::input("engine", format!("unknown engine `{name}`"))),
+    };
+    check_time(lua)?;
+    Ok(run?)
+}

@@ -1,0 +1,112 @@
+//! One scenario that is to be run, and the threads that run many.
+
+use crate::error::Error;
+use crate::outcome::Outcome;
+use crate::script::{Declared, Finished, Lab, Script, Variant, over_time};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::{Duration, Instant};
+
+/// Room for Lua's 200 nested calls, each of which may pass through ours.
+const STACK_BYTES: usize = 32 << 20;
+/// How long after its time limit a scenario may take to stop by itself and name its line.
+const GRACE: Duration = Duration::from_secs(1);
+
+/// A scenario with everything that it is to be run with.
+#[derive(Clone, Debug)]
+pub struct Job {
+    /// As the report has it: with its matrix values, if it has any.
+    pub name: String,
+    /// Its script.
+    pub file: PathBuf,
+    /// The script or suite that `springlab run` needs to run it again.
+    pub origin: PathBuf,
+    /// Its place in the whole run, which shards share.
+    pub ordinal: usize,
+    /// Its own and its suite's.
+    pub tags: Vec<String>,
+    /// Its faults, parameters and time limit.
+    pub variant: Variant,
+    /// The parameters that its matrix varies, and that it must therefore use.
+    pub(super) varied: Vec<String>,
+    pub(super) known_failure: Option<String>,
+    /// The scenario, or why the script gave none.
+    pub(super) work: Result<(Script, Declared), Error>,
+}
+
+impl Job {
+    /// The line that declares it.
+    pub fn line(&self) -> Option<u32> {
+        self.work.as_ref().ok()?.1.line
+    }
+
+    /// Why its script could not be read, if it could not.
+    pub fn broken(&self) -> Option<&Error> {
+        self.work.as_ref().err()
+    }
+
+    /// Runs it. Whatever goes wrong is part of its outcome.
+    pub fn run(&self, lab: &Arc<Lab>) -> Finished<Outcome> {
+        let started = Instant::now();
+        let mut finished = self.attempt(lab).unwrap_or_else(|error| {
+            let mut outcome = Outcome { line: self.line(), ..Outcome::new("", self.file.display().to_string()) };
+            outcome.stop(&error);
+            Finished { value: outcome, asked: [].into(), inputs: [self.file.clone()].into() }
+        });
+        let outcome = &mut finished.value;
+        if let Some(key) = self.varied.iter().find(|key| outcome.error.is_none() && !finished.asked.contains(*key)) {
+            outcome.stop(&self.error(format!("the suite's matrix varies `{key}`, which this scenario does not use")));
+        }
+        if let Some(reason) = &self.known_failure {
+            outcome.expect_failure(reason);
+        }
+        (outcome.name, outcome.tags, outcome.ordinal) = (self.name.clone(), self.tags.clone(), self.ordinal);
+        outcome.seconds = started.elapsed().as_secs_f64();
+        finished
+    }
+
+    fn error(&self, cause: String) -> Error {
+        let line = self.line().map(|line| format!(":{line}")).unwrap_or_default();
+        Error::input(format!("{}{line}", self.file.display()), cause)
+    }
+
+    /// On a thread of its own, which is left behind if it is stuck where the sandbox cannot stop it.
+    fn attempt(&self, lab: &Arc<Lab>) -> Result<Finished<Outcome>, Error> {
+        let (script, declared) = self.work.clone()?;
+        let (lab, variant) = (lab.clone(), self.variant.clone());
+        let (sender, receiver) = mpsc::channel();
+        let work = move || drop(sender.send(catch_unwind(AssertUnwindSafe(|| script.run(&lab, &variant, &declared)))));
+        let spawned = thread::Builder::new().name(self.name.replace('\0', "")).stack_size(STACK_BYTES).spawn(work);
+        spawned.map_err(|cause| Error::Machine(format!("no thread could be started: {cause}")))?;
+        let limit = self.variant.time_limit.unwrap_or(Duration::MAX);
+        match receiver.recv_timeout(limit.saturating_add(GRACE)) {
+            Ok(Ok(finished)) => Ok(finished),
+            Ok(Err(_)) => {
+                Err(self.error("springlab has a bug here: please report the panic above with this script".into()))
+            }
+            Err(_) => Err(self.error(over_time(limit))),
+        }
+    }
+}
+
+/// `work` on each item, as many at a time as `--threads` allows, with the results in the items' order.
+///
+/// The threads are not the solver pool's own: one of those, while it waits, would start a second scenario inside the first.
+pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let next = AtomicUsize::new(0);
+    let (sender, results) = mpsc::channel();
+    thread::scope(|scope| {
+        for _ in 0..rayon::current_num_threads().min(items.len()) {
+            scope.spawn(|| {
+                let claim = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < items.len());
+                std::iter::from_fn(claim).try_for_each(|index| sender.send((index, work(&items[index])))).ok();
+            });
+        }
+    });
+    let mut results: Vec<_> = results.try_iter().collect();
+    results.sort_by_key(|&(index, _)| index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
