@@ -55,6 +55,13 @@ impl AuditMatrix {
     }
 }
 
+impl AuditRow {
+    /// The columns in which it has a catch, sorted.
+    pub(super) fn caught_by(&self) -> Vec<&str> {
+        super::wording::tally(self.catches.iter().map(|catch| catch.check.as_str())).into_keys().collect()
+    }
+}
+
 impl Catch {
     /// The same check with a fault off and on, with their curves overlaid.
     pub fn new(scenario: &str, sound: Option<&Verdict>, faulty: &Verdict) -> Self {

@@ -51,3 +51,10 @@ impl Changes {
         self.groups().iter().all(|(_, changes)| changes.is_empty())
     }
 }
+
+impl Change {
+    /// The scenario, and the check if there is one.
+    pub(super) fn subject(&self) -> String {
+        self.check.as_ref().map_or_else(|| self.scenario.clone(), |check| format!("{}: {check}", self.scenario))
+    }
+}

@@ -2,8 +2,24 @@
 
 mod audit;
 mod changes;
+mod condense;
+mod folder;
+mod html;
+mod junit;
+mod markdown;
 mod model;
+mod plot;
+mod progress;
+mod scene;
+mod terminal;
+#[cfg(test)]
+mod testing;
+mod wording;
 
 pub use audit::{AuditMatrix, AuditRow, Catch};
 pub use changes::{Change, Changes};
+pub use condense::condense;
 pub use model::{FORMAT, Report, Shard};
+pub use plot::draw_svg;
+pub use progress::Progress;
+pub use wording::{plain, shell_line};

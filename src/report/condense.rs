@@ -1,0 +1,134 @@
+//! Turning an outcome's bulky data into the small files that a report keeps.
+
+use super::scene::{self, Scene};
+use super::{Report, draw_svg};
+use crate::check::{Plot, Status};
+use crate::outcome::{Attachment, Figure, Outcome, ScenarioStatus};
+use std::collections::BTreeMap;
+
+/// The most runs of one scenario that the player can show.
+const MAX_SCENES: usize = 8;
+/// Points times frames kept of a run in which something was found.
+const MAX_SAMPLES_OF_SUSPECT: usize = 80_000;
+/// Points times frames kept of a run that passed.
+const MAX_SAMPLES_OF_SOUND: usize = 24_000;
+/// Scenarios that pass get a player if they are among this many first ones.
+const MAX_SOUND_SCENES: usize = 150;
+
+/// Concludes `outcome`, draws its plots, packs the runs worth watching for the player, and lets go of every plan and
+/// trajectory. Call it as each scenario ends, with `ordinal` set, so that they do not pile up.
+pub fn condense(outcome: &mut Outcome) {
+    outcome.conclude();
+    for check in &mut outcome.checks {
+        check.svg = check.verdict.plot.take().map(|plot| drawn(&check.verdict.name, &plot)).or(check.svg.take());
+    }
+    outcome.plots.iter_mut().chain(outcome.findings.iter_mut().flat_map(|finding| &mut finding.plot)).for_each(draw);
+    let watched = worth_watching(outcome);
+    for (index, run) in outcome.runs.iter_mut().enumerate() {
+        if let (Some(trajectory), Some(focus)) = (&run.trajectory, watched.get(&index)) {
+            let suspect = !focus.is_empty() || outcome.status != ScenarioStatus::Pass || run.ghost.is_some();
+            let samples = if suspect { MAX_SAMPLES_OF_SUSPECT } else { MAX_SAMPLES_OF_SOUND };
+            let kept = scene::frames_to_keep(trajectory, samples, focus);
+            let scene = Scene::new(trajectory, run.plan.as_deref(), run.ghost.as_ref(), &kept);
+            run.scene = scene.map(|scene| Attachment::new("scene.gz", scene.packed()));
+        }
+        (run.plan, run.trajectory, run.ghost) = (None, None, None);
+        run.comparisons.iter_mut().for_each(|verdict| verdict.plot = None);
+    }
+}
+
+/// The runs to pack, each with the frames that must be kept.
+fn worth_watching(outcome: &Outcome) -> BTreeMap<usize, Vec<u32>> {
+    let failed = outcome.failures().map(|check| (check.run, check.verdict.frame));
+    let known = outcome.checks.iter().filter(|check| check.verdict.status == Status::KnownFailure);
+    let found = outcome.findings.iter().map(|finding| (finding.run, finding.frame));
+    let ghosts = outcome.runs.iter().enumerate().filter(|(_, run)| run.ghost.is_some()).map(|(at, _)| (Some(at), None));
+    let mut watched: BTreeMap<usize, Vec<u32>> = BTreeMap::new();
+    for (run, frame) in failed.chain(known.map(|it| (it.run, it.verdict.frame))).chain(found).chain(ghosts) {
+        if let Some(run) = run.filter(|run| watched.len() < MAX_SCENES || watched.contains_key(run)) {
+            watched.entry(run).or_default().extend(frame);
+        }
+    }
+    if watched.is_empty() && (outcome.status != ScenarioStatus::Pass || outcome.ordinal < MAX_SOUND_SCENES) {
+        watched.insert(outcome.own_checks().find_map(|check| check.run).unwrap_or(0), Vec::new());
+    }
+    watched
+}
+
+fn drawn(name: &str, plot: &Plot) -> Attachment {
+    Attachment::new(format!("{name}.svg"), draw_svg(plot).into_bytes())
+}
+
+fn draw(figure: &mut Figure) {
+    if let Some(plot) = figure.plot.take() {
+        figure.svg = Some(drawn(&figure.title, &plot));
+    }
+}
+
+impl Report {
+    /// Condenses whatever has not been, and brings `passed` up to date.
+    pub(super) fn condense(&mut self) {
+        self.scenarios.iter_mut().for_each(condense);
+        self.own_figures().into_iter().for_each(|(_, figure)| draw(figure));
+        self.passed = self.exit_code() == 0;
+    }
+
+    /// The figures that belong to no scenario, each with a name for its folder.
+    fn own_figures(&mut self) -> Vec<(&str, &mut Figure)> {
+        let mut figures = Vec::new();
+        if let Some(changes) = &mut self.changes {
+            let all =
+                [&mut changes.newly_failing, &mut changes.newly_passing, &mut changes.shrinking, &mut changes.other];
+            figures.extend(all.into_iter().flatten().flat_map(|change| &mut change.trend).map(|it| ("trends", it)));
+        }
+        for fault in self.audit.iter_mut().flat_map(|audit| &mut audit.faults) {
+            let plots = fault.catches.iter_mut().flat_map(|catch| &mut catch.plot);
+            figures.extend(plots.map(|figure| (fault.name.as_str(), figure)));
+        }
+        figures
+    }
+
+    /// Visits every file of the report, with a name for its folder.
+    pub(super) fn each_file(&mut self, mut visit: impl FnMut(&str, &mut Attachment)) {
+        for outcome in &mut self.scenarios {
+            let found = outcome.findings.iter_mut().flat_map(|finding| &mut finding.plot);
+            let figures = outcome.plots.iter_mut().chain(found).flat_map(|figure| &mut figure.svg);
+            let checks = outcome.checks.iter_mut().flat_map(|check| &mut check.svg);
+            let scenes = outcome.runs.iter_mut().flat_map(|run| &mut run.scene);
+            for file in checks.chain(figures).chain(scenes).chain(&mut outcome.files).chain(&mut outcome.repro) {
+                visit(&outcome.name, file);
+            }
+        }
+        for (folder, figure) in self.own_figures() {
+            figure.svg.iter_mut().for_each(|file| visit(folder, file));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::testing::outcome;
+    use std::sync::Arc;
+
+    #[test]
+    fn trajectories_are_let_go_and_a_second_call_changes_nothing() {
+        let mut outcome = outcome("a", Status::Fail);
+        let trajectory = Arc::downgrade(outcome.runs[0].trajectory.as_ref().unwrap());
+        condense(&mut outcome);
+        assert!(trajectory.upgrade().is_none());
+        let files = |it: &Outcome| (it.runs[0].scene.clone().unwrap(), it.checks[0].svg.clone().unwrap());
+        let first = files(&outcome);
+        condense(&mut outcome);
+        assert_eq!(files(&outcome), first);
+    }
+
+    #[test]
+    fn late_in_a_long_suite_only_failures_get_a_player() {
+        for (status, watched) in [(Status::Pass, false), (Status::Fail, true)] {
+            let mut outcome = Outcome { ordinal: MAX_SOUND_SCENES, ..outcome("a", status) };
+            condense(&mut outcome);
+            assert_eq!(outcome.runs[0].scene.is_some(), watched);
+        }
+    }
+}

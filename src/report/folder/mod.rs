@@ -1,0 +1,183 @@
+//! The report's folder: replacing one report with the next, and reading one back whole.
+//!
+//! Plots and other files are named by their content, so a new report's never overwrite the earlier one's. They are
+//! written first, then drafts of the four main files, which are renamed only once all are on disk. A list of the files
+//! that we wrote says which may be removed afterwards. A lock makes two writers take turns.
+
+use super::model::json_path;
+use super::{Report, html, junit, markdown};
+use crate::error::{At, Error, Result};
+use crate::files::{self, MIB};
+use crate::outcome::Attachment;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+use xxhash_rust::xxh3::xxh3_64;
+
+const FILES: &str = "files";
+const LOCK: &str = ".springlab-lock";
+const OURS: &str = ".springlab-files";
+
+/// The largest file of a report that is read back.
+const MAX_ATTACHMENT_BYTES: u64 = 1024 * MIB;
+/// The most letters of a name that go into a path.
+const MAX_SLUG_LETTERS: usize = 48;
+
+impl Report {
+    /// Replaces the report in `out` with this one: `index.html`, `report.json`, `junit.xml`, `summary.md` and `files/`.
+    /// If it fails or is killed, the earlier report stays whole. It removes no file that it did not write.
+    pub fn write(&mut self, out: &Path) -> Result<()> {
+        self.condense();
+        html::drop_scenes_that_do_not_fit(self);
+        let mut attachments = BTreeMap::new();
+        self.each_file(|folder, file| {
+            if let Some(bytes) = &file.bytes {
+                file.path = path_for(folder, &file.path, bytes);
+                attachments.insert(file.path.clone(), bytes.clone());
+            }
+        });
+        let main = [
+            ("summary.md", markdown::render(self)),
+            ("junit.xml", junit::render(self)?),
+            ("index.html", html::render(self)?),
+            ("report.json", serde_json::to_string_pretty(self).at("report.json")? + "\n"),
+        ];
+        // A repro file that is being replayed lies in the folder that the replay's report goes to.
+        let inputs: BTreeSet<_> = self.scenarios.iter().filter_map(|it| fs::canonicalize(&it.file).ok()).collect();
+        let is_input = |path: &str| fs::canonicalize(out.join(path)).is_ok_and(|path| inputs.contains(&path));
+        replace(out, &main, &attachments, is_input)
+    }
+
+    /// As [`Report::read`], with its plots and other files, so that it can be written elsewhere.
+    pub fn read_with_files(path: &Path) -> Result<Self> {
+        let json = json_path(path);
+        let folder = json.parent().unwrap_or(Path::new(""));
+        let _turn = File::open(folder.join(LOCK)).inspect(|lock| drop(lock.lock_shared()));
+        let mut report = Self::read(&json)?;
+        let mut loaded = Ok(());
+        report.each_file(|_, file| loaded = loaded.clone().and_then(|()| load(folder, file)));
+        loaded.map(|()| report).map_err(|error| error.within(json.display()))
+    }
+}
+
+fn load(folder: &Path, file: &mut Attachment) -> Result<()> {
+    if !is_attachment_path(&file.path) {
+        return Err(Error::input(&file.path, "not a file of this report"));
+    }
+    let bytes = files::read(&folder.join(&file.path), MAX_ATTACHMENT_BYTES)?;
+    if !file.path.contains(&mark_of(&bytes)) {
+        return Err(Error::input(&file.path, "the file has changed since the report was written"));
+    }
+    file.bytes = Some(bytes.into());
+    Ok(())
+}
+
+fn mark_of(bytes: &[u8]) -> String {
+    format!("-{:010x}", xxh3_64(bytes) >> 24)
+}
+
+/// `files/<folder>/<name>-<hash>.<extension>`. A path made here comes back unchanged.
+fn path_for(folder: &str, name: &str, bytes: &[u8]) -> String {
+    let mark = mark_of(bytes);
+    if is_attachment_path(name) && name.contains(&mark) {
+        return name.to_owned();
+    }
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, "bin"));
+    let (stem, inner) = match stem.rsplit_once('.') {
+        Some((stem, inner)) if extension == "gz" => (stem, format!(".{}", slug(inner))),
+        _ => (stem, String::new()),
+    };
+    format!("{FILES}/{}/{}{mark}{inner}.{}", slug(folder), slug(stem), slug(extension))
+}
+
+/// A name that is one harmless path component on any system.
+fn slug(name: &str) -> String {
+    let name = name.to_lowercase();
+    let words: Vec<_> = name.split(|letter| !is_word_letter(letter)).filter(|word| !word.is_empty()).collect();
+    let slug: String = words.join("-").chars().take(MAX_SLUG_LETTERS).collect();
+    // Windows keeps the others for devices.
+    let reserved = ["", "con", "prn", "aux", "nul", "com", "lpt"].contains(&slug.trim_end_matches(char::is_numeric));
+    if reserved { slug + "_" } else { slug }
+}
+
+fn is_word_letter(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
+fn is_attachment_path(path: &str) -> bool {
+    let harmless = |part: &str| {
+        part.starts_with(is_word_letter) && part.chars().all(|letter| is_word_letter(letter) || "-.".contains(letter))
+    };
+    matches!(path.split('/').collect::<Vec<_>>()[..], [FILES, folder, name] if harmless(folder) && harmless(name))
+}
+
+fn replace(
+    out: &Path,
+    main: &[(&str, String)],
+    attachments: &BTreeMap<String, Arc<[u8]>>,
+    is_input: impl Fn(&str) -> bool,
+) -> Result<()> {
+    fs::create_dir_all(out).at(out.display())?;
+    let lock = File::options().create(true).append(true).open(out.join(LOCK)).at(out.display())?;
+    // Where a file system has no locks, a report is still better than none.
+    lock.lock().ok();
+    let listed = files::read_text(&out.join(OURS), MAX_ATTACHMENT_BYTES).unwrap_or_default();
+    let earlier: BTreeSet<&str> = listed.lines().filter(|path| is_attachment_path(path)).collect();
+    let current: BTreeSet<&str> = attachments.keys().map(String::as_str).collect();
+    // Listed before they exist, so that the next run clears up after a kill.
+    list_as_ours(out, earlier.union(&current))?;
+    let draft = |name: &str| out.join(format!(".springlab-draft-{name}"));
+    let stage = || -> Result<()> {
+        for (path, bytes) in attachments {
+            write_attachment(&out.join(path), bytes).at(out.join(path).display())?;
+        }
+        main.iter().try_for_each(|(name, text)| {
+            create(&draft(name), text.as_bytes()).and_then(|file| file.sync_data()).at(out.join(name).display())
+        })
+    };
+    if let Err(error) = stage() {
+        main.iter().for_each(|(name, _)| drop(fs::remove_file(draft(name))));
+        current.difference(&earlier).for_each(|path| remove(out, path));
+        return Err(error);
+    }
+    for (name, _) in main {
+        fs::rename(draft(name), out.join(name)).at(out.join(name).display())?;
+    }
+    let (kept, stale): (BTreeSet<&str>, _) = earlier.difference(&current).copied().partition(|path| is_input(path));
+    stale.iter().for_each(|path| remove(out, path));
+    // The longer list that is there already does no harm.
+    list_as_ours(out, kept.union(&current)).ok();
+    Ok(())
+}
+
+fn list_as_ours<'a>(out: &Path, paths: impl Iterator<Item = &'a &'a str>) -> Result<()> {
+    files::write(&out.join(OURS), paths.map(|path| format!("{path}\n")).collect::<String>())
+}
+
+fn write_attachment(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if files::read(path, MAX_ATTACHMENT_BYTES).is_ok_and(|present| present == bytes) {
+        return Ok(());
+    }
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    create(path, bytes).map(drop)
+}
+
+/// Writes a new file in place of whatever a killed run left, without following a link.
+fn create(path: &Path, bytes: &[u8]) -> io::Result<File> {
+    fs::remove_file(path).ok();
+    let mut file = File::create_new(path)?;
+    file.write_all(bytes)?;
+    Ok(file)
+}
+
+/// Removes one of our files, and its folder if nothing else is in it.
+fn remove(out: &Path, path: &str) {
+    let path = out.join(path);
+    fs::remove_file(&path).ok();
+    path.parent().map(fs::remove_dir);
+}
+
+#[cfg(test)]
+mod tests;

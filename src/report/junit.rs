@@ -1,0 +1,79 @@
+//! `junit.xml`: a suite for each file, and a case for each scenario.
+
+use super::Report;
+use super::terminal::Summary;
+use super::wording::{self, Standing, plain};
+use crate::error::{At, Result};
+use crate::outcome::Outcome;
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+pub(super) fn render(report: &Report) -> Result<String> {
+    let mut suites: BTreeMap<&str, TestSuite> = BTreeMap::new();
+    for outcome in &report.scenarios {
+        let suite = suites.entry(&outcome.file).or_insert_with(|| TestSuite::new(plain(&outcome.file)));
+        suite.add_test_case(case(report, outcome));
+    }
+    // Without these, a CI page would be green although the command failed.
+    for problem in &report.problems {
+        let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+        status.set_message(plain(problem));
+        let suite = suites.entry("").or_insert_with(|| TestSuite::new("springlab"));
+        suite.add_test_case(TestCase::new(plain(problem), status));
+    }
+    let mut junit = quick_junit::Report::new("springlab");
+    junit.add_test_suites(suites.into_values());
+    junit.to_string().at("junit.xml")
+}
+
+fn case(report: &Report, outcome: &Outcome) -> TestCase {
+    let mut case = TestCase::new(plain(&outcome.name), status(report, outcome));
+    let lines = outcome.checks.iter().map(|check| {
+        let verdict = &check.verdict;
+        plain(&format!("{} {}: {}", Standing::from(verdict.status).word(), verdict.name, verdict.detail)) + "\n"
+    });
+    case.set_classname(plain(&outcome.file))
+        .set_assertions(outcome.own_checks().count())
+        .set_time(Duration::try_from_secs_f64(outcome.seconds).unwrap_or_default())
+        .set_system_out(lines.collect::<String>());
+    case
+}
+
+fn status(report: &Report, outcome: &Outcome) -> TestCaseStatus {
+    let skipped = |why: &str| {
+        let mut status = TestCaseStatus::skipped();
+        status.set_message(plain(why));
+        status
+    };
+    let kind = match Standing::of(outcome) {
+        Standing::Pass => return TestCaseStatus::success(),
+        Standing::NotRun => return skipped("no check could run"),
+        Standing::KnownFailure => {
+            let reason = outcome.checks.iter().find_map(|check| check.known_failure.as_deref());
+            return skipped(&format!("known failure: {}", reason.unwrap_or_default()));
+        }
+        Standing::Error => NonSuccessKind::Error,
+        Standing::Fail | Standing::NotExercised => NonSuccessKind::Failure,
+    };
+    let mut status = TestCaseStatus::non_success(kind);
+    status.set_message(plain(&wording::trouble(outcome).unwrap_or_default()));
+    status.set_description(Summary::new(report, None, false).of_scenario(outcome));
+    status
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::check::Status;
+    use crate::report::testing::{outcome, report};
+
+    #[test]
+    fn only_a_scenario_that_passed_is_a_success() {
+        let statuses = [Status::Pass, Status::Fail, Status::NotExercised, Status::NotRun, Status::KnownFailure];
+        let xml = render(&report(statuses.map(|status| outcome("<a>\u{ffff}", status)).into())).unwrap();
+        let count = |tag| xml.matches(tag).count();
+        assert_eq!([count("<testcase "), count("<failure "), count("<skipped ")], [5, 2, 2], "{xml}");
+        assert!(!xml.contains("<a>") && !xml.contains('\u{ffff}'));
+    }
+}

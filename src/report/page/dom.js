@@ -1,0 +1,45 @@
+// What the other modules need of the page.
+
+/**
+ * The first element under `root` that matches `selector`. The page is ours, so a missing one is a bug.
+ * @template {Element} T
+ * @param {ParentNode} root
+ * @param {string} selector
+ * @param {new () => T} type
+ * @returns {T}
+ */
+export function find(root, selector, type) {
+  const found = root.querySelector(selector);
+  if (!(found instanceof type)) throw new Error(`the page has no ${selector}`);
+  return found;
+}
+
+/**
+ * @param {ParentNode} root
+ * @param {string} selector
+ * @returns {HTMLElement[]}
+ */
+export function findAll(root, selector) {
+  return [...root.querySelectorAll(selector)].filter((found) => found instanceof HTMLElement);
+}
+
+/**
+ * Text that was gzipped and then written as base 64.
+ * @param {string} packed
+ * @returns {Promise<string>}
+ */
+export function unpack(packed) {
+  const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+}
+
+/**
+ * One of the style sheet's colours in the theme that is showing.
+ * @param {HTMLElement} probe An element whose own colour does not matter.
+ * @param {string} name
+ * @returns {string}
+ */
+export function themeColour(probe, name) {
+  probe.style.color = `var(--${name})`;
+  return getComputedStyle(probe).color;
+}

@@ -1,0 +1,85 @@
+// Reads a scene as `scene/packed.rs` writes it.
+
+import { unpack } from "./dom.js";
+
+/** @typedef {[number, number, number]} Vector */
+/** @typedef {(number | null)[]} Track Every x, then every y, then every z. */
+/**
+ * @typedef {object} Point
+ * @property {string} label
+ * @property {boolean} skeleton
+ * @property {number | null} parent
+ * @property {number} radius
+ * @property {Track} path
+ * @property {Track | null} ghost
+ * @property {number[]} contacts
+ */
+/**
+ * @typedef {object} Collider
+ * @property {string} name
+ * @property {boolean} plane
+ * @property {boolean} inside
+ * @property {Track} from
+ * @property {Track | null} to
+ * @property {number[]} radii
+ */
+/**
+ * @typedef {object} Scene
+ * @property {number} format
+ * @property {number[]} frames
+ * @property {number[]} times
+ * @property {Vector[]} targets Where the camera looks. Tracks are relative to it.
+ * @property {number} radius
+ * @property {number} quantum
+ * @property {string | null} ghost
+ * @property {{ frame: number, label: string }[]} marks
+ * @property {Point[]} points
+ * @property {Collider[]} colliders
+ */
+
+/**
+ * Unpacks the scene that the element `id` holds, with its tracks in metres.
+ * @param {string} id
+ * @returns {Promise<Scene>}
+ */
+export async function loadScene(id) {
+  /** @type {Scene} */
+  const scene = JSON.parse(await unpack(document.getElementById(id)?.textContent ?? ""));
+  if (scene.format !== 1) throw new Error(`it has format ${scene.format}, which this page does not read`);
+  const tracks = [
+    ...scene.points.flatMap((point) => [point.path, point.ghost]),
+    ...scene.colliders.flatMap((collider) => [collider.from, collider.to]),
+  ];
+  for (const track of tracks) {
+    let sum = 0;
+    track?.forEach((change, at) => {
+      if (at % scene.frames.length === 0) sum = 0;
+      if (change !== null) track[at] = (sum += change) * scene.quantum;
+    });
+  }
+  return scene;
+}
+
+/**
+ * A track's position on the `index`-th frame; `null` where it is absent or not finite.
+ * @param {Track | null} track
+ * @param {number} index
+ * @returns {Vector | null}
+ */
+export function placeOn(track, index) {
+  if (!track) return null;
+  const frames = track.length / 3;
+  const [x, y, z] = [track[index], track[frames + index], track[2 * frames + index]];
+  return x === null || y === null || z === null ? null : [x, y, z];
+}
+
+/**
+ * The position of the last of the rising `values` that is at most `value`; 0 if there is none.
+ * @param {number[]} values
+ * @param {number} value
+ * @returns {number}
+ */
+export function lastAtMost(values, value) {
+  const past = values.findIndex((other) => other > value);
+  return past < 0 ? values.length - 1 : Math.max(past - 1, 0);
+}

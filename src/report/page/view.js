@@ -1,0 +1,301 @@
+// Draws one frame of a scene. The projection is orthographic, so that lengths and gaps can be judged by eye.
+
+import { themeColour } from "./dom.js";
+import { placeOn } from "./scene.js";
+
+/** @typedef {import("./scene.js").Vector} Place */
+/** @typedef {[number, number]} Spot A position on the canvas. */
+/**
+ * @typedef {object} Shot
+ * @property {import("./scene.js").Scene} scene
+ * @property {number} index The position of the frame among the scene's.
+ * @property {number} guilty The marked point, or -1.
+ * @property {number} yaw In radians; at 0 the avatar faces the camera.
+ * @property {number} pitch
+ * @property {number} zoom
+ * @property {Spot} pan
+ * @property {boolean} close Whether the camera follows the marked point.
+ * @property {boolean} colliders
+ * @property {boolean} ghost
+ * @property {Spot | null} pointer
+ */
+
+/** @type {(a: Place, b: Place, times: number) => Place} */
+const plus = (a, b, times) => [a[0] + b[0] * times, a[1] + b[1] * times, a[2] + b[2] * times];
+/** @type {(a: Place, b: Place) => number} */
+const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+/** @type {(a: Place, b: Place) => Place} */
+const cross = (a, b) => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
+/** @type {(a: Place) => Place} */
+const unit = (a) => plus([0, 0, 0], a, 1 / (Math.hypot(...a) || 1));
+/** @type {(metres: number) => string} */
+const lengthInWords = (metres) => (metres < 1 ? `${+(metres * 1e3).toPrecision(3)} mm` : `${+metres.toPrecision(3)} m`);
+
+export class View {
+  /**
+   * @param {CanvasRenderingContext2D} pen
+   * @param {Shot} shot
+   */
+  constructor(pen, shot) {
+    const { canvas } = pen;
+    const { scene, yaw, pitch } = shot;
+    this.pen = pen;
+    this.shot = shot;
+    this.width = canvas.clientWidth;
+    this.height = canvas.clientHeight;
+    this.pixelsPerMetre = (0.42 * Math.min(this.width, this.height) * shot.zoom) / scene.radius;
+    /** @type {Place} */
+    this.right = [Math.cos(yaw), 0, -Math.sin(yaw)];
+    /** @type {Place} */
+    this.up = [-Math.sin(pitch) * Math.sin(yaw), Math.cos(pitch), -Math.sin(pitch) * Math.cos(yaw)];
+    /** @type {Place} */
+    this.centre = (shot.close && placeOn(scene.points[shot.guilty]?.path, shot.index)) || [0, 0, 0];
+  }
+
+  draw() {
+    const { pen, shot } = this;
+    pen.canvas.width = this.width * devicePixelRatio;
+    pen.canvas.height = this.height * devicePixelRatio;
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.lineCap = pen.lineJoin = "round";
+    pen.font = "12px system-ui, sans-serif";
+    this.floor();
+    if (shot.colliders) this.colliders();
+    this.paint("faint", 3.5, () => this.links(true, "path"), { alpha: 0.6 });
+    if (shot.ghost) this.paint("faint", 1.2, () => this.links(false, "ghost"), { dashes: [4, 4] });
+    this.paint("blue", 1.8, () => this.links(false, "path"));
+    this.joints();
+    this.compass();
+    this.callOut(shot.guilty, "red");
+    const hovered = this.hovered();
+    if (hovered !== shot.guilty) this.callOut(hovered, "ink");
+  }
+
+  /**
+   * @param {Place} place
+   * @returns {Spot}
+   */
+  spot(place) {
+    const offset = plus(place, this.centre, -1);
+    return [
+      this.width / 2 + this.shot.pan[0] + dot(offset, this.right) * this.pixelsPerMetre,
+      this.height / 2 + this.shot.pan[1] - dot(offset, this.up) * this.pixelsPerMetre,
+    ];
+  }
+
+  /**
+   * @param {import("./scene.js").Track | null} track
+   * @returns {Spot | null}
+   */
+  spotOn(track) {
+    const place = placeOn(track, this.shot.index);
+    return place && this.spot(place);
+  }
+
+  /**
+   * Strokes, and perhaps fills, whatever `trace` adds to the path.
+   * @param {string} colour
+   * @param {number} width
+   * @param {() => void} trace
+   * @param {{ alpha?: number, fill?: number, dashes?: number[] }} [style]
+   */
+  paint(colour, width, trace, { alpha = 1, fill = 0, dashes = [] } = {}) {
+    const { pen } = this;
+    pen.strokeStyle = pen.fillStyle = themeColour(pen.canvas, colour);
+    pen.lineWidth = width;
+    pen.setLineDash(dashes);
+    pen.beginPath();
+    trace();
+    pen.globalAlpha = fill;
+    if (fill) pen.fill();
+    pen.globalAlpha = alpha;
+    pen.stroke();
+    pen.globalAlpha = 1;
+  }
+
+  /**
+   * @param {Spot | null} from
+   * @param {Spot | null} to
+   */
+  line(from, to) {
+    if (!from || !to) return;
+    this.pen.moveTo(...from);
+    this.pen.lineTo(...to);
+  }
+
+  /**
+   * @param {Spot | null} centre
+   * @param {number} radius
+   */
+  circle(centre, radius) {
+    if (!centre || radius <= 0) return;
+    this.pen.moveTo(centre[0] + radius, centre[1]);
+    this.pen.arc(...centre, radius, 0, 2 * Math.PI);
+  }
+
+  /**
+   * @param {string} text
+   * @param {Spot} at
+   * @param {string} colour
+   */
+  write(text, [x, y], colour) {
+    const { pen } = this;
+    const left = Math.max(4, Math.min(x, this.width - pen.measureText(text).width - 4));
+    const base = Math.max(14, Math.min(y, this.height - 6));
+    pen.setLineDash([]);
+    pen.lineWidth = 4;
+    pen.strokeStyle = themeColour(pen.canvas, "paper");
+    pen.strokeText(text, left, base);
+    pen.fillStyle = themeColour(pen.canvas, colour);
+    pen.fillText(text, left, base);
+  }
+
+  /**
+   * @param {Place} centre
+   * @param {Place} u
+   * @param {Place} v
+   * @param {number} step
+   */
+  grid(centre, u, v, step) {
+    /** @type {(a: number, b: number) => Spot} */
+    const at = (a, b) => this.spot(plus(plus(centre, u, a * step), v, b * step));
+    for (let n = -4; n <= 4; n++) {
+      this.line(at(n, -4), at(n, 4));
+      this.line(at(-4, n), at(4, n));
+    }
+  }
+
+  /** A level grid under the rig. It is fixed in the world, so it shows the travel that the camera follows. */
+  floor() {
+    const { targets, radius } = this.shot.scene;
+    const [x, y, z] = targets[this.shot.index];
+    const step = radius / 4;
+    const lowest = targets[0][1] - radius * 1.1;
+    const level = Math.abs(lowest) < radius / 2 ? 0 : lowest;
+    this.paint("grid", 1, () => this.grid([-(x % step), level - y, -(z % step)], [1, 0, 0], [0, 0, 1], step));
+  }
+
+  colliders() {
+    const { scene, index } = this.shot;
+    for (const collider of scene.colliders) {
+      const from = placeOn(collider.from, index);
+      if (!from) continue;
+      const to = placeOn(collider.to, index) ?? from;
+      const radius = Math.max(0, collider.radii[index] * this.pixelsPerMetre);
+      const trace = () => (collider.plane ? this.plane(from, to) : this.capsule(from, to, radius));
+      this.paint("green", 1, trace, collider.inside ? { dashes: [2, 4] } : { alpha: 0.55, fill: 0.06 });
+    }
+  }
+
+  /**
+   * @param {Place} point
+   * @param {Place} above
+   */
+  plane(point, above) {
+    const normal = unit(plus(above, point, -1));
+    const u = unit(cross(normal, Math.abs(normal[1]) < 0.9 ? [0, 1, 0] : [0, 0, 1]));
+    const nearest = plus([0, 0, 0], normal, dot(point, normal));
+    const step = this.shot.scene.radius / 4;
+    this.grid(nearest, u, cross(normal, u), step);
+    this.line(this.spot(nearest), this.spot(plus(nearest, normal, step)));
+  }
+
+  /**
+   * @param {Place} from
+   * @param {Place} to
+   * @param {number} radius In pixels.
+   */
+  capsule(from, to, radius) {
+    const [a, b] = [this.spot(from), this.spot(to)];
+    const side = Math.atan2(b[1] - a[1], b[0] - a[0]) + Math.PI / 2;
+    this.pen.arc(...a, radius, side, side + Math.PI);
+    this.pen.arc(...b, radius, side + Math.PI, side);
+    this.pen.closePath();
+  }
+
+  /**
+   * @param {boolean} skeleton
+   * @param {"path" | "ghost"} track
+   */
+  links(skeleton, track) {
+    const { points } = this.shot.scene;
+    for (const point of points) {
+      if (point.skeleton !== skeleton || point.parent === null) continue;
+      this.line(this.spotOn(points[point.parent][track]), this.spotOn(point[track]));
+    }
+  }
+
+  joints() {
+    const { scene, index, colliders } = this.shot;
+    const joints = scene.points.filter((point) => !point.skeleton);
+    const size = joints.length > 60 && this.shot.zoom < 2 ? 1.1 : 2.2;
+    this.paint("blue", 1, () => joints.forEach((joint) => this.circle(this.spotOn(joint.path), size)), { fill: 1 });
+    const reach = () => joints.forEach((it) => this.circle(this.spotOn(it.path), it.radius * this.pixelsPerMetre));
+    if (colliders && size > 2) this.paint("blue", 1, reach, { alpha: 0.3 });
+    const touching = joints.filter((joint) => joint.contacts.includes(index));
+    const diamonds = () => touching.forEach((joint) => this.diamond(this.spotOn(joint.path), size + 2));
+    this.paint("orange", 1, diamonds, { fill: 1 });
+  }
+
+  /**
+   * @param {Spot | null} centre
+   * @param {number} size
+   */
+  diamond(centre, size) {
+    if (!centre) return;
+    const [x, y] = centre;
+    this.line([x - size, y], [x, y - size]);
+    this.pen.lineTo(x + size, y);
+    this.pen.lineTo(x, y + size);
+    this.pen.closePath();
+  }
+
+  /** The world's axes, a scale bar, and this frame's events. */
+  compass() {
+    const base = this.height - 30;
+    ["X", "Y", "Z"].forEach((name, axis) => {
+      const [x, y] = [this.right[axis] * 20, -this.up[axis] * 20];
+      this.paint("faint", 1.2, () => this.line([34, base], [34 + x, base + y]));
+      if (Math.hypot(x, y) > 4) this.write(name, [30 + x * 1.35, base + 4 + y * 1.35], "faint");
+    });
+    const metres = 10 ** Math.floor(Math.log10(160 / this.pixelsPerMetre));
+    const right = this.width - 12;
+    this.paint("faint", 2, () => this.line([right - metres * this.pixelsPerMetre, base + 18], [right, base + 18]));
+    this.write(lengthInWords(metres), [right - this.pen.measureText(lengthInWords(metres)).width, base + 11], "faint");
+    const { scene, index } = this.shot;
+    const since = scene.frames[index - 1] ?? -1;
+    const events = scene.marks.filter(({ frame }) => frame > since && frame <= scene.frames[index]);
+    this.write(events.map((event) => event.label).join(", "), [8, 18], "ink");
+  }
+
+  /** @returns {number} The point under the pointer, or -1. */
+  hovered() {
+    const { pointer, scene } = this.shot;
+    if (!pointer) return -1;
+    const distances = scene.points.map((point) => {
+      const spot = this.spotOn(point.path);
+      return spot ? Math.hypot(spot[0] - pointer[0], spot[1] - pointer[1]) : Infinity;
+    });
+    return distances.indexOf(distances.reduce((least, distance) => Math.min(least, distance), 12));
+  }
+
+  /**
+   * Rings a point and names it. One that is out of view or not finite is named too.
+   * @param {number} which
+   * @param {string} colour
+   */
+  callOut(which, colour) {
+    const { scene, index, ghost } = this.shot;
+    const point = scene.points[which];
+    if (!point) return;
+    const [place, twin] = [placeOn(point.path, index), placeOn(point.ghost, index)];
+    if (!place) return this.write(`${point.label} is not finite on this frame`, [8, 36], colour);
+    const [x, y] = this.spot(place);
+    this.paint(colour, 2.2, () => this.circle([x, y], 8));
+    const apart = ghost && twin ? Math.hypot(...plus(place, twin, -1)) : 0;
+    // Positions are rounded, so a small gap would be shown with false digits.
+    const gap = apart > 20 * scene.quantum ? `, ${lengthInWords(+apart.toPrecision(2))} from ${scene.ghost}` : "";
+    const hidden = x < 0 || y < 0 || x > this.width || y > this.height ? " (out of view)" : "";
+    this.write(point.label + gap + hidden, [x + 12, y - 12], colour);
+  }
+}

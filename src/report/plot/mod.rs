@@ -1,0 +1,220 @@
+//! Drawing a [`Plot`] as SVG.
+
+mod axis;
+mod backdrop;
+mod canvas;
+mod curves;
+
+use crate::check::{Annotation, Drawing, Plot};
+use axis::Axis;
+use canvas::{Canvas, Drawn, FAINT, GRID, INK, PAPER, RED, SIZE, font};
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
+
+/// The plot as a standalone SVG file. Any values can be drawn, non-finite ones included.
+pub fn draw_svg(plot: &Plot) -> String {
+    let mut svg = String::new();
+    // Writing to a string cannot fail.
+    draw(plot, &SVGBackend::with_string(&mut svg, SIZE).into_drawing_area()).ok();
+    // Plotters draws in whole pixels, so we draw at twice the size. It also has no dashes short of one tag a dash.
+    // Users' text has its quotes and brackets escaped, so none of these patterns can match it.
+    let (width, height) = SIZE;
+    let halved = format!(r#"width="{}" height="{}" role="img" shape-rendering="crispEdges""#, width / 2, height / 2);
+    let smooth = r#"shape-rendering="geometricPrecision""#;
+    svg.replacen(&format!(r#"width="{width}" height="{height}""#), &halved, 1)
+        .replace(r#" opacity="1""#, "")
+        .replace(r#" stroke="none""#, "")
+        .replace(r#" opacity="0.9""#, r#" stroke-dasharray="12 8""#)
+        .replace("<polyline ", &format!(r#"<polyline stroke-linejoin="round" {smooth} "#))
+        .replace("<circle ", &format!("<circle {smooth} "))
+}
+
+fn draw(plot: &Plot, root: &canvas::Area) -> Drawn {
+    root.fill(&PAPER)?;
+    let legend = curves::legend(&plot.series);
+    let top = 64 + curves::legend_height(&legend);
+    let right = if matches!(plot.backdrop, Some(Drawing::Grid(_))) { backdrop::KEY_WIDTH } else { 36 };
+    let (x, y) = axes(plot, (SIZE.0 as i32 - right - 130, SIZE.1 as i32 - top - 92));
+    let widest = y.ticks(6).into_iter().map(|tick| y.tick_label(tick).len()).max().unwrap_or(0) as i32;
+    let left = if matches!(plot.backdrop, Some(Drawing::Triangles(_))) { 130 } else { (70 + 15 * widest).max(130) };
+    let mut chart = ChartBuilder::on(root)
+        .margin_top(top)
+        .margin_right(right)
+        .margin_bottom(8)
+        .x_label_area_size(84)
+        .y_label_area_size(left)
+        .build_cartesian_2d(x.clone(), y.clone())?;
+    let mut mesh = chart.configure_mesh();
+    mesh.x_labels(9).y_labels(6).bold_line_style(GRID.stroke_width(2)).axis_style(FAINT.stroke_width(2));
+    mesh.label_style(font(24).color(&FAINT)).set_all_tick_mark_size(8).draw()?;
+    let (across, down) = chart.plotting_area().get_pixel_range();
+    let canvas = Canvas { root, x, y, across, down };
+    canvas.titles(&plot.title)?;
+    plot.backdrop.iter().try_for_each(|drawing| backdrop::draw(&canvas, drawing))?;
+    spans_and_events(&canvas, plot)?;
+    curves::draw(&canvas, &plot.series, &legend)?;
+    limits_and_worst(&canvas, plot)
+}
+
+/// Axes that hold everything in the plot, for a plotting area of this size.
+fn axes(plot: &Plot, (width, height): (i32, i32)) -> (Axis, Axis) {
+    let mut points: Vec<(f64, f64)> = plot.backdrop.iter().flat_map(backdrop::corners).collect();
+    let mut limit = f64::NAN;
+    for annotation in &plot.annotations {
+        match *annotation {
+            Annotation::Limit { y, .. } => {
+                limit = limit.max(y);
+                points.push((f64::NAN, y));
+            }
+            Annotation::Worst { x, y, .. } => points.push((x, y)),
+            Annotation::Window { .. } | Annotation::Event { .. } => {}
+        }
+    }
+    let all = points.iter().chain(plot.series.iter().flat_map(|series| &series.points));
+    let (xs, ys) = (all.clone().map(|point| point.0), all.map(|point| point.1));
+    let dotted = plot.series.iter().any(|series| series.dots);
+    let margins = match plot.backdrop {
+        Some(Drawing::Grid(_)) => (0.0, 0.0),
+        _ => (if dotted { 0.03 } else { 0.0 }, 0.1),
+    };
+    let (x, y) = (Axis::spanning(&plot.x_label, xs, margins.0), Axis::spanning(&plot.y_label, ys.clone(), margins.1));
+    match plot.backdrop {
+        Some(Drawing::Triangles(_)) => {
+            let pixel = (x.span() / f64::from(width)).max(y.span() / f64::from(height));
+            (x.widened_to(pixel * f64::from(width)), y.widened_to(pixel * f64::from(height)))
+        }
+        None if limit.is_finite() => (x, y.keeping_in_view(limit, ys)),
+        _ => (x, y),
+    }
+}
+
+/// The most events that are marked on one plot.
+const MAX_EVENTS: usize = 200;
+
+fn spans_and_events(canvas: &Canvas, plot: &Plot) -> Drawn {
+    let (top, bottom) = (canvas.down.start, canvas.down.end);
+    let mut events = Vec::new();
+    for annotation in &plot.annotations {
+        match annotation {
+            Annotation::Window { from, to } if !from.is_nan() && !to.is_nan() => {
+                let (left, right) = (canvas.column(from.min(*to)), canvas.column(from.max(*to)));
+                // A window over the whole plot tells nothing.
+                if right - left < canvas.across.len() as i32 * 97 / 100 {
+                    let shade = curves::COLOURS[0].mix(0.1).filled();
+                    canvas.root.draw(&Rectangle::new([(left, top), (right.max(left + 2), bottom)], shade))?;
+                    canvas.label("judged", FAINT, (left + 8, bottom - 18))?;
+                }
+            }
+            Annotation::Event { x, label } if canvas.shows(*x) => events.push((canvas.column(*x), label)),
+            _ => {}
+        }
+    }
+    events.sort();
+    let mut free_from = 0;
+    for (column, label) in events.into_iter().take(MAX_EVENTS) {
+        canvas.dashes((column, top), (column, bottom), FAINT)?;
+        if column >= free_from {
+            canvas.label(label, FAINT, (column + 8, top + 16))?;
+            free_from = column + canvas::width_of(label) + 16;
+        }
+    }
+    Ok(())
+}
+
+fn limits_and_worst(canvas: &Canvas, plot: &Plot) -> Drawn {
+    let mut taken: Vec<i32> = Vec::new();
+    let worst = plot.annotations.iter().filter_map(|annotation| match annotation {
+        // A worst value that is not finite is off the top of the plot.
+        Annotation::Worst { x, y, label } if x.is_finite() => {
+            Some((canvas.pixel((*x, if y.is_nan() { f64::INFINITY } else { *y })), label))
+        }
+        _ => None,
+    });
+    let middle = (canvas.across.start + canvas.across.end) / 2;
+    let worst_is_right = worst.clone().next().is_some_and(|((column, _), _)| column > middle);
+    for annotation in &plot.annotations {
+        if let Annotation::Limit { y, label } = annotation
+            && y.is_finite()
+        {
+            let row = canvas.pixel((0.0, *y)).1;
+            canvas.dashes((canvas.across.start, row), (canvas.across.end, row), RED)?;
+            let crowded = taken.iter().any(|other| (other - row).abs() < 30);
+            let column = if worst_is_right != crowded { canvas.across.start + 10 } else { canvas.across.end };
+            canvas.label(label, RED, (column, row - 20))?;
+            taken.push(row);
+        }
+    }
+    for ((column, row), label) in worst {
+        canvas.root.draw(&Circle::new((column, row), 11, INK.stroke_width(4)))?;
+        let beside = if column > middle { column - 22 - canvas::width_of(label) } else { column + 22 };
+        canvas.label(label, INK, (beside, row - 22))?;
+    }
+    if plot.backdrop.is_none() && !plot.series.iter().flat_map(|it| &it.points).any(|point| point.1.is_finite()) {
+        let centre = (middle, (canvas.down.start + canvas.down.end) / 2);
+        canvas.text("no finite values", font(26).color(&FAINT), HPos::Center, centre)?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::check::{Grid, Series};
+    use crate::report::testing::seeded;
+    use proptest::prelude::*;
+
+    fn curve(points: Vec<(f64, f64)>) -> Plot {
+        Plot { series: vec![Series { points, ..Series::default() }], ..Plot::default() }
+    }
+
+    #[test]
+    fn a_plot_shows_its_axes_limit_and_worst_frame_as_text() {
+        let annotations = vec![
+            Annotation::Limit { y: 2.0, label: "limit 2 deg".into() },
+            Annotation::Worst { x: 1.0, y: 3.0, label: "<b>, frame 60".into() },
+        ];
+        let labels = Plot { x_label: "time (s)".into(), y_label: "lag (deg)".into(), annotations, ..curve(vec![]) };
+        let svg = draw_svg(&labels);
+        for words in ["time (s)", "lag (deg)", "limit 2 deg", "&lt;b&gt;, frame 60", "stroke-dasharray", "</svg>"] {
+            assert!(svg.contains(words), "no {words} in {svg}");
+        }
+    }
+
+    #[test]
+    fn a_long_curve_is_thinned_and_keeps_its_spike() {
+        let flat =
+            |spike: f64| curve((0..200_000).map(|n| (f64::from(n), if n == 77_777 { spike } else { 0.0 })).collect());
+        let svg = draw_svg(&flat(1.0));
+        assert!(svg.len() < 40_000, "{}", svg.len());
+        let points = svg.split("points=\"").max_by_key(|rest| rest.find('"')).unwrap().split('"').next().unwrap();
+        let rows: std::collections::BTreeSet<_> = points.split_whitespace().map(|it| it.split(',').nth(1)).collect();
+        assert_eq!(rows.len(), 2);
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn any_values_can_be_drawn(
+            values in prop::collection::vec(prop_oneof![prop::num::f64::ANY, -1.0..1.0, Just(1.0)], 16),
+            count in 0..8usize,
+            kind in 0..3,
+        ) {
+            let pairs: Vec<_> = values.chunks(2).map(|pair| (pair[0], pair[1])).collect();
+            let grid = Grid { label: String::new(), x: pairs[0], y: pairs[1], columns: count, values: values.clone() };
+            let triangles = Drawing::Triangles(vec![([pairs[2], pairs[3], pairs[4]], values[0])]);
+            let plot = Plot {
+                backdrop: [None, Some(Drawing::Grid(grid)), Some(triangles)][kind as usize].clone(),
+                annotations: vec![
+                    Annotation::Limit { y: values[15], label: "limit".into() },
+                    Annotation::Worst { x: values[14], y: values[13], label: "worst".into() },
+                    Annotation::Window { from: values[12], to: values[11] },
+                    Annotation::Event { x: values[10], label: "reset".into() },
+                ],
+                ..curve(pairs[..count].to_vec())
+            };
+            let svg = draw_svg(&plot);
+            prop_assert!(svg.trim_end().ends_with("</svg>") && !svg.contains("NaN"));
+        }
+    }
+}

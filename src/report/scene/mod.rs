@@ -1,0 +1,215 @@
+//! A run as things to draw: joints, a skeleton and colliders on some of its frames. The 3D player and the GIF and glTF
+//! exports all show a [`Scene`].
+
+mod packed;
+
+pub(super) use packed::gzip;
+
+use crate::outcome::Ghost;
+use crate::plan::{Actor, Plan, Poser};
+use crate::rig::{HumanBone, Shape};
+use crate::trajectory::{BoneKind, ColliderPath, Mark, Trajectory};
+use glam::Vec3;
+use std::collections::{BTreeSet, HashMap};
+
+/// The fewest frames kept of any run that has as many.
+const LEAST_FRAMES: usize = 24;
+
+/// A position on each of the scene's frames. It is not finite where there is none.
+pub(super) type Path = Vec<Vec3>;
+
+pub(super) struct Scene {
+    pub frames: Vec<u32>,
+    pub times: Vec<f64>,
+    /// The trajectory's rows, then the humanoid bones that it lacks.
+    pub points: Vec<Point>,
+    /// What the points' ghosts stand for.
+    pub ghost: Option<String>,
+    pub colliders: Vec<ColliderPath>,
+    pub marks: Vec<Mark>,
+}
+
+#[derive(Default)]
+pub(super) struct Point {
+    pub label: String,
+    /// Whether it is part of the skeleton, rather than of a chain.
+    pub skeleton: bool,
+    /// The point that it is joined to.
+    pub parent: Option<usize>,
+    /// Its hit radius, in metres.
+    pub radius: f32,
+    pub path: Path,
+    pub ghost: Option<Path>,
+    /// The positions among the scene's frames of those on which a collider pushed it.
+    pub contacts: Vec<usize>,
+}
+
+/// The positions of the recorded frames to keep, for about `samples` points in all: every frame if they fit, and
+/// otherwise all those near `focus` and an even spread of the rest.
+pub(super) fn frames_to_keep(trajectory: &Trajectory, samples: usize, focus: &[u32]) -> Vec<usize> {
+    let recorded = trajectory.frames.len();
+    let colliders = trajectory.colliders.as_ref().map_or(0, |colliders| colliders.paths.len());
+    let room = (samples / (trajectory.bones.len() + colliders).max(1)).max(LEAST_FRAMES);
+    if recorded <= room {
+        return (0..recorded).collect();
+    }
+    let focus: BTreeSet<usize> = focus.iter().filter_map(|&frame| trajectory.frame_index(frame)).collect();
+    let reach = room / 6 / focus.len().max(1);
+    let near = focus.iter().take(room).flat_map(|&at| at.saturating_sub(reach)..(at + reach + 1).min(recorded));
+    let mut kept: BTreeSet<usize> = near.collect();
+    let stride = recorded.div_ceil(room.saturating_sub(kept.len()).max(2));
+    kept.extend((0..recorded).step_by(stride).chain([recorded - 1]));
+    kept.into_iter().collect()
+}
+
+impl Scene {
+    /// The recorded frames at the positions `kept`. `None` if there is nothing to see.
+    pub(super) fn new(run: &Trajectory, plan: Option<&Plan>, ghost: Option<&Ghost>, kept: &[usize]) -> Option<Self> {
+        let frames: Vec<u32> = kept.iter().map(|&index| run.frames[index]).collect();
+        let mut scene = Self {
+            times: kept.iter().map(|&index| run.times[index]).collect(),
+            points: (0..run.bones.len()).map(|row| Point::of_row(run, row, kept)).collect(),
+            ghost: (!run.rigid.is_empty()).then(|| "rigid-follow".into()),
+            colliders: (run.colliders.iter().flat_map(|colliders| &colliders.paths))
+                .map(|path| ColliderPath { name: path.name.clone(), shapes: shapes_on(path, kept) })
+                .collect(),
+            marks: run.marks.clone(),
+            frames,
+        };
+        scene.join_human_rows(run);
+        if let Some(ghost) = ghost {
+            scene.haunt(ghost);
+        }
+        if let Some(plan) = plan.filter(|_| !scene.points.iter().any(|point| point.skeleton)) {
+            for (index, actor) in plan.actors.iter().enumerate() {
+                scene.add_skeleton(actor, |name| plan.qualified(index, name));
+            }
+        }
+        (!scene.frames.is_empty() && !scene.points.is_empty()).then_some(scene)
+    }
+
+    fn join_human_rows(&mut self, run: &Trajectory) {
+        let named = |row: usize| {
+            let (actor, name) = run.bones[row].label.rsplit_once("human:")?;
+            Some(((actor, HumanBone::from_name(name)?), row))
+        };
+        let human = (0..run.bones.len()).filter(|&row| self.points[row].skeleton);
+        let rows: HashMap<_, _> = human.filter_map(named).collect();
+        for (&(actor, bone), &row) in &rows {
+            self.points[row].parent = above(bone).find_map(|parent| rows.get(&(actor, parent)).copied());
+        }
+    }
+
+    /// Replaces the rigid-follow ghost with another trajectory.
+    fn haunt(&mut self, Ghost { label, trajectory: other }: &Ghost) {
+        let rows: HashMap<&str, usize> = other.bones.iter().enumerate().map(|(row, it)| (&*it.label, row)).collect();
+        let indices: Vec<Option<usize>> = self.frames.iter().map(|&frame| other.frame_index(frame)).collect();
+        for point in &mut self.points {
+            let at = |row, index: &Option<usize>| index.map_or(Vec3::NAN, |it| other.world[other.sample(it, row)]);
+            point.ghost = rows.get(&*point.label).map(|&row| indices.iter().map(|index| at(row, index)).collect());
+        }
+        self.ghost = Some(label.clone());
+    }
+
+    /// Poses the humanoid bones again, as the trajectory has only the springs.
+    fn add_skeleton(&mut self, actor: &Actor, qualified: impl Fn(&str) -> String) {
+        let bones = &actor.rig.humanoid;
+        let Some(poser) = Poser::new(actor).ok().filter(|_| !bones.is_empty()) else { return };
+        let first = self.points.len();
+        let position = |bone: HumanBone| bones.keys().position(|&other| other == bone).map(|at| first + at);
+        self.points.extend(bones.keys().map(|&bone| Point {
+            label: qualified(&format!("human:{}", bone.name())),
+            skeleton: true,
+            parent: above(bone).find_map(position),
+            ..Point::default()
+        }));
+        for (&frame, &time) in self.frames.iter().zip(&self.times) {
+            let root = actor.root.at(frame).matrix() * actor.facing();
+            let world = poser.hierarchy.world(&root, &poser.pose(frame, time));
+            for (point, &node) in self.points[first..].iter_mut().zip(bones.values()) {
+                point.path.push(world[node].translation.as_vec3());
+            }
+        }
+    }
+
+    /// The points that no spring moves. A camera follows them, as they stay sane when a chain explodes.
+    fn anchors(&self) -> impl Iterator<Item = &Point> + Clone {
+        self.points.iter().filter(|point| point.skeleton || point.parent.is_none())
+    }
+
+    /// Where a camera looks on each frame, and the radius of a ball about that point that holds the rig.
+    pub(super) fn framing(&self) -> (Path, f32) {
+        let anchor = |index: usize| {
+            let places = self.anchors().map(|point| point.path[index]).filter(|place| place.is_finite());
+            places.clone().sum::<Vec3>() / places.count() as f32
+        };
+        let mut last = Vec3::ZERO;
+        let held = |index| {
+            last = Some(anchor(index)).filter(|place| place.is_finite()).unwrap_or(last);
+            last
+        };
+        let anchors: Path = (0..self.frames.len()).map(held).collect();
+        let start = || self.points.iter().map(|point| point.path[0]).filter(|place| place.is_finite());
+        let low = start().reduce(Vec3::min).unwrap_or_default();
+        let high = start().reduce(Vec3::max).unwrap_or_default();
+        let (middle, radius) = ((low + high) / 2.0, (low.distance(high) / 2.0).clamp(1e-3, 1e6));
+        // Motion within the rig's own size is shown against a still camera; beyond that, the camera is towed along.
+        let mut camera = anchors[0];
+        let towed = |&anchor: &Vec3| {
+            camera = anchor + (camera - anchor).clamp_length_max(radius * 0.25);
+            camera + middle - anchors[0]
+        };
+        (anchors.iter().map(towed).collect(), radius)
+    }
+}
+
+impl Point {
+    fn of_row(run: &Trajectory, row: usize, kept: &[usize]) -> Self {
+        let bone = &run.bones[row];
+        let path = |samples: &[Vec3]| kept.iter().map(|&index| samples[run.sample(index, row)]).collect();
+        let pushed = |&at: &usize| run.contacts.as_ref().is_some_and(|all| all[run.sample(kept[at], row)].count > 0);
+        let radii = run.colliders.as_ref().map(|colliders| &colliders.hit_radii);
+        let skeleton = bone.kind == BoneKind::Human;
+        Self {
+            label: bone.label.clone(),
+            skeleton,
+            parent: bone.parent.or(bone.previous),
+            radius: radii.and_then(|radii| radii.get(row).copied()).filter(|it| it.is_finite()).unwrap_or(0.0),
+            path: path(&run.world),
+            ghost: (!skeleton && !run.rigid.is_empty()).then(|| path(&run.rigid)),
+            contacts: (0..kept.len()).filter(pushed).collect(),
+        }
+    }
+}
+
+fn shapes_on(path: &ColliderPath, kept: &[usize]) -> Vec<Option<Shape>> {
+    kept.iter().map(|&index| path.shapes.get(index).copied().flatten()).collect()
+}
+
+/// A bone's parent, then that one's, up to the hips.
+fn above(bone: HumanBone) -> impl Iterator<Item = HumanBone> {
+    std::iter::successors(bone.parent(), |bone| bone.parent())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::testing::strand;
+
+    #[test]
+    fn a_long_run_keeps_its_ends_and_every_frame_near_the_failure() {
+        let kept = frames_to_keep(&strand(10_000), 900, &[7_777]);
+        assert!(kept.len() <= 302, "{}", kept.len());
+        assert!([0, 9_999].into_iter().chain(7_757..7_797).all(|frame| kept.contains(&frame)));
+    }
+
+    #[test]
+    fn a_ghost_is_matched_by_label_and_frame() {
+        let mut other = strand(3);
+        other.bones.swap(1, 2);
+        let ghost = Ghost { label: "baseline".into(), trajectory: other.into() };
+        let scene = Scene::new(&strand(5), None, Some(&ghost), &[2, 4]).unwrap();
+        let path = scene.points[1].ghost.as_ref().unwrap();
+        assert!(path[0] == scene.points[2].path[0] && path[1].is_nan());
+    }
+}

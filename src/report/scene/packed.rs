@@ -1,0 +1,137 @@
+//! A scene as gzipped JSON, which `page/scene.js` reads.
+
+use super::Scene;
+use crate::rig::Shape;
+use crate::trajectory::{ColliderPath, Mark};
+use flate2::Compression;
+use flate2::read::GzEncoder;
+use glam::{DVec3, Vec3};
+use serde::Serialize;
+use std::io::Read;
+
+/// The version of this layout. `merge` carries scenes from one report into another's page.
+const FORMAT: u32 = 1;
+/// Positions are rounded to this share of the rig's radius: 0.2 mm on an adult.
+const PRECISION: f64 = 1.0 / 5000.0;
+
+/// Every x, then every y, then every z: each the change, in quanta, of the offset from that frame's camera target.
+/// `None` stands for a position that is absent or not finite.
+type Track = Vec<Option<i64>>;
+
+#[derive(Serialize)]
+struct Packed<'a> {
+    format: u32,
+    frames: &'a [u32],
+    times: Vec<f32>,
+    targets: Vec<DVec3>,
+    radius: f32,
+    quantum: f64,
+    ghost: &'a Option<String>,
+    marks: &'a [Mark],
+    points: Vec<PackedPoint<'a>>,
+    colliders: Vec<PackedCollider<'a>>,
+}
+
+#[derive(Serialize)]
+struct PackedPoint<'a> {
+    label: &'a str,
+    skeleton: bool,
+    parent: Option<usize>,
+    radius: f32,
+    path: Track,
+    ghost: Option<Track>,
+    contacts: &'a [usize],
+}
+
+/// A sphere has `from` alone. A plane's `to` lies along its normal.
+#[derive(Serialize)]
+struct PackedCollider<'a> {
+    name: &'a str,
+    plane: bool,
+    inside: bool,
+    from: Track,
+    to: Option<Track>,
+    radii: Vec<f32>,
+}
+
+struct Packer {
+    targets: Vec<DVec3>,
+    radius: f32,
+    quantum: f64,
+}
+
+impl Packer {
+    fn track(&self, places: impl Iterator<Item = DVec3>) -> Track {
+        let quanta = |(place, target): (DVec3, &DVec3)| {
+            let offset = (place - *target) / self.quantum;
+            offset.is_finite().then(|| offset.clamp_length_max(1e9).round().as_i64vec3())
+        };
+        let offsets: Vec<_> = places.zip(&self.targets).map(quanta).collect();
+        let changes = |axis: usize| {
+            offsets.iter().scan(0, move |last, offset| {
+                Some(offset.map(|offset| offset[axis] - std::mem::replace(last, offset[axis])))
+            })
+        };
+        (0..3).flat_map(changes).collect()
+    }
+
+    fn path(&self, path: &[Vec3]) -> Track {
+        self.track(path.iter().map(|place| place.as_dvec3()))
+    }
+
+    fn collider<'a>(&self, path: &'a ColliderPath) -> PackedCollider<'a> {
+        let parts = |shape: &Option<Shape>| match *shape {
+            Some(Shape::Sphere { center, radius, .. }) => (center, center, radius),
+            Some(Shape::Capsule { from, to, radius, .. }) => (from, to, radius),
+            Some(Shape::Plane { point, normal }) => (point, point + normal * f64::from(self.radius), 0.0),
+            None => (DVec3::NAN, DVec3::NAN, 0.0),
+        };
+        let parts = || path.shapes.iter().map(parts);
+        let shape = path.shapes.iter().flatten().next();
+        PackedCollider {
+            name: &path.name,
+            plane: matches!(shape, Some(Shape::Plane { .. })),
+            inside: matches!(shape, Some(Shape::Sphere { inside: true, .. } | Shape::Capsule { inside: true, .. })),
+            from: self.track(parts().map(|(from, ..)| from)),
+            to: (!matches!(shape, Some(Shape::Sphere { .. }))).then(|| self.track(parts().map(|(_, to, _)| to))),
+            radii: parts().map(|(.., radius)| radius as f32).collect(),
+        }
+    }
+}
+
+impl Scene {
+    pub(in crate::report) fn packed(&self) -> Vec<u8> {
+        let (targets, radius) = self.framing();
+        let targets = targets.iter().map(|target| target.as_dvec3()).collect();
+        let packer = Packer { targets, radius, quantum: f64::from(radius) * PRECISION };
+        let points = self.points.iter().map(|point| PackedPoint {
+            label: &point.label,
+            skeleton: point.skeleton,
+            parent: point.parent,
+            radius: point.radius,
+            path: packer.path(&point.path),
+            ghost: point.ghost.as_ref().map(|ghost| packer.path(ghost)),
+            contacts: &point.contacts,
+        });
+        let packed = Packed {
+            format: FORMAT,
+            frames: &self.frames,
+            times: self.times.iter().map(|&time| time as f32).collect(),
+            ghost: &self.ghost,
+            marks: &self.marks,
+            points: points.collect(),
+            colliders: self.colliders.iter().map(|path| packer.collider(path)).collect(),
+            radius,
+            quantum: packer.quantum,
+            targets: packer.targets,
+        };
+        gzip(&serde_json::to_vec(&packed).expect("a scene has no map with keys other than text"))
+    }
+}
+
+/// What a browser's `DecompressionStream("gzip")` reads.
+pub(in crate::report) fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut packed = Vec::new();
+    GzEncoder::new(bytes, Compression::new(3)).read_to_end(&mut packed).expect("reading memory cannot fail");
+    packed
+}

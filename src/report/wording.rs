@@ -1,0 +1,292 @@
+//! The words and figures that every form of the report shares.
+
+use super::Report;
+use crate::check::Status;
+use crate::outcome::{Check, Finding, Outcome, RunRecord, ScenarioStatus};
+use serde::Serialize;
+use serde_json::Value;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+const GET_A_DRIVER: &str = "install a Vulkan driver (Debian: apt install mesa-vulkan-drivers libvulkan1)";
+
+/// A finding, and the scenario that made it.
+pub(super) type Found<'a> = (&'a Outcome, &'a Finding);
+
+/// How a scenario or check is shown, the most urgent first. Unlike the contract's status, it never calls a scenario
+/// passed if none of its checks ran.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Standing {
+    Error,
+    Fail,
+    NotExercised,
+    NotRun,
+    KnownFailure,
+    Pass,
+}
+
+impl Standing {
+    pub(super) fn of(outcome: &Outcome) -> Self {
+        let any = |status| outcome.own_checks().any(|check| check.verdict.status == status);
+        match outcome.status {
+            ScenarioStatus::Error => Self::Error,
+            ScenarioStatus::Fail => Self::Fail,
+            ScenarioStatus::Pass if any(Status::KnownFailure) => Self::KnownFailure,
+            ScenarioStatus::Pass if any(Status::Pass) => Self::Pass,
+            ScenarioStatus::Pass => Self::NotRun,
+        }
+    }
+
+    /// As a label.
+    pub(super) fn word(self) -> &'static str {
+        match self {
+            Self::Error => "ERROR",
+            Self::Fail => "FAIL",
+            Self::NotExercised => "NOT EXERCISED",
+            Self::NotRun => "NOT RUN",
+            Self::KnownFailure => "KNOWN",
+            Self::Pass => "PASS",
+        }
+    }
+
+    /// After a count.
+    pub(super) fn counted(self, count: usize) -> String {
+        match self {
+            Self::Error => count_of(count, "error"),
+            Self::Fail => format!("{count} failed"),
+            Self::NotExercised => format!("{count} not exercised"),
+            Self::NotRun => format!("{count} not run"),
+            Self::KnownFailure => count_of(count, "known failure"),
+            Self::Pass => format!("{count} passed"),
+        }
+    }
+}
+
+impl From<Status> for Standing {
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Pass => Self::Pass,
+            Status::Fail => Self::Fail,
+            Status::KnownFailure => Self::KnownFailure,
+            Status::NotRun => Self::NotRun,
+            Status::NotExercised => Self::NotExercised,
+        }
+    }
+}
+
+/// `1 check`, `2 checks`.
+pub(super) fn count_of(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// How often each item occurs.
+pub(super) fn tally<T: Ord>(items: impl IntoIterator<Item = T>) -> BTreeMap<T, usize> {
+    let mut counts = BTreeMap::new();
+    for item in items {
+        *counts.entry(item).or_default() += 1;
+    }
+    counts
+}
+
+/// `3 checks (1 failed, 2 passed)`.
+pub(super) fn counts(noun: &str, standings: impl IntoIterator<Item = Standing>) -> String {
+    let counts = tally(standings);
+    let total = count_of(counts.values().sum(), noun);
+    let parts: Vec<_> = counts.into_iter().map(|(standing, count)| standing.counted(count)).collect();
+    if parts.is_empty() { total } else { format!("{total} ({})", parts.join(", ")) }
+}
+
+impl Report {
+    pub(super) fn checks(&self) -> impl Iterator<Item = &Check> {
+        self.scenarios.iter().flat_map(|outcome| &outcome.checks)
+    }
+
+    pub(super) fn runs(&self) -> impl Iterator<Item = &RunRecord> {
+        self.scenarios.iter().flat_map(|outcome| &outcome.runs)
+    }
+
+    pub(super) fn standing(&self) -> Standing {
+        let nothing_ran = self.scenarios.iter().all(|outcome| Standing::of(outcome) == Standing::NotRun);
+        match self.exit_code() {
+            0 if nothing_ran && self.audit.is_none() && self.changes.is_none() => Standing::NotRun,
+            0 => Standing::Pass,
+            1 => Standing::Fail,
+            _ => Standing::Error,
+        }
+    }
+
+    /// What was judged, and how it went.
+    pub(super) fn totals(&self) -> String {
+        let mut parts = Vec::new();
+        if let Some(audit) = &self.audit {
+            let caught = audit.faults.len() - audit.survivors().count();
+            parts.push(format!("{caught} of {} caught", count_of(audit.faults.len(), "fault")));
+            parts.push(count_of(audit.idle.len(), "idle check"));
+            parts.push(count_of(audit.false_alarms.len(), "false alarm"));
+        }
+        if self.audit.is_none() || !self.scenarios.is_empty() {
+            parts.push(counts("scenario", self.scenarios.iter().map(Standing::of)));
+            parts.push(counts("check", self.checks().map(|check| check.verdict.status.into())));
+        }
+        let findings: usize = self.scenarios.iter().map(|outcome| outcome.findings.len()).sum();
+        parts.extend((findings > 0).then(|| count_of(findings, "finding")));
+        parts.extend(self.shard.as_ref().map(|shard| format!("shard {} of {}", shard.index, shard.count)));
+        parts.join(", ")
+    }
+
+    /// What the GPU had to do with it; `None` if no backend was asked to run.
+    pub(super) fn hardware(&self) -> Option<String> {
+        if let Some(adapter) = &self.adapter {
+            let within = adapter.tolerance_m.map(|metres| format!(" ({})", figure(metres, "m"))).unwrap_or_default();
+            return Some(format!("GPU: {}, tier {}{within}", adapter.name, adapter.tier));
+        }
+        let comparisons = || self.runs().flat_map(|run| &run.comparisons);
+        if comparisons().any(|verdict| verdict.status == Status::NotRun) {
+            return Some(format!("no GPU, so the GPU comparison was not run: {GET_A_DRIVER}"));
+        }
+        let backends = tally(self.runs().flat_map(|run| run.backends.iter().map(String::as_str)));
+        let compared = if comparisons().next().is_some() { "" } else { " alone, so backends were not compared" };
+        (!backends.is_empty()).then(|| format!("run on {}{compared}", listed(backends.into_keys())))
+    }
+
+    /// Each distinct reason for which checks did not run, and how many it stopped.
+    pub(super) fn reasons_not_run(&self) -> BTreeMap<(&str, &str), usize> {
+        let skipped = self.checks().map(|check| &check.verdict).filter(|verdict| verdict.status == Status::NotRun);
+        tally(skipped.map(|verdict| (verdict.name.as_str(), verdict.detail.as_str())))
+    }
+
+    /// The findings by chain, each with its scenario: the file's own first, then the gravest chains.
+    pub(super) fn findings(&self) -> Vec<(Option<&str>, Vec<Found<'_>>)> {
+        let mut chains: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for outcome in &self.scenarios {
+            for finding in &outcome.findings {
+                chains.entry(finding.chain.as_deref()).or_default().push((outcome, finding));
+            }
+        }
+        let mut chains: Vec<_> = chains.into_iter().collect();
+        chains.iter_mut().for_each(|(_, found)| found.sort_by_key(|(_, finding)| Reverse(finding.severity)));
+        chains.sort_by_key(|(chain, found)| (chain.is_some(), Reverse((found[0].1.severity, found.len()))));
+        chains
+    }
+
+    /// The position of the scenario with this name and file.
+    pub(super) fn position(&self, name: &str, file: &str) -> Option<usize> {
+        self.scenarios.iter().position(|outcome| outcome.name == name && outcome.file == file)
+    }
+}
+
+/// Why a scenario did not pass, in a line.
+pub(super) fn trouble(outcome: &Outcome) -> Option<String> {
+    let failed = outcome.failures().next().map(|check| format!("{}: {}", check.verdict.name, check.verdict.detail));
+    let idle = || (outcome.status == ScenarioStatus::Fail).then(|| "it makes no check, so it could not fail".into());
+    outcome.error.as_ref().map(|error| error.message.clone()).or(failed).or_else(idle)
+}
+
+/// `file:line`.
+pub(super) fn place(file: &str, line: Option<u32>) -> String {
+    line.map_or_else(|| file.to_owned(), |line| format!("{file}:{line}"))
+}
+
+/// `scalar, SIMD and GPU`.
+fn listed<'a>(backends: impl IntoIterator<Item = &'a str>) -> String {
+    let shown = |name: &str| if matches!(name, "simd" | "gpu") { name.to_uppercase() } else { name.to_owned() };
+    let names: Vec<String> = backends.into_iter().map(shown).collect();
+    match names.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => names.concat(),
+    }
+}
+
+/// Whether a run's backends agree, if they were compared.
+pub(super) fn agreement(report: &Report, run: &RunRecord) -> Option<String> {
+    let backends = listed(run.backends.iter().map(String::as_str));
+    let any = |status| run.comparisons.iter().any(|verdict| verdict.status == status);
+    let inexact = run.backends.iter().any(|name| name == "gpu")
+        && report.adapter.as_ref().is_some_and(|adapter| adapter.tier != "exact");
+    if any(Status::Fail) {
+        return Some("the backends disagree".into());
+    }
+    let how = if inexact { "within the tolerance" } else { "bit for bit" };
+    any(Status::Pass).then(|| format!("{backends} agree {how}"))
+}
+
+/// Four significant digits, with no trailing zeros.
+pub(super) fn number(value: f64) -> String {
+    let rounded: f64 = format!("{value:.3e}").parse().unwrap_or(value);
+    match value.abs() {
+        0.0 => "0".into(),
+        1e-4..1e3 => rounded.to_string(),
+        1e3..1e9 => format!("{value:.0}"),
+        _ => format!("{rounded:e}"),
+    }
+}
+
+/// A value with its unit; small lengths are in millimetres.
+pub(super) fn figure(value: f64, unit: &str) -> String {
+    match unit {
+        "" => number(value),
+        "m" if value.abs() < 0.1 => format!("{} mm", number(value * 1e3)),
+        _ => format!("{} {unit}", number(value)),
+    }
+}
+
+/// A table's cell, or a setting's value.
+pub(super) fn cell(value: &Value) -> String {
+    match value {
+        Value::Null => "-".into(),
+        Value::String(text) => text.clone(),
+        Value::Number(value) if value.is_f64() => value.as_f64().map(number).unwrap_or_default(),
+        other => other.to_string(),
+    }
+}
+
+/// Users' text on one line, with nothing that a terminal obeys or XML forbids.
+pub fn plain(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for letter in text.chars() {
+        if letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}') {
+            shown.extend(letter.escape_default());
+        } else {
+            shown.push(letter);
+        }
+    }
+    shown
+}
+
+/// A command's words as a line for a POSIX shell.
+pub fn shell_line(words: &[String]) -> String {
+    let bare = |letter: char| letter.is_alphanumeric() || "_-./:,+@%=".contains(letter);
+    let quoted = |word: &String| match word {
+        _ if !word.is_empty() && !word.starts_with('=') && word.chars().all(bare) => word.clone(),
+        _ if word.contains(char::is_control) => {
+            let escaped = |letter: char| match letter {
+                '\\' | '\'' => format!("\\{letter}"),
+                _ if letter.is_control() => letter.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect(),
+                _ => letter.to_string(),
+            };
+            format!("$'{}'", word.chars().map(escaped).collect::<String>())
+        }
+        _ => format!("'{}'", word.replace('\'', r"'\''")),
+    };
+    words.iter().map(quoted).collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_have_four_digits_and_a_fitting_unit() {
+        assert_eq!(figure(0.016_234_9, "m"), "16.23 mm");
+        assert_eq!(figure(0.3, "m"), "0.3 m");
+        assert_eq!(figure(123_456.7, ""), "123457");
+        assert_eq!(figure(-2.5e-9, "deg"), "-2.5e-9 deg");
+    }
+
+    #[test]
+    fn a_shell_reads_each_word_back() {
+        let words = ["run", "a b", "it's", "$(x)", "", "=1+1", "髪", "a\nb"].map(String::from);
+        assert_eq!(shell_line(&words), r"run 'a b' 'it'\''s' '$(x)' '' '=1+1' 髪 $'a\012b'");
+    }
+}
