@@ -7,34 +7,27 @@ use serde::{Deserialize, Serialize};
 /// What a figure is measured in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Unit {
-    /// Metres.
-    Coordinate,
-    /// Metres, plotted in millimetres.
     Length,
     Speed,
     Degrees,
+    Seconds,
     Count,
 }
 
 impl Unit {
     pub fn symbol(self) -> &'static str {
         match self {
-            Self::Coordinate | Self::Length => "m",
+            Self::Length => "m",
             Self::Speed => "m/s",
             Self::Degrees => "deg",
+            Self::Seconds => "s",
             Self::Count => "",
         }
-    }
-
-    /// What a figure is multiplied by to be plotted.
-    pub fn plot_scale(self) -> f64 {
-        if self == Self::Length { 1000.0 } else { 1.0 }
     }
 
     pub fn axis(self, figure: &str) -> String {
         match self {
             Self::Count => figure.into(),
-            Self::Length => format!("{figure} (mm)"),
             _ => format!("{figure} ({})", self.symbol()),
         }
     }
@@ -118,11 +111,11 @@ impl Bounds {
         }
     }
 
-    /// A line for each bound, on a plot whose figures were multiplied by `scale`.
-    pub fn lines(self, unit: &str, scale: f64) -> impl Iterator<Item = Annotation> {
+    /// A line for each bound.
+    pub fn lines(self, unit: &str) -> impl Iterator<Item = Annotation> {
         let line = |side, bound: Option<f64>| {
             let bound = bound.filter(|bound| bound.is_finite())?;
-            Some(Annotation::Limit { y: bound * scale, label: format!("{side} {}", amount(bound, unit)) })
+            Some(Annotation::Limit { y: bound, label: format!("{side} {}", amount(bound, unit)) })
         };
         [line("min", self.min), line("max", self.max)].into_iter().flatten()
     }
@@ -135,7 +128,7 @@ impl Bounds {
             title: name.into(),
             y_label: if unit.is_empty() { "value".into() } else { format!("value ({unit})") },
             series: vec![Series { label: String::new(), points: vec![(0.0, value)], dots: true }],
-            annotations: self.lines(unit, 1.0).chain([worst]).collect(),
+            annotations: self.lines(unit).chain([worst]).collect(),
             ..Plot::default()
         };
         Verdict { name: name.into(), kind: kind.into(), plot: Some(plot), ..verdict }

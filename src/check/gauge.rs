@@ -34,8 +34,8 @@ impl<'a> Scope<'a> {
     pub fn plot(&self, figure: &str, unit: Unit, bones: &[usize], read: impl Fn(usize, usize) -> Option<f64>) -> Plot {
         let times = &self.run.times;
         let curve = |&bone: &usize| {
-            let point = |index| (times[index], read(index, bone).map_or(f64::NAN, |value| value * unit.plot_scale()));
-            Series::thinned(self.label(bone), (0..times.len()).map(point))
+            let point = |index: usize| Some((times[index], read(index, bone)?));
+            Series::thinned(self.label(bone), (0..times.len()).filter_map(point).collect::<Vec<_>>().into_iter())
         };
         let events = self.run.marks.iter().take(MAX_EVENT_LINES).filter_map(|mark| {
             Some(Annotation::Event { x: times[self.run.frame_index(mark.frame)?], label: mark.label.clone() })
@@ -140,14 +140,10 @@ impl<F: Fn(usize, usize) -> Option<f64>> Gauge<'_, F> {
         let (scope, unit) = (self.scope, self.unit);
         let bones: Vec<usize> = readings.iter().map(|reading| reading.bone).collect();
         let mut plot = scope.plot(self.figure, unit, &bones, &self.read);
-        plot.annotations.extend(bounds.lines(unit.symbol(), unit.plot_scale()));
+        plot.annotations.extend(bounds.lines(unit.symbol()));
         plot.annotations.extend(readings.first().and_then(|&Reading { index, bone, .. }| {
             let label = format!("{}, frame {}", scope.label(bone), scope.run.frames[index]);
-            Some(Annotation::Worst {
-                x: scope.run.times[index],
-                y: (self.read)(index, bone)? * unit.plot_scale(),
-                label,
-            })
+            Some(Annotation::Worst { x: scope.run.times[index], y: (self.read)(index, bone)?, label })
         }));
         plot
     }

@@ -57,3 +57,14 @@ pub(super) fn segment_clearance(shape: &Shape, segment: [DVec3; 2]) -> f64 {
         None => point_clearance(shape, segment[0]).min(point_clearance(shape, segment[1])),
     }
 }
+
+/// The least clearance of a point on its way from `path[0]` to `path[1]` while the collider goes from one of `shapes`
+/// to the other. A capsule is taken to move as the point of its axis that was nearest does.
+pub(super) fn swept_clearance(shapes: [&Shape; 2], path: [DVec3; 2]) -> f64 {
+    let (Some(before), Some(after)) = (solid(shapes[0]), solid(shapes[1])) else {
+        return point_clearance(shapes[0], path[0]).min(point_clearance(shapes[1], path[1]));
+    };
+    let carried =
+        (after.axis[0] - before.axis[0]).lerp(after.axis[1] - before.axis[1], share_along(before.axis, path[0]));
+    segment_to_segment([path[0] + carried, path[1]], after.axis) - after.radius
+}

@@ -1,24 +1,32 @@
 //! Invariants: a trajectory in, a verdict out.
 
+mod agreement;
+mod contact;
 mod curve;
 mod figure;
 mod gauge;
 mod geometry;
 mod motion;
-mod pairing;
 mod plot;
 mod quantity;
+mod response;
 mod scope;
 mod spec;
 mod state;
+mod stepping;
+mod symmetry;
 #[cfg(test)]
 mod tests;
+mod touch;
+mod twin;
 mod verdict;
 
 pub use curve::{Curve, Summary};
 pub use figure::{Bounds, Direction, Monotonic, amount};
 pub use plot::{Annotation, Drawing, Grid, Plot, Series};
 pub use quantity::Quantity;
+pub use response::Rest;
 pub use scope::{Points, Selection};
 pub use spec::*;
+pub use touch::{NEAR, TOUCH};
 pub use verdict::{Status, Verdict};

@@ -1,5 +1,6 @@
 //! The three measures of motion from the audit: lag, flutter and drift.
 
+use super::agreement::other_run;
 use super::figure::{Bounds, Unit, amount};
 use super::gauge::{Reading, worst_first};
 use super::quantity::lag_degrees;
@@ -151,23 +152,23 @@ impl Invariant for Drift {
         let direction =
             |along: DVec3| along.try_normalize().ok_or_else(|| Halt::mistake("along", "it has no direction"));
         let along = self.along.map(direction).transpose()?;
-        let (scope, other) = (&scope.on(self.on)?, Scope::new(scope.reference("from")?, scope.selection)?.on(self.on)?);
+        let scope = &scope.on(self.on)?;
+        let (other, twins) = other_run(scope, "from", false)?;
+        let other =
+            Scope { window: scope.selection.window(&other.run.frames, &other.run.times)?, ..other }.on(self.on)?;
         other.require_finite()?;
         other.require_frames()?;
         other.require_whole_run()?;
-        let twins = super::pairing::twins(scope, other.run)?;
-        let (means, other_means) = (mean_positions(scope), mean_positions(&Scope { bones: twins.rows(), ..other }));
+        let (means, other_means) = (mean_positions(scope), mean_positions(&other));
         let shift = |position: DVec3, bone: usize| {
-            let shift = position - other_means[twins.of(bone)?];
+            let shift = position - other_means[twins[bone]?];
             Some(along.map_or(shift.length(), |along| shift.dot(along)))
         };
         let gauge = scope.gauge("shift from the other run's mean", Unit::Length, |index, bone| {
             shift(scope.position(index, bone), bone)
         });
         let drift = |&bone: &usize| shift(means[bone], bone).map(|value| Reading { value, index: 0, bone });
-        let readings: Option<Vec<_>> = scope.bones.iter().map(drift).collect();
-        let mut readings =
-            readings.ok_or_else(|| Halt::mistake("from", "that run lacks some of the selected bones"))?;
+        let mut readings: Vec<_> = scope.bones.iter().filter_map(drift).collect();
         worst_first(&mut readings, bounds);
         let bone = readings[0].bone;
         let excess = |index, bone| Some(bounds.excess(shift(scope.position(index, bone), bone)?));

@@ -72,12 +72,12 @@ impl Quantity {
             Self::LagX => ("lag along X", Unit::Length),
             Self::LagY => ("lag along Y", Unit::Length),
             Self::LagZ => ("lag along Z", Unit::Length),
-            Self::X => ("world X", Unit::Coordinate),
-            Self::Y => ("world Y", Unit::Coordinate),
-            Self::Z => ("world Z", Unit::Coordinate),
-            Self::RootX => ("X from the root", Unit::Coordinate),
-            Self::RootY => ("Y from the root", Unit::Coordinate),
-            Self::RootZ => ("Z from the root", Unit::Coordinate),
+            Self::X => ("world X", Unit::Length),
+            Self::Y => ("world Y", Unit::Length),
+            Self::Z => ("world Z", Unit::Length),
+            Self::RootX => ("X from the root", Unit::Length),
+            Self::RootY => ("Y from the root", Unit::Length),
+            Self::RootZ => ("Z from the root", Unit::Length),
             Self::Step => ("step", Unit::Length),
             Self::Speed => ("speed", Unit::Speed),
             Self::Sag => ("sag", Unit::Degrees),
@@ -98,9 +98,6 @@ impl Quantity {
             scope.require_rigid()?;
         }
         let axis = |x: Self| self as usize - x as usize;
-        let step = |index: usize, bone| {
-            Some(scope.position(index, bone).distance(scope.position(index.checked_sub(1)?, bone)))
-        };
         Ok(match self {
             Self::Lag => Box::new(|index, bone| lag_degrees(scope, index, bone)),
             Self::LagDistance => Box::new(|index, bone| Some(scope.lag(index, bone).length())),
@@ -112,9 +109,9 @@ impl Quantity {
                     run.roots[run.bones[bone].actor][index].inverse().transform_point3(scope.position(index, bone))
                 })
             }
-            Self::Step => Box::new(step),
+            Self::Step => Box::new(|index, bone| scope.step(index, bone)),
             Self::Speed => Box::new(move |index, bone| {
-                let (distance, seconds) = (step(index, bone)?, run.times[index] - run.times[index - 1]);
+                let (distance, seconds) = (scope.step(index, bone)?, run.times[index] - run.times[index - 1]);
                 (seconds > 0.0).then(|| distance / seconds)
             }),
             Self::Sag => Box::new(|index, bone| {

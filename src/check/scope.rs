@@ -111,6 +111,14 @@ impl Halt {
         Verdict::new("", Status::Fail, reason).with_figure(super::verdict::ROWS_JUDGED, 0.0).into()
     }
 
+    /// The same, with `words` before a verdict's sentence.
+    pub fn prefixed(mut self, words: &str) -> Self {
+        if let Self::Ended(verdict) = &mut self {
+            verdict.detail.insert_str(0, words);
+        }
+        self
+    }
+
     pub fn verdict(self) -> Result<Verdict> {
         match self {
             Self::Mistake(error) => Err(error),
@@ -161,6 +169,24 @@ impl<'a> Scope<'a> {
             Points::Particles => Some(channel(&self.run.particles, "particles")?.as_slice()),
         };
         Ok(Self { particles, ..self.clone() })
+    }
+
+    /// The same scope or, if the script gave no window, its last `frames` frames.
+    pub fn or_last(&self, frames: usize) -> Self {
+        let given = self.selection.frames.is_some() || self.selection.seconds.is_some();
+        let start = if given { self.window.start } else { self.window.end - frames.clamp(1, self.window.len()) };
+        Self { window: start..self.window.end, ..self.clone() }
+    }
+
+    /// Whether the springs were left to move on this frame: it is not frame 0, a reset or part of a pause.
+    pub fn is_stepped(&self, index: usize) -> bool {
+        let stepping = self.run.stepping.as_ref().map(|stepping| stepping[index]);
+        self.run.frames[index] != 0 && stepping.is_none_or(|stepping| stepping.reset.is_none() && !stepping.paused)
+    }
+
+    /// How far the bone moved since the last recorded frame.
+    pub fn step(&self, index: usize, bone: usize) -> Option<f64> {
+        Some(self.position(index, bone).distance(self.position(index.checked_sub(1)?, bone)))
     }
 
     /// The run to compare with, which the script gives as `key`.

@@ -1,7 +1,7 @@
 //! A check as data: its kind and its options.
 
 use super::scope::{Judged, Scope, Selection};
-use super::{Verdict, motion, quantity, state};
+use super::{Verdict, agreement, contact, motion, quantity, response, state, stepping, symmetry};
 use crate::error::{Error, Result};
 use crate::trajectory::Trajectory;
 use serde::{Deserialize, Serialize};
@@ -121,15 +121,44 @@ macro_rules! specs {
 
 specs! {
     "stable" => state::Stable,
+    "finite" => state::Finite,
+    "link_length" => state::LinkLength,
+    "unit_rotations" => state::UnitRotations,
+    "continuous_rotations" => state::ContinuousRotations,
+    "attached" => state::Attached,
+    "roots_follow_animation" => stepping::RootsFollowAnimation,
+    "root_history" => stepping::RootHistory,
+    "no_guards" => stepping::NoGuards,
+    "substeps_add_up" => stepping::SubstepsAddUp,
+    "clearance" => contact::Clearance,
+    "link_clearance" => contact::LinkClearance,
+    "no_tunnelling" => contact::NoTunnelling,
+    "no_push_without_overlap" => contact::NoPushWithoutOverlap,
+    "group_filtering" => contact::GroupFiltering,
+    "recovers" => contact::Recovers,
+    "rests_in_contact" => contact::RestsInContact,
     "lag" => motion::Lag,
     "no_flutter" => motion::NoFlutter,
     "drift" => motion::Drift,
+    "stays_at_rest" => response::StaysAtRest,
+    "settles" => response::Settles,
+    "steady" => response::Steady,
+    "no_kick" => response::NoKick,
+    "sag" => response::Sag,
     "peak" => quantity::Peak,
     "stays" => quantity::Stays,
+    "agrees" => agreement::Agrees,
+    "same_at_rate" => symmetry::SameAtRate,
+    "same_at_scale" => symmetry::SameAtScale,
+    "same_when_moved" => symmetry::SameWhenMoved,
+    "same_when_delayed" => symmetry::SameWhenDelayed,
+    "same_when_reordered" => symmetry::SameWhenReordered,
+    "same_across_versions" => symmetry::SameAcrossVersions,
+    "repeatable" => symmetry::Repeatable,
 }
 
 impl Spec {
-    fn blamed(&self, error: Error) -> Error {
+    pub(super) fn blamed(&self, error: Error) -> Error {
         error.within(format_args!("check.{}", self.kind()))
     }
 }

@@ -95,6 +95,15 @@ impl Verdict {
         if broken { Self { status: Status::Fail, ..self } } else { self }
     }
 
+    /// This verdict, unless it is a pass that could not have been a failure.
+    pub fn exercised_if(self, exercised: bool, reason: impl FnOnce() -> String) -> Self {
+        if exercised || self.status != Status::Pass {
+            self
+        } else {
+            Self { status: Status::NotExercised, detail: reason(), ..self }
+        }
+    }
+
     /// Whether it failed for want of anything to judge, which no `known_failure` excuses.
     pub fn lacks_rows(&self) -> bool {
         self.figures.contains_key(ROWS_JUDGED)

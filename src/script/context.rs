@@ -203,6 +203,13 @@ impl Context {
         Ok(())
     }
 
+    /// Adds a table to the report.
+    pub fn record_table(&self, lua: &Lua, table: crate::outcome::Table) -> Result<()> {
+        self.count_record(lua, serde_json::to_string(&table).map_or(0, |text| text.len()))?;
+        self.outcome().tables.push(table);
+        Ok(())
+    }
+
     /// Adds a file to the report's folder. It is the only way in which a script writes.
     pub fn attach(&self, lua: &Lua, name: &str, bytes: Vec<u8>) -> Result<()> {
         self.count_record(lua, bytes.len())?;

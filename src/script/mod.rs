@@ -8,6 +8,7 @@
 mod actor;
 mod arg;
 mod avatar;
+mod checks;
 mod collider;
 mod context;
 mod events;
@@ -39,6 +40,7 @@ use mlua::{Lua, Result, Table};
 fn library(lua: &Lua) -> Result<Table> {
     let lab = object::strict_table(lua, "lab".into())?;
     avatar::register(lua, &lab)?;
+    checks::register(lua, &lab)?;
     collider::register(lua, &lab)?;
     run::register(lua)?;
     scenario::register(lua, &lab)?;

@@ -1,10 +1,14 @@
 //! Checks on trajectories made by hand, whose figures are known in closed form.
 
+mod agreement;
+mod contact;
 mod motion;
+mod response;
+mod state;
 
 use super::*;
-use crate::trajectory::{Bone, Trajectory};
-use glam::{DVec3, Vec3};
+use crate::trajectory::{Bone, Contact, Particle, Stepping, Trajectory};
+use glam::{DVec3, Quat, Vec3};
 use std::ops::Range;
 
 /// A chain of bones `b0`, `b1`... at 60 fps. `row` gives each one's `w`, `p` and `r` on a frame.
@@ -34,6 +38,30 @@ fn recorded(bones: usize, frames: Range<u32>, row: impl Fn(u32, usize) -> [[f64;
 /// One bone, a metre below its parent, that moves along X over frames 100..160.
 fn along_x(x: impl Fn(f64) -> f64) -> Trajectory {
     recorded(1, 100..160, |frame, _| [[x(f64::from(frame - 100)), 0.0, 0.0], [0.0, 1.0, 0.0], [0.0; 3]])
+}
+
+/// A hanging link of 0.1 m whose tip is `offset` from its rigid position on each of 61 frames.
+fn link(offset: impl Fn(u32) -> [f64; 3]) -> Trajectory {
+    recorded(2, 0..61, |frame, bone| {
+        let (rigid, offset) = ([0.0, -0.1 * bone as f64, 0.0], DVec3::from(offset(frame)) * bone as f64);
+        [(DVec3::from(rigid) + offset).into(), [0.0; 3], rigid]
+    })
+}
+
+/// `run` with the channels of a sound solver that takes one step a frame and meets no collider.
+fn with_channels(run: Trajectory) -> Trajectory {
+    let (samples, bones) = (run.world.len(), run.bones.len());
+    let particle =
+        |at: usize| Particle { position: run.world[at], previous: run.world[at.checked_sub(bones).unwrap_or(at)] };
+    let step = Stepping { frame_s: 1.0 / 60.0, substeps: 1, substep_s: 1.0 / 60.0, ..Stepping::default() };
+    Trajectory {
+        rotations: Some(vec![Quat::IDENTITY; samples]),
+        particles: Some((0..samples).map(particle).collect()),
+        contacts: Some(vec![Contact::default(); samples]),
+        guards: Some(vec![0; samples]),
+        stepping: Some(vec![step; run.frames.len()]),
+        ..run
+    }
 }
 
 /// A check written as a repro file holds it.

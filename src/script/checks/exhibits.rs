@@ -1,0 +1,61 @@
+//! `lab.plot`, `lab.measure` and `lab.table`: figures that a script shows or works with, and no check judges.
+
+use super::options::read_fields;
+use crate::check::Curve;
+use crate::outcome;
+use crate::script::arg::Arg;
+use crate::script::context::Context;
+use crate::script::object::define;
+use crate::script::run::ScriptRun;
+use crate::script::sandbox::check_time;
+use mlua::{Lua, LuaSerdeExt, Result, Table, Value};
+use serde_json::{Value as Json, json};
+
+pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
+    define(lua, lab, "plot", |lua, (runs, table): (Value, Value)| {
+        let arg = Arg::new(lua, "plot", runs);
+        let runs: Vec<ScriptRun> = arg.one_or_many()?.iter().map(Arg::read).collect::<Result<_>>()?;
+        let name = |run: &ScriptRun| run.label.clone().unwrap_or_else(|| format!("run {}", run.index + 1));
+        let names: Vec<String> = runs.iter().map(name).collect();
+        let named: Vec<_> = names.iter().zip(&runs).map(|(name, run)| (name.as_str(), &*run.trajectory)).collect();
+        let plot = curve(&arg.with(table))?.plot(&named).map_err(|error| error.within("plot"))?;
+        Context::of(lua).record_plot(lua, plot)
+    })?;
+    define(lua, lab, "measure", |lua, (run, table): (Value, Value)| {
+        let arg = Arg::new(lua, "measure", run);
+        let run: ScriptRun = arg.read()?;
+        check_time(lua)?;
+        lua.to_value(&curve(&arg.with(table))?.summary(&run.trajectory).map_err(|error| error.within("measure"))?)
+    })?;
+    define(lua, lab, "table", |lua, table: Value| {
+        let table = Arg::new(lua, "table", table).options(|keys| {
+            let columns: Vec<String> = keys.require("columns")?;
+            let rows = keys
+                .require::<Vec<Arg>>("rows")?
+                .iter()
+                .map(|cells| row(cells, columns.len()))
+                .collect::<Result<_>>()?;
+            Ok(outcome::Table { title: keys.require("title")?, columns, rows })
+        })?;
+        Context::of(lua).record_table(lua, table)
+    })
+}
+
+fn curve(table: &Arg) -> Result<Curve> {
+    Ok(read_fields(json!(Curve::default()), table, &[], |fields| serde_json::from_value(json!(fields)))?.0)
+}
+
+/// A number that is not finite becomes an empty cell.
+fn row(cells: &Arg, columns: usize) -> Result<Vec<Json>> {
+    let cell = |cell: &Arg| match cell.value {
+        Value::Number(number) => Ok(number.into()),
+        Value::Table(_) => Err(cell.expected("a number, string or boolean")),
+        _ => cell.read(),
+    };
+    let row: Vec<Json> = cells.list()?.iter().map(cell).collect::<Result<_>>()?;
+    if row.len() == columns {
+        Ok(row)
+    } else {
+        Err(cells.expected(&format!("a cell for each of the {columns} columns")))
+    }
+}
