@@ -6,6 +6,7 @@ use crate::check::Status;
 use crate::error::{Error, Result};
 use crate::mannequin;
 use crate::plan::{Actor, ClipPlay, Clock, MAX_FRAMES, Model, Plan};
+use crate::report::{Animation, Medium};
 use crate::rig::Transform;
 use crate::run::Run;
 use crate::trajectory::Trajectory;
@@ -41,6 +42,9 @@ pub(super) struct Args {
     /// Write only the bones that match
     #[arg(long, value_name = "REGEX", requires = "dump_bones")]
     dump_bones_filter: Option<Regex>,
+    /// Write the run as a .gif, or as an animated .glb for Blender
+    #[arg(long, value_name = "FILE")]
+    animate: Option<PathBuf>,
     /// Add a `human:` row for each humanoid bone
     #[arg(long)]
     humanoid: bool,
@@ -59,6 +63,7 @@ fn rate(text: &str) -> Result<f64, &'static str> {
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
     args.dump_bones.as_deref().map(Trajectory::can_write).transpose()?;
+    let medium = args.animate.as_deref().map(Medium::of).transpose()?;
     let plan = plan(&args)?;
     let run = args.backend.runner()?.run(plan).map_err(|error| error.within(&args.avatar))?;
     run.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
@@ -66,6 +71,9 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         let bones = args.dump_bones_filter.as_ref().map(Regex::to_string);
         let rows = crate::check::Selection { bones, ..Default::default() }.rows(&run.trajectory.bones);
         run.trajectory.keep_rows(&rows.map_err(|error| error.within(&args.avatar))?).write(path)?;
+    }
+    if let Some((path, medium)) = args.animate.as_ref().zip(medium) {
+        crate::files::write(path, Animation::default().render(&(&run).into(), medium)?)?;
     }
     Ok(Outcome::of(summarise(&run)))
 }

@@ -4,8 +4,9 @@
 //! and unpack the plots of a long report when they are opened.
 
 use super::scene::gzip;
-use super::wording::{self, Found, Standing, figure, plain, shell_line, tally};
+use super::wording::{self, Found, Standing, plain, shell_line, tally};
 use super::{AuditMatrix, Changes, Report};
+use crate::check::amount;
 use crate::error::{At, Result};
 use crate::outcome::{Attachment, Check, Figure, Outcome, RunRecord, Table};
 use base64::Engine;
@@ -176,7 +177,7 @@ impl Page<'_> {
     fn check(&self, outcome: &Outcome, check: &Check) -> Value {
         let verdict = &check.verdict;
         let bound = if verdict.limit_is_minimum { "at least" } else { "at most" };
-        let figures = verdict.figures.iter().map(|(name, value)| format!("{name} {}", wording::number(*value)));
+        let figures = verdict.figures.iter().map(|(name, value)| format!("{name} {}", amount(*value, "")));
         let notes = [
             verdict.extent.clone(),
             check.known_failure.as_ref().map(|reason| format!("known failure: {reason}")),
@@ -188,8 +189,8 @@ impl Page<'_> {
             badge => badge(verdict.status.into()),
             fails => verdict.status.fails(),
             detail => &verdict.detail,
-            measured => verdict.measured.map(|value| figure(value, &verdict.unit)),
-            limit => verdict.limit.map(|value| format!("{bound} {}", figure(value, &verdict.unit))),
+            measured => verdict.measured.map(|value| amount(value, &verdict.unit)),
+            limit => verdict.limit.map(|value| format!("{bound} {}", amount(value, &verdict.unit))),
             notes => notes.into_iter().flatten().chain(figures).collect::<Vec<_>>().join(" · "),
             plot => self.plot(check.svg.as_ref()),
             cue => self.cue(check.run.and_then(|run| outcome.runs.get(run)), verdict.frame, verdict.bone.as_deref()),

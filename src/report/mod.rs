@@ -1,5 +1,6 @@
 //! A run's report: its data, the terminal summary, and the JSON, JUnit, Markdown and HTML files.
 
+mod animation;
 mod audit;
 mod changes;
 mod condense;
@@ -16,6 +17,7 @@ mod terminal;
 mod testing;
 mod wording;
 
+pub use animation::{Animation, Medium, attach_animation};
 pub use audit::{AuditMatrix, AuditRow, Catch};
 pub use changes::{Change, Changes};
 pub use condense::condense;

@@ -1,8 +1,8 @@
 //! The summary that ends a command.
 
-use super::wording::{self, Standing, count_of, figure, plain, shell_line, tally};
+use super::wording::{self, Standing, count_of, plain, shell_line, tally};
 use super::{AuditMatrix, Changes, Report};
-use crate::check::Status;
+use crate::check::{Status, amount};
 use crate::error::Result;
 use crate::outcome::{Attachment, Check, Outcome, ScenarioStatus};
 use std::collections::BTreeSet;
@@ -169,7 +169,7 @@ impl<'a> Summary<'a> {
         let known = self.report.scenarios.iter().flat_map(|outcome| {
             let known = outcome.checks.iter().filter(|check| check.verdict.status == Status::KnownFailure);
             known.map(|Check { verdict, known_failure, .. }| {
-                let measured = verdict.measured.map(|value| format!(" is {}", figure(value, &verdict.unit)));
+                let measured = verdict.measured.map(|value| format!(" is {}", amount(value, &verdict.unit)));
                 let reason = known_failure.as_ref().unwrap_or(&verdict.detail);
                 format!("{}: {}{} ({reason})", outcome.name, verdict.name, measured.unwrap_or_default())
             })

@@ -1,7 +1,7 @@
 //! The words and figures that every form of the report shares.
 
 use super::Report;
-use crate::check::Status;
+use crate::check::{Status, amount};
 use crate::outcome::{Check, Finding, Outcome, RunRecord, ScenarioStatus};
 use serde::Serialize;
 use serde_json::Value;
@@ -138,7 +138,7 @@ impl Report {
     /// What the GPU had to do with it; `None` if no backend was asked to run.
     pub(super) fn hardware(&self) -> Option<String> {
         if let Some(adapter) = &self.adapter {
-            let within = adapter.tolerance_m.map(|metres| format!(" ({})", figure(metres, "m"))).unwrap_or_default();
+            let within = adapter.tolerance_m.map(|metres| format!(" ({})", amount(metres, "m"))).unwrap_or_default();
             return Some(format!("GPU: {}, tier {}{within}", adapter.name, adapter.tier));
         }
         let comparisons = || self.runs().flat_map(|run| &run.comparisons);
@@ -211,32 +211,12 @@ pub(super) fn agreement(report: &Report, run: &RunRecord) -> Option<String> {
     any(Status::Pass).then(|| format!("{backends} agree {how}"))
 }
 
-/// Four significant digits, with no trailing zeros.
-pub(super) fn number(value: f64) -> String {
-    let rounded: f64 = format!("{value:.3e}").parse().unwrap_or(value);
-    match value.abs() {
-        0.0 => "0".into(),
-        1e-4..1e3 => rounded.to_string(),
-        1e3..1e9 => format!("{value:.0}"),
-        _ => format!("{rounded:e}"),
-    }
-}
-
-/// A value with its unit; small lengths are in millimetres.
-pub(super) fn figure(value: f64, unit: &str) -> String {
-    match unit {
-        "" => number(value),
-        "m" if value.abs() < 0.1 => format!("{} mm", number(value * 1e3)),
-        _ => format!("{} {unit}", number(value)),
-    }
-}
-
 /// A table's cell, or a setting's value.
 pub(super) fn cell(value: &Value) -> String {
     match value {
         Value::Null => "-".into(),
         Value::String(text) => text.clone(),
-        Value::Number(value) if value.is_f64() => value.as_f64().map(number).unwrap_or_default(),
+        Value::Number(value) if value.is_f64() => value.as_f64().map(|value| amount(value, "")).unwrap_or_default(),
         other => other.to_string(),
     }
 }
@@ -275,14 +255,6 @@ pub fn shell_line(words: &[String]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn figures_have_four_digits_and_a_fitting_unit() {
-        assert_eq!(figure(0.016_234_9, "m"), "16.23 mm");
-        assert_eq!(figure(0.3, "m"), "0.3 m");
-        assert_eq!(figure(123_456.7, ""), "123457");
-        assert_eq!(figure(-2.5e-9, "deg"), "-2.5e-9 deg");
-    }
 
     #[test]
     fn a_shell_reads_each_word_back() {

@@ -5,8 +5,10 @@ use super::context::Context;
 use super::names::selected;
 use super::object::{Object, field, members, method};
 use super::recipe::{Notes, Recipe};
+use super::values::Positive;
 use crate::error::{At, Warning, unknown};
 use crate::outcome::RunRecord;
+use crate::report::{Animation, Medium};
 use crate::run::Run;
 use crate::trajectory::Trajectory;
 use mlua::{Lua, Result, UserData, UserDataMethods, Value};
@@ -129,19 +131,43 @@ pub(super) fn register(lua: &Lua) -> Result<()> {
         Ok(nearest.and_then(|index| frames.get(index).copied()))
     })?;
     method(lua, "save", save)?;
+    method(lua, "animate", animate)?;
     super::samples::register(lua)
 }
 
-fn save(lua: &Lua, run: &ScriptRun, (name, options): (Value, Value)) -> Result<()> {
-    let arg = Arg::new(lua, "save", name);
+fn file_name(arg: &Arg) -> Result<String> {
     let name: String = arg.read()?;
     if name.contains(['/', '\\']) {
         return Err(arg.error("give a file name with no folder: the file goes into the report's folder"));
     }
+    Ok(name)
+}
+
+fn save(lua: &Lua, run: &ScriptRun, (name, options): (Value, Value)) -> Result<()> {
+    let arg = Arg::new(lua, "save", name);
+    let name = file_name(&arg)?;
     Trajectory::can_write(Path::new(&name))?;
     let rows = arg.with(options).options(|keys| run.rows(&keys.arg("bones")))?;
     let scratch = tempfile::tempdir().at("save")?;
     let path = scratch.path().join(&name);
     run.trajectory.keep_rows(&rows).write(&path)?;
     Context::of(lua).attach(lua, &name, std::fs::read(&path).at(&name)?)
+}
+
+fn animate(lua: &Lua, run: &ScriptRun, (name, options): (Value, Value)) -> Result<()> {
+    let arg = Arg::new(lua, "animate", name);
+    let name = file_name(&arg)?;
+    let medium = Medium::of(Path::new(&name))?;
+    let usual = Animation::default();
+    let animation = arg.with(options).options(|keys| {
+        Ok(Animation {
+            frames: keys.or("frames", usual.frames)?,
+            bone: keys.get("bone")?,
+            yaw: keys.or("yaw", usual.yaw)?,
+            speed: keys.or("speed", Positive(usual.speed))?.0,
+        })
+    })?;
+    let context = Context::of(lua);
+    let bytes = animation.render(&context.outcome().runs[run.index], medium)?;
+    context.attach(lua, &name, bytes)
 }

@@ -30,6 +30,7 @@ import { unpack } from "./dom.js";
  * @property {number[]} times
  * @property {Vector[]} targets Where the camera looks. Tracks are relative to it.
  * @property {number} radius
+ * @property {number} floor
  * @property {number} quantum
  * @property {string | null} ghost
  * @property {{ frame: number, label: string }[]} marks

@@ -167,12 +167,10 @@ export class View {
 
   /** A level grid under the rig. It is fixed in the world, so it shows the travel that the camera follows. */
   floor() {
-    const { targets, radius } = this.shot.scene;
+    const { targets, radius, floor } = this.shot.scene;
     const [x, y, z] = targets[this.shot.index];
     const step = radius / 4;
-    const lowest = targets[0][1] - radius * 1.1;
-    const level = Math.abs(lowest) < radius / 2 ? 0 : lowest;
-    this.paint("grid", 1, () => this.grid([-(x % step), level - y, -(z % step)], [1, 0, 0], [0, 0, 1], step));
+    this.paint("grid", 1, () => this.grid([-(x % step), floor - y, -(z % step)], [1, 0, 0], [0, 0, 1], step));
   }
 
   colliders() {

@@ -86,9 +86,14 @@ impl Canvas<'_, '_> {
         self.root.draw(&PathElement::new([from, to], colour.mix(0.9).stroke_width(3)))
     }
 
+    pub(super) fn title(&self, title: &str) -> Drawn {
+        self.text(title, font(26).style(FontStyle::Bold).color(&INK), HPos::Left, (20, 30))
+    }
+
+    /// The plot's title and those of its axes.
     pub(super) fn titles(&self, title: &str) -> Drawn {
         let middle = |range: &Range<i32>| (range.start + range.end) / 2;
-        self.text(title, font(26).style(FontStyle::Bold).color(&INK), HPos::Left, (20, 30))?;
+        self.title(title)?;
         let below = (middle(&self.across), SIZE.1 as i32 - 26);
         self.text(&self.x.label(), font(25).color(&INK), HPos::Center, below)?;
         self.upright(&self.y.label(), 26)

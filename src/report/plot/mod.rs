@@ -4,6 +4,7 @@ mod axis;
 mod backdrop;
 mod canvas;
 mod curves;
+mod gauge;
 
 use crate::check::{Annotation, Drawing, Plot};
 use axis::Axis;
@@ -14,11 +15,14 @@ use plotters::style::text_anchor::HPos;
 /// The plot as a standalone SVG file. Any values can be drawn, non-finite ones included.
 pub fn draw_svg(plot: &Plot) -> String {
     let mut svg = String::new();
+    let lone = gauge::lone_figure(plot);
+    let (width, height) = if lone.is_some() { gauge::SIZE } else { SIZE };
+    let root = SVGBackend::with_string(&mut svg, (width, height)).into_drawing_area();
     // Writing to a string cannot fail.
-    draw(plot, &SVGBackend::with_string(&mut svg, SIZE).into_drawing_area()).ok();
+    lone.map_or_else(|| draw(plot, &root), |value| gauge::draw(plot, value, &root)).ok();
+    drop(root);
     // Plotters draws in whole pixels, so we draw at twice the size. It also has no dashes short of one tag a dash.
     // Users' text has its quotes and brackets escaped, so none of these patterns can match it.
-    let (width, height) = SIZE;
     let halved = format!(r#"width="{}" height="{}" role="img" shape-rendering="crispEdges""#, width / 2, height / 2);
     let smooth = r#"shape-rendering="geometricPrecision""#;
     svg.replacen(&format!(r#"width="{width}" height="{height}""#), &halved, 1)

@@ -9,7 +9,7 @@ use crate::outcome::Ghost;
 use crate::plan::{Actor, Plan, Poser};
 use crate::rig::{HumanBone, Shape};
 use crate::trajectory::{BoneKind, ColliderPath, Mark, Trajectory};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use std::collections::{BTreeSet, HashMap};
 
 /// The fewest frames kept of any run that has as many.
@@ -184,6 +184,22 @@ impl Point {
 
 fn shapes_on(path: &ColliderPath, kept: &[usize]) -> Vec<Option<Shape>> {
     kept.iter().map(|&index| path.shapes.get(index).copied().flatten()).collect()
+}
+
+/// The height of a grid under a rig that is framed so: the ground, if the rig stands near it.
+pub(super) fn floor_under(target: Vec3, radius: f32) -> f32 {
+    Some(target.y - 1.1 * radius).filter(|lowest| lowest.abs() > radius / 2.0).unwrap_or(0.0)
+}
+
+/// A collider as two ends and a radius; the ends are NaN while it is removed. A plane's second end is a metre along its
+/// normal.
+pub(super) fn axis_of(shape: &Option<Shape>) -> (DVec3, DVec3, f64) {
+    match *shape {
+        Some(Shape::Sphere { center, radius, .. }) if radius.is_finite() => (center, center, radius),
+        Some(Shape::Capsule { from, to, radius, .. }) if radius.is_finite() => (from, to, radius),
+        Some(Shape::Plane { point, normal }) => (point, point + normal, 0.0),
+        _ => (DVec3::NAN, DVec3::NAN, 0.0),
+    }
 }
 
 /// A bone's parent, then that one's, up to the hips.

@@ -1,6 +1,6 @@
 //! A scene as gzipped JSON, which `page/scene.js` reads.
 
-use super::Scene;
+use super::{Scene, axis_of, floor_under};
 use crate::rig::Shape;
 use crate::trajectory::{ColliderPath, Mark};
 use flate2::Compression;
@@ -25,6 +25,7 @@ struct Packed<'a> {
     times: Vec<f32>,
     targets: Vec<DVec3>,
     radius: f32,
+    floor: f32,
     quantum: f64,
     ghost: &'a Option<String>,
     marks: &'a [Mark],
@@ -56,7 +57,6 @@ struct PackedCollider<'a> {
 
 struct Packer {
     targets: Vec<DVec3>,
-    radius: f32,
     quantum: f64,
 }
 
@@ -80,13 +80,7 @@ impl Packer {
     }
 
     fn collider<'a>(&self, path: &'a ColliderPath) -> PackedCollider<'a> {
-        let parts = |shape: &Option<Shape>| match *shape {
-            Some(Shape::Sphere { center, radius, .. }) => (center, center, radius),
-            Some(Shape::Capsule { from, to, radius, .. }) => (from, to, radius),
-            Some(Shape::Plane { point, normal }) => (point, point + normal * f64::from(self.radius), 0.0),
-            None => (DVec3::NAN, DVec3::NAN, 0.0),
-        };
-        let parts = || path.shapes.iter().map(parts);
+        let parts = || path.shapes.iter().map(axis_of);
         let shape = path.shapes.iter().flatten().next();
         PackedCollider {
             name: &path.name,
@@ -102,8 +96,9 @@ impl Packer {
 impl Scene {
     pub(in crate::report) fn packed(&self) -> Vec<u8> {
         let (targets, radius) = self.framing();
+        let floor = floor_under(targets[0], radius);
         let targets = targets.iter().map(|target| target.as_dvec3()).collect();
-        let packer = Packer { targets, radius, quantum: f64::from(radius) * PRECISION };
+        let packer = Packer { targets, quantum: f64::from(radius) * PRECISION };
         let points = self.points.iter().map(|point| PackedPoint {
             label: &point.label,
             skeleton: point.skeleton,
@@ -122,6 +117,7 @@ impl Scene {
             points: points.collect(),
             colliders: self.colliders.iter().map(|path| packer.collider(path)).collect(),
             radius,
+            floor,
             quantum: packer.quantum,
             targets: packer.targets,
         };
