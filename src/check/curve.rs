@@ -83,6 +83,20 @@ impl Curve {
         Ok(gauge.plot(&gauge.extremes(telling), Bounds::default()))
     }
 
+    /// One row's values and their times, on the frames that have one. If the run was cut short, the last is NaN.
+    pub fn column(&self, run: &Trajectory, bone: usize) -> Result<(Vec<f64>, Vec<f64>)> {
+        let selection = self.selection();
+        let scope = Scope::new(run, &selection)?.on(self.on).map_err(refusal)?;
+        let read = self.y.reader(&scope).map_err(refusal)?;
+        let values = scope.window.clone().filter_map(|index| Some((read(index, bone)?, run.times[index])));
+        let column: (Vec<_>, _) =
+            values.chain(scope.require_whole_run().is_err().then_some((f64::NAN, f64::NAN))).unzip();
+        if column.0.is_empty() {
+            return Err(Error::input("y", format!("the bone has no {} in the window", self.y.named().0)));
+        }
+        Ok(column)
+    }
+
     /// Sums up the quantity.
     pub fn summary(&self, run: &Trajectory) -> Result<Summary> {
         let selection = self.selection();

@@ -17,6 +17,16 @@ pub(super) struct OutFlags {
     pub out: PathBuf,
 }
 
+impl OutFlags {
+    /// Opens the report in a browser. The verdicts stand whether or not there is one.
+    pub fn open_report(&self) {
+        let page = self.out.join("index.html");
+        if let Err(cause) = std::path::absolute(&page).and_then(open::that_detached) {
+            eprintln!("warning: {} could not be opened: {cause}", page.display());
+        }
+    }
+}
+
 const BACKENDS: [(&str, Backend); 4] =
     [("lockstep", Backend::Lockstep), ("scalar", Backend::Scalar), ("simd", Backend::Simd), ("gpu", Backend::Gpu)];
 
@@ -50,7 +60,7 @@ impl BackendFlags {
 
     /// What scripts need in order to run.
     pub fn lab(&self, out: &Path) -> Result<Lab> {
-        Ok(Lab { runner: self.runner()?, engine: self.engine.clone(), shard: None, out: out.to_owned() })
+        Ok(Lab { runner: self.runner()?, engine: self.engine.clone(), out: out.to_owned() })
     }
 
     /// The flags that say the same, for a replay command.
@@ -113,7 +123,7 @@ impl SelectFlags {
             let whole = std::path::absolute(value).ok().filter(|_| is_file);
             (key.clone(), whole.map_or_else(|| value.clone(), |path| path.display().to_string()))
         };
-        let variant = Variant { faults, params: self.set.iter().map(param).collect(), time_limit: None };
+        let variant = Variant { faults, params: self.set.iter().map(param).collect(), ..Variant::default() };
         Selection { paths: paths.to_vec(), filter: self.filter.clone(), tags: self.tag.clone(), variant }
     }
 }

@@ -3,9 +3,12 @@
 //! A command is one file with `Args`, whose doc comment is its help, and `run`; and one line in `commands!`.
 
 mod flags;
+mod watch;
 
 mod completions;
 mod doctor;
+mod merge;
+mod new;
 mod run;
 mod simulate;
 
@@ -33,6 +36,8 @@ macro_rules! commands {
 commands! {
     Run => run,
     Simulate => simulate,
+    Merge => merge,
+    New => new,
     Doctor => doctor,
     Completions => completions,
 }

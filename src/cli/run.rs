@@ -1,11 +1,11 @@
 //! `springlab run`.
 
 use super::flags::{BackendFlags, FaultFlags, OutFlags, SelectFlags};
-use super::{Outcome, say};
-use crate::error::{Error, Result, unknown};
+use super::{Outcome, say, watch};
+use crate::error::{Error, Result};
 use crate::outcome;
-use crate::report::Report;
-use crate::run::{Backend, RunOptions, Runner};
+use crate::report::{Progress, Report, Shard, condense, plain};
+use crate::run::Backend;
 use crate::script::Lab;
 use crate::suite::{Agenda, Job, in_parallel};
 use std::collections::BTreeSet;
@@ -16,8 +16,9 @@ use std::time::{Instant, SystemTime};
 const EXAMPLES: &str = "\
 Examples:
   springlab run
-  springlab run scenarios/hair.lua --filter settles --set stiffness=2
-  springlab run builtin:audit --fault stale-root-history --open";
+  springlab run scenarios/hair.lua --filter settles --set stiffness=2 --watch
+  springlab run builtin:audit --fault stale-root-history --open
+  springlab run suite.yaml --shard 2/3 --out reports/shard-2";
 
 /// Run scenarios, and write their report
 #[derive(clap::Args)]
@@ -31,12 +32,26 @@ pub(super) struct Args {
     #[command(flatten)]
     faults: FaultFlags,
     #[command(flatten)]
-    backend: BackendFlags,
+    pub backend: BackendFlags,
     #[command(flatten)]
-    out: OutFlags,
+    pub out: OutFlags,
+    /// Run the I-th of N parts, counted from 1; `springlab merge` joins them
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    shard: Option<(usize, usize)>,
     /// List the scenarios instead of running them
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["watch", "open"])]
     list: bool,
+    /// Run again whenever a script, suite, avatar or clip is saved
+    #[arg(long)]
+    watch: bool,
+    /// Open the report in a browser
+    #[arg(long)]
+    open: bool,
+}
+
+fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+    let parts = text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+    parts.filter(|&(index, count)| (1..=count).contains(&index)).ok_or("expected I/N with I from 1 to N, such as 2/3")
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
@@ -44,60 +59,87 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         return list(&args);
     }
     let lab = Arc::new(args.backend.lab(&args.out.out)?);
-    let agenda = Agenda::collect(&lab, &args.select.selection(&args.paths, args.faults.faults()))?;
-    run_agenda(&args, &lab, agenda)
+    let mut to_open = args.open;
+    let mut once = |inputs: &mut BTreeSet<PathBuf>| {
+        let outcome = run_once(&args, &lab, inputs)?;
+        if std::mem::take(&mut to_open) {
+            args.out.open_report();
+        }
+        Ok(outcome)
+    };
+    if args.watch { watch::repeat(&args.paths, &args.out.out, once) } else { once(&mut BTreeSet::new()) }
+}
+
+impl Args {
+    /// The scenarios that the arguments select, and the shard that they make up.
+    pub fn agenda(&self, lab: &Arc<Lab>) -> Result<(Agenda, Option<Shard>)> {
+        let mut agenda = Agenda::collect(lab, &self.select.selection(&self.paths, self.faults.faults()))?;
+        let shard = self.shard.map(|(index, count)| agenda.shard(index, count, &self.backend.words()));
+        Ok((agenda, shard))
+    }
+
+    /// Runs the agenda's jobs, and adds what they asked for and read to it.
+    pub fn run_jobs(&self, lab: &Arc<Lab>, agenda: &mut Agenda) -> Vec<outcome::Outcome> {
+        let progress = Progress::new(agenda.jobs.len());
+        let finished = in_parallel(&agenda.jobs, |job| {
+            let mut finished = job.run(lab);
+            finished.value.replay = self.replay(job, &finished.asked);
+            condense(&mut finished.value);
+            progress.scenario(&finished.value);
+            finished
+        });
+        progress.finish();
+        let mut outcomes = Vec::new();
+        for finished in finished {
+            agenda.asked.extend(finished.asked);
+            agenda.inputs.extend(finished.inputs);
+            outcomes.push(finished.value);
+        }
+        outcomes
+    }
+
+    /// The command that runs this one scenario again.
+    fn replay(&self, job: &Job, asked: &BTreeSet<String>) -> Vec<String> {
+        let mut words: Vec<String> = vec!["springlab".into(), "run".into(), job.origin.display().to_string()];
+        if job.broken().is_none() {
+            words.extend(["--filter".into(), exactly(&job.name)]);
+        }
+        let used = self.select.set.iter().filter(|(key, _)| asked.contains(key));
+        words.extend(used.flat_map(|(key, value)| ["--set".into(), format!("{key}={value}")]));
+        [words, self.faults.words(), self.backend.words()].concat()
+    }
+}
+
+/// The pattern that matches `name` alone.
+fn exactly(name: &str) -> String {
+    // These two need no backslash outside brackets, and are common in names.
+    format!("^{}$", regex::escape(name).replace(r"\-", "-").replace(r"\#", "#"))
 }
 
 fn list(args: &Args) -> Result<Outcome> {
-    let runner = Runner::new(RunOptions { backend: Backend::Simd, ..RunOptions::default() })?;
-    let lab = Arc::new(Lab { runner, engine: None, shard: None, out: args.out.out.clone() });
-    let agenda = Agenda::collect(&lab, &args.select.selection(&args.paths, args.faults.faults()))?;
+    let on_cpu = BackendFlags { backend: Backend::Simd, require_gpu: false, shader: None, engine: None };
+    let (agenda, _) = args.agenda(&Arc::new(on_cpu.lab(&args.out.out)?))?;
     for job in agenda.jobs.iter().filter(|job| job.broken().is_none()) {
         let tags: String = job.tags.iter().map(|tag| format!("  #{tag}")).collect();
-        say(format!("{}:{}  {}{tags}", job.file.display(), job.line().unwrap_or(1), job.name));
+        say(plain(&format!("{}:{}  {}{tags}", job.file.display(), job.line().unwrap_or(1), job.name)));
     }
     let errors = agenda.jobs.iter().filter_map(Job::broken).inspect(|error| eprintln!("error: {error}"));
     Ok(Outcome(errors.map(Error::exit_code).max().unwrap_or(0)))
 }
 
-fn run_agenda(args: &Args, lab: &Arc<Lab>, agenda: Agenda) -> Result<Outcome> {
+/// Runs and reports everything, and adds the files that it read to `inputs`.
+fn run_once(args: &Args, lab: &Arc<Lab>, inputs: &mut BTreeSet<PathBuf>) -> Result<Outcome> {
     let (started, clock) = (SystemTime::now(), Instant::now());
-    let finished = in_parallel(&agenda.jobs, |job| {
-        let mut finished = job.run(lab);
-        finished.value.replay = replay(args, job);
-        finished
-    });
+    let (mut agenda, shard) = args.agenda(lab)?;
+    let outcomes = args.run_jobs(lab, &mut agenda);
+    inputs.append(&mut agenda.inputs);
+    let unused = agenda.unused_parameter().filter(|_| outcomes.iter().all(|outcome| outcome.error.is_none()));
 
-    let mut asked = agenda.asked;
-    let mut outcomes = Vec::new();
-    for finished in finished {
-        asked.extend(finished.asked);
-        outcomes.push(finished.value);
-    }
-    let unused = unused_setting(args, &asked, &outcomes);
     let mut report = Report::new(agenda.title, lab.runner.adapter(), outcomes);
+    report.shard = shard;
     report.started = started.duration_since(SystemTime::UNIX_EPOCH).ok().map(|since| since.as_secs());
     report.seconds = clock.elapsed().as_secs_f64();
     report.problems.extend(unused.iter().map(Error::to_string));
-    say(serde_json::to_string_pretty(&report).unwrap_or_default());
-    let code = report.exit_code();
+    let code = report.publish(&args.out.out)?;
     Ok(Outcome(code.max(unused.map_or(0, |error| error.exit_code()))))
-}
-
-/// A `--set` that nothing asked for is most likely mistyped, and the run was not the one that was meant.
-fn unused_setting(args: &Args, asked: &BTreeSet<String>, outcomes: &[outcome::Outcome]) -> Option<Error> {
-    let all_ended = outcomes.iter().all(|outcome| outcome.error.is_none());
-    let (key, _) = args.select.set.iter().find(|(key, _)| all_ended && !asked.contains(key))?;
-    let cause = unknown("parameter", key, asked.iter().map(String::as_str));
-    Some(Error::input("--set", format!("no scenario uses it: {cause}")))
-}
-
-/// The command that runs this one scenario again.
-fn replay(args: &Args, job: &Job) -> Vec<String> {
-    let mut words: Vec<String> = vec!["springlab".into(), "run".into(), job.origin.display().to_string()];
-    if job.broken().is_none() {
-        words.extend(["--filter".into(), format!("^{}$", regex::escape(&job.name))]);
-    }
-    words.extend(args.select.set.iter().flat_map(|(key, value)| ["--set".into(), format!("{key}={value}")]));
-    [words, args.faults.words(), args.backend.words()].concat()
 }

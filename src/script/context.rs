@@ -3,7 +3,7 @@
 use super::run::ScriptRun;
 use super::sandbox::{charge, fatal};
 use super::source;
-use crate::check::{Plot, Verdict};
+use crate::check::{Plot, Status, Verdict};
 use crate::error::Warning;
 use crate::fault::Faults;
 use crate::outcome::{Attachment, Check, Outcome, RunRecord};
@@ -26,6 +26,11 @@ const MAX_RECORDS: usize = 20_000;
 /// The most that one scenario may save or print, in bytes.
 const MAX_OUTPUT_BYTES: usize = 1 << 30;
 
+/// The folder, within the report's, in which long work keeps what it has finished. `merge` gathers it from the shards.
+pub const KEPT_WORK: &str = "sweeps";
+/// The kind of the one verdict that a split scenario has on a shard.
+pub const DEFERRED: &str = "deferred";
+
 /// What all the scenarios of one command share.
 #[derive(Debug)]
 pub struct Lab {
@@ -33,14 +38,12 @@ pub struct Lab {
     pub runner: Runner,
     /// The engine that runs them instead, unless a script names its own.
     pub engine: Option<String>,
-    /// The part of the work that this process does.
-    pub shard: Option<Shard>,
     /// The report's folder.
     pub out: PathBuf,
 }
 
 /// What the command line or a suite gives a script.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Variant {
     /// Switched on in every run.
     pub faults: Faults,
@@ -48,6 +51,8 @@ pub struct Variant {
     pub params: BTreeMap<String, String>,
     /// How long a scenario may take by the wall clock.
     pub time_limit: Option<Duration>,
+    /// The part of its sweep that a split scenario does in this process.
+    pub shard: Option<Shard>,
 }
 
 /// The state of one scenario, which every binding reaches through [`Context::of`].
@@ -64,6 +69,8 @@ pub(super) struct Context {
     pub asked: RefCell<BTreeSet<String>>,
     /// Whether the file's top level has ended and the scenario's body begun.
     pub in_body: Cell<bool>,
+    /// Whether it has done its part on a shard, and leaves the rest to `merge`.
+    pub deferred: Cell<bool>,
     variant: Variant,
     outcome: RefCell<Outcome>,
     rows: Cell<usize>,
@@ -81,6 +88,7 @@ impl Context {
             inputs: RefCell::default(),
             asked: RefCell::default(),
             in_body: Cell::new(false),
+            deferred: Cell::new(false),
             variant: variant.clone(),
             outcome: RefCell::default(),
             rows: Cell::new(0),
@@ -99,6 +107,20 @@ impl Context {
     /// The faults of the command line and the suite.
     pub fn faults(&self) -> &Faults {
         &self.variant.faults
+    }
+
+    /// The part of a sweep to do, if the scenario is split over shards. Do it, then return [`Self::defer`]'s error.
+    pub fn shard(&self) -> Option<&Shard> {
+        self.variant.shard.as_ref()
+    }
+
+    /// Ends a split scenario on this shard, with no failure. `merge` runs it again with every shard's kept work.
+    pub fn defer(&self, lua: &Lua) -> mlua::Error {
+        self.deferred.set(true);
+        let verdict =
+            Verdict::new(DEFERRED, Status::NotRun, "this shard has done its part; `springlab merge` judges it");
+        self.outcome().checks.push(Check::new(verdict, self.line(lua), None));
+        fatal(lua, DEFERRED.into())
     }
 
     /// The text that a parameter was set to.

@@ -26,13 +26,15 @@ mod sandbox;
 mod scenario;
 mod simulate;
 pub mod source;
+mod stubs;
 mod timeline;
 mod values;
 mod vector;
 
-pub use context::{Lab, Variant};
+pub use context::{DEFERRED, KEPT_WORK, Lab, Variant};
 pub use sandbox::over_time;
 pub use scenario::{Declared, Finished, Script};
+pub use stubs::stubs;
 
 use mlua::{Lua, Result, Table};
 

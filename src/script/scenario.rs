@@ -32,6 +32,8 @@ pub struct Declared {
     pub line: Option<u32>,
     /// For selecting it.
     pub tags: Vec<String>,
+    /// Whether every shard does a part of its sweep, rather than one shard all of it.
+    pub split: bool,
 }
 
 /// What evaluating a script gave, and what it depended on.
@@ -62,6 +64,11 @@ impl Script {
         Self { path: path.into(), text: text.into() }
     }
 
+    /// Its source.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     /// The scenarios that it declares, none of which is run.
     pub fn scenarios(&self, lab: &Arc<Lab>, variant: &Variant) -> Finished<Result<Vec<Declared>>> {
         let list = |_: &Lua, bodies: Vec<(Declared, _)>| Ok(bodies.into_iter().map(|(declared, _)| declared).collect());
@@ -77,10 +84,10 @@ impl Script {
             let context = Context::of(lua);
             context.outcome().name.clone_from(&scenario.name);
             context.in_body.set(true);
-            body.call::<()>(())
+            body.call::<()>(()).or_else(|error| if context.deferred.get() { Ok(()) } else { Err(error) })
         };
         let Finished { value: (ended, recorded), asked, inputs } = self.evaluate(lab, variant, scenario.line, body);
-        let Declared { name, line, tags } = scenario.clone();
+        let Declared { name, line, tags, .. } = scenario.clone();
         let file = self.path.display().to_string();
         let mut outcome = Outcome { name, file, line, tags, params: variant.params.clone(), ..recorded };
         match ended {
@@ -128,10 +135,12 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> mlua::Result<()> {
     define(lua, lab, "scenario", |lua, (name, second, third): (Value, Value, Value)| {
         let (options, body) = if third.is_nil() && !second.is_table() { (third, second) } else { (second, third) };
         let name = Arg::new(lua, "scenario.name", name).read()?;
-        let tags = Arg::new(lua, "scenario", options)
-            .options(|keys| keys.arg("tags").one_or_many()?.iter().map(Arg::read).collect())?;
+        let (tags, split) = Arg::new(lua, "scenario", options).options(|keys| {
+            let tags = keys.arg("tags").one_or_many()?.iter().map(Arg::read).collect::<mlua::Result<_>>()?;
+            Ok((tags, keys.or("split", false)?))
+        })?;
         let body = Arg::new(lua, "scenario.body", body).read()?;
-        declare(lua, Declared { name, line: Context::of(lua).line(lua), tags }, body)
+        declare(lua, Declared { name, line: Context::of(lua).line(lua), tags, split }, body)
     })?;
     define(lua, lab, "param", |lua, (key, default): (Value, Value)| {
         let key: String = Arg::new(lua, "param.key", key).read()?;

@@ -90,7 +90,12 @@ pub fn matching(pattern: &Path) -> Result<Vec<PathBuf>> {
 
 /// The scripts in a folder and below it.
 pub fn scripts_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    matching(&Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join("**/*.lua"))
+    matching(&escaped(folder).join("**/*.lua"))
+}
+
+/// The pattern that matches `path` alone.
+pub fn escaped(path: &Path) -> PathBuf {
+    glob::Pattern::escape(&path.to_string_lossy()).into()
 }
 
 fn embedded_files(folder: &'static Dir) -> Vec<&'static Path> {

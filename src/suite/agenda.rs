@@ -1,13 +1,18 @@
 //! From the paths on a command line to the list of scenarios to run.
 
 use super::Job;
-use crate::error::{Error, Result, nearest};
+use super::file::{Entry, Suite};
+use super::matrix::MAX_JOBS;
+use super::yaml::Document;
+use crate::error::{Error, Result, nearest, unknown};
 use crate::files;
+use crate::report::Shard;
 use crate::script::{Lab, Script, Variant, source};
 use regex::Regex;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use xxhash_rust::xxh3::Xxh3;
 
 /// What is run when no path is given.
 const BUILT_IN: &str = "builtin:basics";
@@ -36,6 +41,8 @@ pub struct Agenda {
     pub asked: BTreeSet<String>,
     /// The files that were read to make it.
     pub inputs: BTreeSet<PathBuf>,
+    /// The parameters that were set, and where.
+    given: Vec<(String, String)>,
 }
 
 impl Agenda {
@@ -44,14 +51,99 @@ impl Agenda {
         let paths = if selection.paths.is_empty() { &vec![BUILT_IN.into()] } else { &selection.paths };
         let title = paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(" ");
         let mut agenda = Self { title, ..Self::default() };
+        let given = |key: &String| (key.clone(), "--set".to_owned());
+        agenda.given = selection.variant.params.keys().map(given).collect();
         for path in paths {
             agenda.add_path(lab, path, &selection.variant)?;
         }
-        let mut seen = HashSet::new();
-        agenda.jobs.retain(|job| seen.insert((job.file.clone(), job.name.clone())));
+        agenda.tell_repeats_apart();
         agenda.narrow(selection)?;
         agenda.jobs.iter_mut().enumerate().for_each(|(ordinal, job)| job.ordinal = ordinal);
         Ok(agenda)
+    }
+
+    /// Keeps the `index`-th of `count` parts, counted from 1: every `count`-th scenario, and those that are split.
+    pub fn shard(&mut self, index: usize, count: usize, flags: &[String]) -> Shard {
+        let mut hash = Xxh3::new();
+        hash.update(format!("{flags:?}").as_bytes());
+        self.jobs.iter().for_each(|job| hash.update(job.identity().as_bytes()));
+        let shard = Shard { index, count, selection: format!("{:032x}", hash.digest128()) };
+        self.jobs.retain(|job| job.is_split() || job.ordinal % count == index - 1);
+        self.jobs.iter_mut().filter(|job| job.is_split()).for_each(|job| job.variant.shard = Some(shard.clone()));
+        self.given.clear();
+        shard
+    }
+
+    /// A parameter that was set and that no scenario asked for. It is most likely mistyped, and the run not as meant.
+    pub fn unused_parameter(&self) -> Option<Error> {
+        let (key, place) = self.given.iter().find(|(key, _)| !self.asked.contains(key))?;
+        let cause = unknown("parameter", key, self.asked.iter().map(String::as_str));
+        Some(Error::input(place, format!("no scenario uses it: {cause}")))
+    }
+
+    /// A scenario that is named twice runs once; with other settings, it runs again under a numbered name.
+    fn tell_repeats_apart(&mut self) {
+        let mut seen: HashMap<_, Vec<Variant>> = HashMap::new();
+        self.jobs.retain_mut(|job| {
+            let earlier = seen.entry((job.file.clone(), job.name.clone())).or_default();
+            let is_new = !earlier.contains(&job.variant);
+            if is_new && !earlier.is_empty() {
+                job.name = format!("{} #{}", job.name, earlier.len() + 1);
+            }
+            earlier.extend(is_new.then(|| job.variant.clone()));
+            is_new
+        });
+    }
+
+    fn add_suite(&mut self, lab: &Arc<Lab>, path: &Path, given: &Variant) -> Result<()> {
+        let document = Document::parse(path, source::read(path)?)?;
+        let suite = Suite::read(&document, path)?;
+        if let Some(name) = suite.name.filter(|_| self.title == path.display().to_string()) {
+            name.clone_into(&mut self.title);
+        }
+        for key in &suite.params {
+            if self.given.iter().all(|(known, _)| Ok(known.as_str()) != key.text()) {
+                self.given.push((key.text()?.to_owned(), key.place()));
+            }
+        }
+        suite.entries.iter().try_for_each(|entry| self.add_entry(lab, path, entry, given))
+    }
+
+    fn add_entry(&mut self, lab: &Arc<Lab>, suite: &Path, entry: &Entry, given: &Variant) -> Result<()> {
+        let (before, mut unmet) = (self.jobs.len(), entry.known_failures.iter().collect::<Vec<_>>());
+        if entry.scripts.len().saturating_mul(entry.cells.len()) > MAX_JOBS {
+            return Err(entry.too_many());
+        }
+        for (script, cell) in entry.scripts.iter().flat_map(|script| entry.cells.iter().map(move |cell| (script, cell)))
+        {
+            let (mut variant, shown) = (entry.shared.variant.clone(), cell.clone().overridden(&given.params));
+            cell.apply(&mut variant);
+            variant.params.extend(given.params.clone());
+            variant.faults.extend(given.faults.iter());
+            for job in self.read_script(lab, script, &variant) {
+                let sound = job.broken().is_none();
+                if sound && entry.filter.as_ref().is_some_and(|filter| !filter.is_match(&job.name)) {
+                    continue;
+                }
+                unmet.retain(|known| sound && !known.covers(&job.name, cell));
+                let known = entry.known_failures.iter().find(|known| known.covers(&job.name, &shown));
+                self.jobs.push(Job {
+                    name: if sound { shown.name(&job.name) } else { job.name },
+                    origin: suite.to_owned(),
+                    tags: [entry.shared.tags.as_slice(), &job.tags].concat(),
+                    varied: cell.parameters(),
+                    known_failure: known.map(|known| known.reason.to_owned()),
+                    ..job
+                });
+            }
+            if self.jobs.len() > MAX_JOBS {
+                return Err(entry.too_many());
+            }
+        }
+        if self.jobs.len() == before {
+            return Err(entry.item.error("nothing to run: this entry selects no scenario"));
+        }
+        unmet.first().map_or(Ok(()), |known| Err(known.item.error("this known failure matches no scenario")))
     }
 
     fn add_path(&mut self, lab: &Arc<Lab>, path: &Path, variant: &Variant) -> Result<()> {
@@ -62,6 +154,8 @@ impl Agenda {
                 let jobs = self.read_script(lab, &script, variant);
                 self.jobs.extend(jobs);
             }
+        } else if matches!(files::extension(path).as_str(), "yaml" | "yml") {
+            self.add_suite(lab, path, variant)?;
         } else {
             if source::is_file(path) && files::extension(path) != "lua" {
                 let cause = "`run` takes .lua scripts, folders, .yaml suites and repro files; for an avatar or a \
@@ -106,10 +200,14 @@ impl Agenda {
         let known: BTreeSet<&str> = self.jobs.iter().flat_map(|job| &job.tags).map(String::as_str).collect();
         let all_sound = self.jobs.iter().all(|job| job.broken().is_none());
         if let Some(tag) = selection.tags.iter().find(|tag| all_sound && !known.contains(tag.as_str())) {
-            return Err(Error::input("--tag", crate::error::unknown("tag", tag, known)));
+            return Err(Error::input("--tag", unknown("tag", tag, known)));
         }
         let tagged = |job: &Job| selection.tags.is_empty() || job.tags.iter().any(|tag| selection.tags.contains(tag));
         self.jobs.retain(|job| job.broken().is_some() || tagged(job));
+        if selection.filter.is_some() || !selection.tags.is_empty() {
+            // The scenarios that use a suite's parameter may be among those left out.
+            self.given.truncate(selection.variant.params.len());
+        }
         let Some(filter) = &selection.filter else { return Ok(()) };
         let hint =
             nearest(filter.as_str(), self.jobs.iter().map(|job| job.name.as_str())).unwrap_or_default().to_owned();

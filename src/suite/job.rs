@@ -4,7 +4,7 @@ use crate::error::Error;
 use crate::outcome::Outcome;
 use crate::script::{Declared, Finished, Lab, Script, Variant, over_time};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread;
@@ -43,6 +43,11 @@ impl Job {
         self.work.as_ref().ok()?.1.line
     }
 
+    /// Whether every shard does a part of it.
+    pub fn is_split(&self) -> bool {
+        self.work.as_ref().is_ok_and(|(_, declared)| declared.split)
+    }
+
     /// Why its script could not be read, if it could not.
     pub fn broken(&self) -> Option<&Error> {
         self.work.as_ref().err()
@@ -66,6 +71,16 @@ impl Job {
         (outcome.name, outcome.tags, outcome.ordinal) = (self.name.clone(), self.tags.clone(), self.ordinal);
         outcome.seconds = started.elapsed().as_secs_f64();
         finished
+    }
+
+    /// What it is, the same on every machine that is to run a shard of the same work.
+    pub(super) fn identity(&self) -> String {
+        let text = self.work.as_ref().map(|(script, _)| script.text().replace('\r', "")).unwrap_or_default();
+        let text = xxhash_rust::xxh3::xxh3_64(text.as_bytes());
+        // The folder that holds an avatar or clip differs from one checkout to another.
+        let value = |value: &String| Path::new(value).file_name().unwrap_or_default().to_owned();
+        let params: Vec<_> = self.variant.params.iter().map(|(key, it)| (key, value(it))).collect();
+        format!("{:?}", (&self.name, text, params, &self.variant.faults, &self.known_failure))
     }
 
     fn error(&self, cause: String) -> Error {

@@ -1,7 +1,12 @@
 //! Many scenarios: finding them in scripts, folders and suites, and running them apart from each other.
 
 mod agenda;
+mod file;
 mod job;
+mod matrix;
+mod shards;
+mod yaml;
 
 pub use agenda::{Agenda, Selection};
 pub use job::{Job, in_parallel};
+pub use shards::merged;

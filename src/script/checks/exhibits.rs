@@ -5,9 +5,9 @@ use crate::check::Curve;
 use crate::outcome;
 use crate::script::arg::Arg;
 use crate::script::context::Context;
-use crate::script::object::define;
+use crate::script::object::{define, method};
 use crate::script::run::ScriptRun;
-use crate::script::sandbox::check_time;
+use crate::script::sandbox::{charge, check_time};
 use mlua::{Lua, LuaSerdeExt, Result, Table, Value};
 use serde_json::{Value as Json, json};
 
@@ -26,6 +26,13 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
         let run: ScriptRun = arg.read()?;
         check_time(lua)?;
         lua.to_value(&curve(&arg.with(table))?.summary(&run.trajectory).map_err(|error| error.within("measure"))?)
+    })?;
+    method(lua, "column", |lua, run: &ScriptRun, (quantity, bone, table): (Value, Value, Value)| {
+        let arg = Arg::new(lua, "column", quantity);
+        let y = serde_json::from_value(arg.read::<String>()?.into()).map_err(|cause| arg.error(cause))?;
+        let (bone, curve) = (run.bone(&arg.with(bone))?, Curve { y, ..curve(&arg.with(table))? });
+        charge(lua, 10 * run.trajectory.frames.len() as u64)?;
+        Ok(curve.column(&run.trajectory, bone).map_err(|error| error.within("column"))?)
     })?;
     define(lua, lab, "table", |lua, table: Value| {
         let table = Arg::new(lua, "table", table).options(|keys| {
