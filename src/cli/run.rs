@@ -4,7 +4,7 @@ use super::flags::{BackendFlags, FaultFlags, OutFlags, SelectFlags};
 use super::{Outcome, say, watch};
 use crate::error::{Error, Result};
 use crate::outcome;
-use crate::report::{Progress, Report, Shard, condense, plain};
+use crate::report::{Medium, Progress, Report, Shard, attach_animation, condense, plain};
 use crate::run::Backend;
 use crate::script::Lab;
 use crate::suite::{Agenda, Job, in_parallel};
@@ -44,6 +44,9 @@ pub(super) struct Args {
     /// Run again whenever a script, suite, avatar or clip is saved
     #[arg(long)]
     watch: bool,
+    /// Add a gif or a glb of each scenario's failing run, or else of its first, to the report
+    #[arg(long, value_name = "gif|glb")]
+    animate: Option<Medium>,
     /// Open the report in a browser
     #[arg(long)]
     open: bool,
@@ -84,6 +87,7 @@ impl Args {
         let finished = in_parallel(&agenda.jobs, |job| {
             let mut finished = job.run(lab);
             finished.value.replay = self.replay(job, &finished.asked);
+            self.animate.iter().for_each(|&medium| attach_animation(&mut finished.value, medium));
             condense(&mut finished.value);
             progress.scenario(&finished.value);
             finished

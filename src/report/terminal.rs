@@ -62,6 +62,7 @@ impl<'a> Summary<'a> {
         self.warnings();
         self.findings();
         self.excused();
+        self.saved();
         for outcome in report.scenarios.iter().filter(|outcome| outcome.status != ScenarioStatus::Pass) {
             self.failures(outcome);
         }
@@ -118,6 +119,9 @@ impl<'a> Summary<'a> {
             self.heading(Standing::of(outcome), &format!("{} ({place})", outcome.name));
             self.row("cause", &wording::trouble(outcome).unwrap_or_default());
         }
+        for file in outcome.files.iter().take(MAX_LISTED) {
+            self.row("file", &self.path(Some(file)).unwrap_or_default());
+        }
         self.row("replay", &shell_line(&outcome.replay));
         if let Some(repro) = self.path(outcome.repro.as_ref()) {
             self.row("repro", &shell_line(&["springlab".into(), "run".into(), repro]));
@@ -162,6 +166,13 @@ impl<'a> Summary<'a> {
         }
         self.list("Findings in the file", of_file);
         self.list("Findings by chain", of_chains);
+    }
+
+    /// The files of the scenarios that passed. Those of the others are listed with their failures.
+    fn saved(&mut self) {
+        let passed = self.report.scenarios.iter().filter(|outcome| outcome.status == ScenarioStatus::Pass);
+        let paths: Vec<_> = passed.flat_map(|outcome| &outcome.files).filter_map(|it| self.path(Some(it))).collect();
+        self.list("Saved", paths);
     }
 
     /// The checks that neither passed nor fail the run.
