@@ -1,6 +1,7 @@
 //! A test lab for VRM spring bones. `docs/architecture.md` draws how the modules depend on each other.
 
 pub mod audit;
+pub mod bake;
 pub mod battery;
 pub mod check;
 pub mod cli;

@@ -94,7 +94,8 @@ impl Default for Settings {
 pub struct ParticleSettings {
     /// Substeps a second.
     pub rate: f64,
-    /// The most substeps in a frame; time beyond them is dropped, and counted. By default, a twelfth of a second's.
+    /// The most substeps in a frame; time beyond them is dropped, and counted. By default a twelfth of a second's,
+    /// and at least 4.
     pub max_substeps: Option<u32>,
     /// Where a root's previous position comes from.
     pub root_history: RootHistory,
@@ -116,6 +117,13 @@ pub struct ParticleSettings {
     pub stiffness_follows_rate: bool,
     /// Whether a root that jumps more than ten mean link lengths resets its avatar.
     pub teleport_reset: bool,
+}
+
+impl ParticleSettings {
+    /// The most substeps that a frame may take at `rate`.
+    pub fn most_substeps(&self, rate: f64) -> f64 {
+        self.max_substeps.map_or((rate / 12.0).ceil().max(4.0), f64::from)
+    }
 }
 
 impl Default for ParticleSettings {

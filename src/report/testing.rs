@@ -53,6 +53,12 @@ pub(super) fn outcome(name: &str, status: Status) -> Outcome {
 }
 
 pub(super) fn report(scenarios: Vec<Outcome>) -> Report {
-    let adapter = Adapter { name: "a GPU".into(), driver: String::new(), tier: "exact".into(), tolerance_m: None };
+    let adapter = Adapter {
+        name: "a GPU".into(),
+        driver: String::new(),
+        tier: "exact".into(),
+        tolerance_m: None,
+        software: true,
+    };
     Report::new("tests", Some(adapter), scenarios)
 }

@@ -1,12 +1,29 @@
 //! Running a plan on the chosen backends, in lockstep.
 
+mod lockstep;
+mod mismatch;
+
+pub use crate::solver::gpu::Adapter;
+
+use crate::bake::{Baked, bake};
 use crate::check::Verdict;
 use crate::error::{Error, Result, Warning};
+use crate::num::Width;
 use crate::plan::Plan;
+use crate::solver::gpu::{Gpu, GpuStepper, UserStages};
+use crate::solver::program::Program;
+use crate::solver::{Stepper, Stretch, Tapping, cpu};
 use crate::trajectory::{Digest, Trajectory};
+use lockstep::Comparison;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::sync::Arc;
+
+/// What to say to someone who has no adapter.
+pub const NO_GPU: &str = "no GPU adapter was found; `springlab doctor` says how to get a driver";
+
+/// Samples or taps that a backend hands over at a time: 16 MiB of them.
+const STRETCH_ENTRIES: usize = 1 << 18;
 
 /// Which solvers run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +40,18 @@ pub enum Backend {
     Gpu,
 }
 
+impl Backend {
+    /// The name that `--backend` takes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Lockstep => "lockstep",
+            Self::Scalar => "scalar",
+            Self::Simd => "simd",
+            Self::Gpu => "gpu",
+        }
+    }
+}
+
 /// How a [`Runner`] is set up.
 #[derive(Clone, Debug, Default)]
 pub struct RunOptions {
@@ -32,19 +61,6 @@ pub struct RunOptions {
     pub require_gpu: bool,
     /// A folder of WGSL files that replace stages of the GPU solver.
     pub shader: Option<PathBuf>,
-}
-
-/// A GPU adapter and how it is compared with the CPU.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Adapter {
-    /// The device.
-    pub name: String,
-    /// The API, driver and version.
-    pub driver: String,
-    /// `exact`, or `tolerance` if it failed the arithmetic self-test or runs a user's shader.
-    pub tier: String,
-    /// The allowed difference in each stage under the `tolerance` tier, in metres.
-    pub tolerance_m: Option<f64>,
 }
 
 /// A finished run.
@@ -67,22 +83,90 @@ pub struct Run {
 /// Runs plans. One serves a whole process, from any thread.
 #[derive(Debug)]
 pub struct Runner {
-    options: RunOptions,
+    backend: Backend,
+    /// Whether work that the GPU cannot take is an error, rather than `not_run`.
+    needs_gpu: bool,
+    gpu: Option<Gpu>,
 }
 
 impl Runner {
     /// Opens the GPU if the backend needs it.
-    pub fn new(options: RunOptions) -> Result<Self> {
-        Ok(Self { options })
+    pub fn new(RunOptions { backend, require_gpu, shader }: RunOptions) -> Result<Self> {
+        let uses_gpu = matches!(backend, Backend::Lockstep | Backend::Gpu);
+        if shader.is_some() && !uses_gpu {
+            return Err(Error::input("--shader", format!("`--backend {}` would never run it", backend.name())));
+        }
+        let needs_gpu = require_gpu || shader.is_some() || backend == Backend::Gpu;
+        let stages = shader.as_deref().map(UserStages::read).transpose()?.unwrap_or_default();
+        let gpu = if uses_gpu || needs_gpu { Gpu::open(stages)? } else { None };
+        if needs_gpu && gpu.is_none() {
+            return Err(Error::Machine(NO_GPU.into()));
+        }
+        Ok(Self { backend, needs_gpu, gpu: gpu.filter(|_| uses_gpu) })
+    }
+
+    /// Which solvers run.
+    pub fn backend(&self) -> Backend {
+        self.backend
     }
 
     /// The adapter in use.
     pub fn adapter(&self) -> Option<Adapter> {
-        None
+        self.gpu.as_ref().map(|gpu| gpu.adapter.clone())
     }
 
-    /// Runs `plan`.
-    pub fn run(&self, _plan: impl Into<Arc<Plan>>) -> Result<Run> {
-        Err(Error::Machine(format!("the {:?} backend is not available", self.options.backend)))
+    pub(crate) fn gpu(&self) -> Option<&Gpu> {
+        self.gpu.as_ref()
     }
+
+    /// Runs `plan`. Under `lockstep` the trajectory is the scalar solver's.
+    pub fn run(&self, plan: impl Into<Arc<Plan>>) -> Result<Run> {
+        let plan = plan.into();
+        let Baked { program, mut recorder, names, warnings } = bake(&plan)?;
+        let (leading, followers) = match self.backend {
+            Backend::Lockstep => (Backend::Scalar, &[Backend::Simd, Backend::Gpu][..]),
+            backend => (backend, &[][..]),
+        };
+        let mut leader = self.stepper(leading, &program)?;
+        let mut comparisons: Vec<_> =
+            followers.iter().map(|&backend| Comparison::new(self, backend, &program)).collect::<Result<_>>()?;
+        let tapping = if comparisons.iter().any(Comparison::needs_taps) { Tapping::On } else { Tapping::Off };
+
+        let (mut frames, mut finite) = (0, true);
+        for stretch in stretches(&program) {
+            let reference = leader.advance(&stretch, tapping)?;
+            while finite && frames < stretch.frames.end {
+                finite = recorder.record(
+                    &program,
+                    &reference.samples[(frames - stretch.frames.start) * program.samples..][..program.samples],
+                );
+                frames += 1;
+            }
+            for comparison in &mut comparisons {
+                comparison.follow(&stretch, &reference, frames)?;
+            }
+            if !finite {
+                break;
+            }
+        }
+
+        let ran = comparisons.iter().filter_map(Comparison::ran);
+        let backends = std::iter::once(leading).chain(ran).map(Backend::name).collect();
+        let comparisons =
+            comparisons.into_iter().map(|comparison| comparison.verdict(&names, frames)).collect::<Result<_>>()?;
+        let trajectory = Arc::new(recorder.finish(frames));
+        Ok(Run { plan, digest: trajectory.digest(), trajectory, backends, comparisons, warnings })
+    }
+
+    fn stepper<'a>(&'a self, backend: Backend, program: &'a Program) -> Result<Box<dyn Stepper + 'a>> {
+        Ok(match backend {
+            Backend::Scalar | Backend::Lockstep => cpu::stepper(program, Width::Scalar),
+            Backend::Simd => cpu::stepper(program, Width::Widest),
+            Backend::Gpu => Box::new(GpuStepper::new(self.gpu().ok_or(Error::Machine(NO_GPU.into()))?, program)?),
+        })
+    }
+}
+
+fn stretches(program: &Program) -> Vec<Stretch> {
+    Stretch::cut(program, STRETCH_ENTRIES / program.samples.max(program.joints).max(1))
 }

@@ -1,0 +1,34 @@
+// One thread walks one island of one world. Twin: `Bundle::step` in `src/solver/kernel/mod.rs`.
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= job.islands * job.worlds {
+        return;
+    }
+    zero = job.zero;
+    island = island_at(id.x / job.worlds);
+    world = id.x % job.worlds;
+    for (row = job.first_step; row < job.end_step; row++) {
+        let step = step_at(row);
+        if step.first_substep == step.end_substep {
+            hold(step);
+        }
+        step_model(step);
+        if (step.flags & STILL) != 0u {
+            for (var joint = 0u; joint < island.joints; joint++) {
+                set_tail(joint, PREVIOUS, vec4f(tail(joint, POSITION).xyz, tail(joint, PREVIOUS).w));
+            }
+        }
+        if step.frame != NONE {
+            observe(step.frame);
+        }
+    }
+    // Mesa 22 silently ends every loop once a thread has run about 65,535 iterations. This one would then fall short.
+    var laps = 0u;
+    while laps < 3u + zero {
+        laps++;
+    }
+    if laps == 3u && row == job.end_step {
+        atomicAdd(&finished, 1u);
+    }
+}

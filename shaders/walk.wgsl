@@ -1,0 +1,134 @@
+// What both models do with nodes, centers and carried colliders. Twin: `src/solver/kernel/walk.rs`.
+
+// The node placed last, which is usually the next one's parent, and its matrix.
+var<private> placed_node: u32 = NONE;
+var<private> placed_matrix: Affine;
+
+fn frame_of(op: NodeOp) -> Affine {
+    if op.parent == NONE {
+        return local_of(op);
+    }
+    var parent = placed_matrix;
+    if op.parent != placed_node {
+        parent = matrix_of(op.parent);
+    }
+    let position = affine_point(parent, inputs[source_at(op.local, row)].xyz);
+    if (op.flags & ROTATED) == 0u {
+        return Affine(parent.x, parent.y, parent.z, position);
+    }
+    let local = local_of(op);
+    return Affine(affine_linear(parent, local.x), affine_linear(parent, local.y), affine_linear(parent, local.z), position);
+}
+
+fn scaled(op: NodeOp, frame: Affine) -> Affine {
+    if (op.flags & SCALED) == 0u {
+        return frame;
+    }
+    return stretched(frame, scale_of(op));
+}
+
+fn place(node: u32, op: NodeOp, frame: Affine, rotation: vec4f) {
+    placed_node = node;
+    placed_matrix = scaled(op, turned(frame, rotation));
+    keep_affine(node_slot(node), placed_matrix);
+}
+
+fn out_of_center(center: u32, point: vec3f) -> vec3f {
+    if center == NONE {
+        return point;
+    }
+    return affine_point(matrix_of(center), point);
+}
+
+fn in_center(center: u32, point: vec3f) -> vec3f {
+    if center == NONE {
+        return point;
+    }
+    let m = matrix_of(center);
+    return transposed(dual(m), sub3(point, m.position));
+}
+
+fn hold(step: Step) {
+    for (var joint = 0u; joint < island.joints; joint++) {
+        let op = joint_op(joint);
+        set_tail(joint, HELD, vec4f(in_center(op.center, position_of(op.tail)), 0.0));
+    }
+    for (var node = 0u; node < island.nodes; node++) {
+        if (step.flags & RESET) != 0u {
+            set_swing(node, IDENTITY);
+        }
+        let op = node_op(node);
+        place(node, op, frame_of(op), swing_of(node));
+    }
+    for (var joint = 0u; joint < island.joints; joint++) {
+        hold_tail(joint, step);
+    }
+}
+
+fn hold_tail(joint: u32, step: Step) {
+    let op = joint_op(joint);
+    let reset = (step.flags & RESET) != 0u;
+    var point = position_of(op.tail);
+    if reset {
+        let spring = spring_of(op);
+        point = affine_point(matrix_of(op.node), mul3(spring.axis, spring.length));
+    }
+    point = in_center(select(op.center, NONE, reset && has(TAILS_START_IN_WORLD_SPACE)), point);
+    var position = tail(joint, POSITION).xyz;
+    var previous = tail(joint, PREVIOUS).xyz;
+    if reset {
+        position = snapped3(point);
+        if row == 0u || !has(RESET_KEEPS_HISTORY) {
+            previous = position;
+        }
+    } else if (step.flags & CARRY) != 0u {
+        let shift = sub3(point, tail(joint, HELD).xyz);
+        position = snapped3(add3(position, shift));
+        previous = snapped3(add3(previous, shift));
+    }
+    set_tail(joint, POSITION, vec4f(position, 0.0));
+    set_tail(joint, PREVIOUS, vec4f(previous, 0.0));
+    set_tail(joint, LAST_AIM, vec4f(tail(joint, LAST_AIM).xyz, 0.0));
+}
+
+fn carried_by(shape: Shape, carrier: Affine, kind: u32) -> Shape {
+    var span = affine_linear(carrier, shape.span);
+    if kind == PLANE {
+        span = unit(affine_linear(dual(carrier), shape.span));
+    }
+    let root = inverse_sqrt(length_squared(span));
+    let inverse_span = select(mul(root, root), shape.inverse_span, shape.inverse_span < 0.0);
+    return Shape(affine_point(carrier, shape.point), shape.radius, span, inverse_span);
+}
+
+// To `point` from a sphere's centre, or from the nearest point of a capsule's segment.
+fn nearest_offset(kind: u32, shape: Shape, point: vec3f) -> vec3f {
+    let offset = sub3(point, shape.point);
+    if kind != CAPSULE {
+        return offset;
+    }
+    return sub3(offset, mul3(shape.span, between(mul(dot3(offset, shape.span), shape.inverse_span), 0.0, 1.0)));
+}
+
+fn contact(op: ColliderOp, shape: Shape, point: vec3f, radius: f32) -> vec4f {
+    let ignored = has(PLANE_IGNORES_BEHIND) && op.kind == PLANE && !(dot3(sub3(point, shape.point), shape.span) > 0.0);
+    if ignored || shape.inverse_span < 0.0 {
+        return vec4f();
+    }
+    return push_out(op.kind, op.inside, shape, point, radius);
+}
+
+fn normalized(turn: vec4f) -> vec4f {
+    if has(ROTATION_NOT_NORMALIZED) {
+        return snapped4(mul4(turn, 0.5));
+    }
+    return snapped4(mul4(turn, inverse_sqrt(add(length_squared(turn.xyz), mul(turn.w, turn.w)))));
+}
+
+// `with_length`, unless this GPU is to be caught out.
+fn restore_length(arm: vec3f, metres: f32) -> vec3f {
+    if has(GPU_ROUGH_LENGTH) {
+        return mul3(arm, mul(metres, rough_inverse_sqrt(at_least(length_squared(arm), TINY))));
+    }
+    return with_length(arm, metres);
+}
