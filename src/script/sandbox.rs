@@ -118,7 +118,6 @@ fn replace_maths(lua: &Lua, math: &Table) -> Result<()> {
         define(lua, math, name, move |lua, x: f64| charge(lua, 10).map(|()| function(x)))?;
     }
     define(lua, math, "atan", |_, (y, x): (f64, Option<f64>)| Ok(libm::atan2(y, x.unwrap_or(1.0))))?;
-    define(lua, math, "pow", |_, (x, y): (f64, f64)| Ok(libm::pow(x, y)))?;
     define(lua, math, "log", |_, (x, base): (f64, Option<f64>)| {
         Ok(match base {
             None => libm::log(x),
@@ -128,7 +127,7 @@ fn replace_maths(lua: &Lua, math: &Table) -> Result<()> {
         })
     })?;
     // Left by some builds for Lua 5.3's sake.
-    ["cosh", "sinh", "tanh", "log10"].into_iter().try_for_each(|name| math.raw_remove(name))
+    ["cosh", "sinh", "tanh", "log10", "pow"].into_iter().try_for_each(|name| math.raw_remove(name))
 }
 
 /// Lua 5.4's own generator is the same everywhere; only its seeding from the clock has to go.

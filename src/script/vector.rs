@@ -23,6 +23,7 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
         vector(lua, Arg::new(lua, "vector", given).read::<DVec3>()?)
     })?;
     define(lua, lab, "rotation", |lua, turn: Value| quaternion(lua, Arg::new(lua, "rotation", turn).read()?))?;
+    define(lua, lab, "pow", |_, (x, y): (f64, f64)| Ok(libm::pow(x, y)))?;
     define(lua, lab, "smoothstep", |lua, (from, to, at): (Value, Value, Value)| {
         let number = |name, value| Arg::new(lua, format!("smoothstep.{name}"), value).read::<f64>();
         let (from, to, at) = (number("from", from)?, number("to", to)?, number("t", at)?);

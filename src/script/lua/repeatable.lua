@@ -7,7 +7,8 @@ local is_fatal = ...
 local error, getmetatable, rawget, rawset, select, type = error, getmetatable, rawget, rawset, select, type
 local raw_next, raw_sort, raw_tostring, raw_format = next, table.sort, tostring, string.format
 local raw_load, raw_pairs, raw_pcall, raw_xpcall, raw_setmetatable = load, pairs, pcall, xpcall, setmetatable
-local raw_resume, raw_close, move, pack, unpack = coroutine.resume, coroutine.close, table.move, table.pack, table.unpack
+local raw_resume, raw_close, move, pack, unpack =
+  coroutine.resume, coroutine.close, table.move, table.pack, table.unpack
 
 ---@param value any
 ---@param name string

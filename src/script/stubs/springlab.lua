@@ -4,6 +4,12 @@
 ---@class springlab
 local lab = {}
 
+---`x ^ y`, with the same bits on every system.
+---@param x number
+---@param y number
+---@return number
+function lab.pow(x, y) end
+
 -- Scenarios -----------------------------------------------------------------------------------------------------------
 
 ---@class springlab.ScenarioOptions
@@ -473,5 +479,10 @@ function Run:column(quantity, bone, options) end
 ---@param name string Ends in `.csv`, `.csv.gz` or `.parquet`.
 ---@param options? { bones?: springlab.Patterns }
 function Run:save(name, options) end
+
+---Draws the run into the report's folder, as a GIF or as an animated glTF.
+---@param name string Ends in `.gif` or `.glb`.
+---@param options? { frames?: integer[], bone?: string, yaw?: number, speed?: number }
+function Run:animate(name, options) end
 
 return lab

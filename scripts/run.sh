@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Builds springlab and runs the built-in scenarios. Arguments go to `springlab run`.
+set -euo pipefail
+called_from=$PWD
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+need_compilers
+note "building springlab; the first build takes some minutes"
+cargo build --release --locked
+springlab=(cargo run --quiet --release --locked --manifest-path "$PWD/Cargo.toml" --)
+want_gpu "${springlab[@]}"
+
+cd "$called_from"
+exec "${springlab[@]}" run "$@"

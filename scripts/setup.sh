@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# Shared by the other scripts: moves to the repository, and installs what is missing, saying so.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 2
+if [ -d "${CARGO_HOME:-$HOME/.cargo}/bin" ]; then PATH="$PATH:${CARGO_HOME:-$HOME/.cargo}/bin"; fi
+
+note() { printf '==> %s\n' "$*" >&2; }
+have() { command -v "$1" >/dev/null 2>&1; }
+
+# Installs those of the named Debian packages that are missing. Fails, with the command to run, where it cannot.
+debian() {
+  local missing=() package as_root=()
+  for package in "$@"; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  if [ "$(id -u)" != 0 ]; then
+    as_root=(sudo)
+    [ -t 0 ] || as_root+=(-n)
+  fi
+  if have apt-get; then
+    note "installing ${missing[*]}"
+    # One source that is down need not stop packages from the others.
+    "${as_root[@]}" apt-get update -qq >&2 || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null && return 0
+  fi
+  note "could not install them; on Debian or Ubuntu, run: sudo apt-get install ${missing[*]}"
+  return 1
+}
+
+# Rust, and the C compiler that builds Lua.
+need_compilers() {
+  have cargo || {
+    note "springlab needs Rust 1.95 or later: see https://rustup.rs"
+    exit 3
+  }
+  have cc || debian gcc libc6-dev || exit 3
+}
+
+# A software Vulkan driver, if the given springlab finds no adapter. Without one, springlab goes on with the CPU.
+want_gpu() {
+  "$@" doctor --require-gpu >/dev/null 2>&1 && return 0
+  note "no GPU adapter was found; a software Vulkan driver can stand in for one"
+  debian mesa-vulkan-drivers libvulkan1 || true
+}
