@@ -64,7 +64,7 @@ impl Invariant for Settles {
         let settling =
             |&bone: &usize| match scope.window.clone().rfind(|&index| away(index, bone) >= Some(self.tolerance)) {
                 Some(index) => {
-                    Reading { value: if index < last { since_start(index + 1) } else { f64::INFINITY }, index, bone }
+                    Reading { value: if index < last { since_start(index) } else { f64::INFINITY }, index, bone }
                 }
                 None => Reading { value: 0.0, index: first, bone },
             };
@@ -85,9 +85,10 @@ impl Invariant for Settles {
         verdict.plot = Some(
             scope.gauge("distance from rest", Unit::Length, away).plot(&readings, Bounds::at_most(self.tolerance)),
         );
-        let sees_the_limit = self.to == Rest::Rigid || within < since_start(last);
+        let moved = readings.iter().any(|reading| away(reading.index, reading.bone) >= Some(self.tolerance));
+        let sees_the_limit = self.to == Rest::Rigid || within < since_start(last.saturating_sub(1).max(first));
         Ok(verdict
-            .exercised_if(worst.value > 0.0, || format!("nothing moved {near} from rest"))
+            .exercised_if(moved, || format!("nothing moved {near} from rest"))
             .exercised_if(sees_the_limit, || "the window ends before the time allowed does".into()))
     }
 }

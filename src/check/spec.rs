@@ -158,6 +158,16 @@ specs! {
 }
 
 impl Spec {
+    /// `min` and `max`, of a check that takes both.
+    pub fn bounds_mut(&mut self) -> Option<[&mut Option<f64>; 2]> {
+        match self {
+            Self::Peak(Peak { min, max, .. })
+            | Self::Stays(Stays { min, max, .. })
+            | Self::Drift(Drift { min, max, .. }) => Some([min, max]),
+            _ => None,
+        }
+    }
+
     pub(super) fn blamed(&self, error: Error) -> Error {
         error.within(format_args!("check.{}", self.kind()))
     }

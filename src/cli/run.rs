@@ -104,14 +104,19 @@ impl Args {
 
     /// The command that runs this one scenario again.
     fn replay(&self, job: &Job, asked: &BTreeSet<String>) -> Vec<String> {
-        let mut words: Vec<String> = vec!["springlab".into(), "run".into(), job.origin.display().to_string()];
-        if job.broken().is_none() {
-            words.extend(["--filter".into(), exactly(&job.name)]);
-        }
-        let used = self.select.set.iter().filter(|(key, _)| asked.contains(key));
-        words.extend(used.flat_map(|(key, value)| ["--set".into(), format!("{key}={value}")]));
-        [words, self.faults.words(), self.backend.words()].concat()
+        [replay(job, &self.select, asked), self.faults.words(), self.backend.words()].concat()
     }
+}
+
+/// The words that select one scenario, with the parameters that it asked for.
+pub(super) fn replay(job: &Job, select: &SelectFlags, asked: &BTreeSet<String>) -> Vec<String> {
+    let mut words: Vec<String> = vec!["springlab".into(), "run".into(), job.origin.display().to_string()];
+    if job.broken().is_none() {
+        words.extend(["--filter".into(), exactly(&job.name)]);
+    }
+    let used = select.set.iter().filter(|(key, _)| asked.contains(key));
+    words.extend(used.flat_map(|(key, value)| ["--set".into(), format!("{key}={value}")]));
+    words
 }
 
 /// The pattern that matches `name` alone.

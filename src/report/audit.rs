@@ -16,6 +16,8 @@ pub struct AuditMatrix {
     pub idle: Vec<String>,
     /// A line for each check that failed with no fault on.
     pub false_alarms: Vec<String>,
+    /// A line for each reason for which some faults were not tried. They have no row.
+    pub not_run: Vec<String>,
 }
 
 /// One fault, or bad input.
@@ -28,6 +30,8 @@ pub struct AuditRow {
     pub description: String,
     /// The checks that it failed. A cell of the matrix opens those of its column.
     pub catches: Vec<Catch>,
+    /// Whether it is the row of known failures, which is no fault.
+    pub bad_input: bool,
 }
 
 /// A check that a fault failed.

@@ -267,7 +267,7 @@ impl Page<'_> {
             context! { name => &fault.name, description => &fault.description, cells, catches }
         });
         let checks = list(&audit.checks, |name| context! { name, idle => audit.idle.contains(name) });
-        context! { checks, faults, false_alarms => Serde(&audit.false_alarms) }
+        context! { checks, faults, false_alarms => Serde(&audit.false_alarms), not_run => Serde(&audit.not_run) }
     }
 }
 
@@ -302,7 +302,7 @@ mod tests {
         let mut report = report(vec![scenario]);
         let change = Change { scenario: name.into(), ..Change::default() };
         report.changes = Some(Changes { against: name.into(), newly_failing: vec![change], ..Changes::default() });
-        let fault = AuditRow { name: name.into(), description: name.into(), catches: vec![catch] };
+        let fault = AuditRow { name: name.into(), description: name.into(), catches: vec![catch], bad_input: false };
         report.audit = Some(AuditMatrix { checks: vec![name.into()], faults: vec![fault], ..AuditMatrix::default() });
         report.condense();
         let page = render(&report).unwrap();

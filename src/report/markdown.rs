@@ -40,6 +40,7 @@ fn changes(changes: &Changes) -> String {
 fn audit(audit: &AuditMatrix) -> String {
     let survivors = audit.survivors().map(|fault| bullet(&format!("{}: {}", fault.name, fault.description)));
     section("Faults that survived", survivors)
+        + &section("Faults not run", audit.not_run.iter().map(|line| bullet(line)))
         + &section("Idle checks", audit.idle.iter().map(|check| bullet(check)))
         + &section("False alarms", audit.false_alarms.iter().map(|alarm| bullet(alarm)))
 }

@@ -200,6 +200,7 @@ impl<'a> Summary<'a> {
             };
             self.text += &format!("  {:<width$}  {caught}\n", plain(&fault.name));
         }
+        self.list("Faults not run", audit.not_run.iter().cloned());
         self.list("Idle checks, which nothing made fail", audit.idle.iter().cloned());
         self.list("False alarms", audit.false_alarms.iter().cloned());
     }

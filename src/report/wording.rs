@@ -120,8 +120,10 @@ impl Report {
     pub(super) fn totals(&self) -> String {
         let mut parts = Vec::new();
         if let Some(audit) = &self.audit {
-            let caught = audit.faults.len() - audit.survivors().count();
-            parts.push(format!("{caught} of {} caught", count_of(audit.faults.len(), "fault")));
+            let tried = audit.faults.iter().filter(|row| !row.bad_input).count();
+            let untried = if audit.not_run.is_empty() { "" } else { " (others not run)" };
+            let caught = tried - audit.survivors().count();
+            parts.push(format!("{caught} of {} caught{untried}", count_of(tried, "fault")));
             parts.push(count_of(audit.idle.len(), "idle check"));
             parts.push(count_of(audit.false_alarms.len(), "false alarm"));
         }

@@ -4,8 +4,8 @@ use super::*;
 use crate::trajectory::Reset;
 
 #[test]
-fn the_settle_time_is_when_lag_last_falls_under_the_tolerance() {
-    let run = link(|frame| [if frame == 5 || frame == 29 { 0.002 } else { 0.0 }, 0.0, 0.0]);
+fn the_settle_time_is_that_of_the_last_frame_with_lag_above_the_tolerance() {
+    let run = link(|frame| [if frame == 5 || frame == 30 { 0.002 } else { 0.0 }, 0.0, 0.0]);
     assert_figure(&judged(spec!("settles": { "within": 0.5 }), &run), Status::Pass, 0.5, 1e-12);
     assert_figure(&judged(spec!("settles": { "within": 0.4 }), &run), Status::Fail, 0.5, 1e-12);
 }
@@ -14,7 +14,7 @@ fn the_settle_time_is_when_lag_last_falls_under_the_tolerance() {
 fn a_sagging_chain_settles_only_to_its_final_pose() {
     let run = link(|frame| [0.001 * f64::from(frame.min(12)) * 1.5, 0.0, 0.0]);
     assert_eq!(judged(spec!("settles"), &run).status, Status::Fail);
-    assert_figure(&judged(spec!("settles": { "to": "final" }), &run), Status::Pass, 0.2, 1e-12);
+    assert_figure(&judged(spec!("settles": { "to": "final" }), &run), Status::Pass, 11.0 / 60.0, 1e-12);
     assert_eq!(judged(spec!("settles": { "to": "final", "within": 1 }), &run).status, Status::NotExercised);
     assert_figure(&judged(spec!("stays_at_rest"), &run), Status::Fail, 0.018, 1e-8);
     assert_eq!(judged(spec!("stays_at_rest": { "frames": [12, 61] }), &run).status, Status::Pass);

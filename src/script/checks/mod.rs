@@ -14,6 +14,7 @@ use super::run::ScriptRun;
 use super::sandbox::check_time;
 use super::simulate::simulate;
 use super::timeline::Retime;
+use super::values::NonNegative;
 use crate::check::{Bounds, Direction, Monotonic, Spec, Status, Verdict};
 use crate::error::Error;
 use mlua::{Lua, Result, Table, Value};
@@ -71,9 +72,14 @@ fn judge(lua: &Lua, kind: &str, run: &ScriptRun, table: &Arg) -> Result<Value> {
         sag.settings = run.plan.settings.clone();
     }
     let reference_key = spec.reference_key();
-    let (spec, rest) = read_spec(&spec, table, &[&Handling::KEYS, reference_key.as_slice()].concat())?;
-    let (handling, given) =
-        rest.options(|keys| Ok((Handling::read(keys)?, reference_key.map(|key| keys.require(key)).transpose()?)))?;
+    let near_keys = if spec.bounds_mut().is_some() { &["near", "tolerance"][..] } else { &[] };
+    let (mut spec, rest) = read_spec(&spec, table, &[&Handling::KEYS, reference_key.as_slice(), near_keys].concat())?;
+    let (handling, given) = rest.options(|keys| {
+        if let Some([min, max]) = spec.bounds_mut() {
+            Bounds { min: *min, max: *max } = or_near(Bounds { min: *min, max: *max }, keys)?;
+        }
+        Ok((Handling::read(keys)?, reference_key.map(|key| keys.require(key)).transpose()?))
+    })?;
     let reference = if spec.is_symmetry() { twin(lua, &spec, run)?.map(Some) } else { Ok(given) };
     let verdict = match &reference {
         Ok(other) => spec.judge(&run.trajectory, other.as_ref().map(|other| &*other.trajectory))?,
@@ -85,6 +91,17 @@ fn judge(lua: &Lua, kind: &str, run: &ScriptRun, table: &Arg) -> Result<Value> {
         (check.spec, check.reference) = (Some(spec), reference.ok().flatten().map(|other| other.index));
     }
     Ok(told)
+}
+
+/// `bounds`, or those that `near` and `tolerance` give in their place.
+fn or_near(bounds: Bounds, keys: &Options) -> Result<Bounds> {
+    match (keys.get::<f64>("near")?, keys.get("tolerance")?) {
+        (None, None) => Ok(bounds),
+        (Some(near), Some(NonNegative(off))) if bounds == Bounds::default() => {
+            Ok(Bounds { min: Some(near - off), max: Some(near + off) })
+        }
+        _ => Err(keys.error("give both `near` and `tolerance`, or else `min` or `max`")),
+    }
 }
 
 /// Runs a symmetry's twin plan on whatever ran `run`, or says why there is none.
@@ -116,7 +133,8 @@ fn that(lua: &Lua, (name, value, table): (Value, Value, Value)) -> Result<Value>
             return Ok((Verdict { detail: format!("it is {holds}"), plot: None, ..verdict }, handling, run));
         }
         let bound = |key| keys.arg(key).given().map(Arg::any_number).transpose();
-        let (bounds, unit) = (Bounds { min: bound("min")?, max: bound("max")? }, keys.or("unit", String::new())?);
+        let (bounds, unit) =
+            (or_near(Bounds { min: bound("min")?, max: bound("max")? }, keys)?, keys.or("unit", String::new())?);
         keys.refuse_unknown_keys()?;
         let bounds = bounds.validated(["min", "max"]).map_err(|error| error.within("check.that"))?;
         Ok((bounds.judge("that", &name, value.any_number()?, &unit), handling, run))

@@ -1,0 +1,15 @@
+-- Bones twitch while resting on a collider (pafuhana1213/KawaiiPhysics #199; ruyo/VRM4U #374).
+local lab = require("springlab")
+local field = require("conventions")
+local check = lab.check
+
+lab.scenario("F14 a strand draped over a sphere comes to rest on it", function()
+  local run = lab.simulate {
+    avatar = field.strand { direction = { 1, 0, 0 }, stiffness = 0.5, gravity = 1 },
+    colliders = { lab.sphere { center = { 0.2, 1.33, 0 }, radius = 0.1 } },
+    seconds = 10,
+  }
+
+  check.rests_in_contact(run, { seconds = { 5, 10 }, max_step = 0.00001 })
+  lab.plot(run, { y = "clearance" })
+end)
