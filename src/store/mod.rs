@@ -1,1 +1,38 @@
-//! What is kept between runs: baselines, history and repro files.
+//! What outlives a run: baselines, history and repro files. Each format has a version, and each write is whole.
+
+pub mod baseline;
+pub mod history;
+pub mod repro;
+#[cfg(test)]
+mod testing;
+
+use crate::error::{At, Error, Result};
+use crate::trajectory::Inflated;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use std::io::{Read, Write};
+
+/// Refuses a format other than the one that this release reads.
+fn require_format(found: u32, known: u32) -> Result<()> {
+    let cause = || format!("the file has format {found}, and this springlab reads format {known}");
+    if found == known { Ok(()) } else { Err(Error::input("format", cause())) }
+}
+
+/// A name as part of a file's name on any system: at most 40 lower-case letters, digits and dashes.
+fn slug(name: &str) -> String {
+    let words = name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let joined: String = words.collect::<Vec<_>>().join("-").chars().take(40).collect();
+    Some(joined.trim_end_matches('-').to_ascii_lowercase()).filter(|slug| !slug.is_empty()).unwrap_or("scenario".into())
+}
+
+fn gzip(bytes: &[u8], level: Compression) -> Vec<u8> {
+    let mut packed = GzEncoder::new(Vec::new(), level);
+    packed.write_all(bytes).and_then(|()| packed.finish()).expect("a vector takes any bytes")
+}
+
+/// At most `limit` bytes from gzip, whose checksum is verified. Bytes that are not gzipped are given as they are.
+fn gunzip(packed: &[u8], limit: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    Inflated::new(packed, limit).and_then(|mut packed| packed.read_to_end(&mut bytes)).at("contents")?;
+    Ok(bytes)
+}

@@ -2,12 +2,14 @@
 
 use super::Job;
 use super::file::{Entry, Suite};
+use super::job::Work;
 use super::matrix::MAX_JOBS;
 use super::yaml::Document;
 use crate::error::{Error, Result, nearest, unknown};
 use crate::files;
 use crate::report::Shard;
 use crate::script::{Lab, Script, Variant, source};
+use crate::store::repro::{self, Repro};
 use regex::Regex;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -41,6 +43,8 @@ pub struct Agenda {
     pub asked: BTreeSet<String>,
     /// The files that were read to make it.
     pub inputs: BTreeSet<PathBuf>,
+    /// Whether a suite is among the paths.
+    pub has_suite: bool,
     /// The parameters that were set, and where.
     given: Vec<(String, String)>,
 }
@@ -98,6 +102,7 @@ impl Agenda {
     fn add_suite(&mut self, lab: &Arc<Lab>, path: &Path, given: &Variant) -> Result<()> {
         let document = Document::parse(path, source::read(path)?)?;
         let suite = Suite::read(&document, path)?;
+        self.has_suite = true;
         if let Some(name) = suite.name.filter(|_| self.title == path.display().to_string()) {
             name.clone_into(&mut self.title);
         }
@@ -131,6 +136,7 @@ impl Agenda {
                     name: if sound { shown.name(&job.name) } else { job.name },
                     origin: suite.to_owned(),
                     tags: [entry.shared.tags.as_slice(), &job.tags].concat(),
+                    baselines: entry.shared.baselines.clone(),
                     varied: cell.parameters(),
                     known_failure: known.map(|known| known.reason.to_owned()),
                     ..job
@@ -156,9 +162,17 @@ impl Agenda {
             }
         } else if matches!(files::extension(path).as_str(), "yaml" | "yml") {
             self.add_suite(lab, path, variant)?;
+        } else if files::extension(path) == repro::EXTENSION {
+            if !variant.faults.is_empty() {
+                return Err(Error::input("--fault", "a repro file is replayed with the faults that it was made with"));
+            }
+            self.jobs.push(match Repro::read(path) {
+                Ok(repro) => Job::new(repro.scenario.clone(), path, variant, Ok(Work::Repro(repro.into()))),
+                Err(error) => Job::broken_by(error, path, variant),
+            });
         } else {
             if source::is_file(path) && files::extension(path) != "lua" {
-                let cause = "`run` takes .lua scripts, folders, .yaml suites and repro files; for an avatar or a \
+                let cause = "`run` takes .lua scripts, folders, .yaml suites and .repro files; for an avatar or a \
                              trajectory, use `springlab check`";
                 return Err(Error::input(path.display(), cause));
             }
@@ -173,26 +187,17 @@ impl Agenda {
 
     /// A module that declares no scenario gives no job.
     fn read_script(&mut self, lab: &Arc<Lab>, path: &Path, variant: &Variant) -> Vec<Job> {
-        let job = |name: String, tags, work| Job {
-            name,
-            file: path.to_owned(),
-            origin: path.to_owned(),
-            ordinal: 0,
-            tags,
-            variant: variant.clone(),
-            varied: Vec::new(),
-            known_failure: None,
-            work,
-        };
         let read = Script::read(path).and_then(|script| {
             let listed = script.scenarios(lab, variant);
             self.asked.extend(listed.asked);
             self.inputs.extend(listed.inputs);
-            let sound = |it: crate::script::Declared| job(it.name.clone(), it.tags.clone(), Ok((script.clone(), it)));
+            let sound = |it: crate::script::Declared| Job {
+                tags: it.tags.clone(),
+                ..Job::new(it.name.clone(), path, variant, Ok(Work::Scenario(script.clone(), it)))
+            };
             Ok(listed.value?.into_iter().map(sound).collect())
         });
-        let name = || path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        read.unwrap_or_else(|error| vec![job(name(), Vec::new(), Err(error))])
+        read.unwrap_or_else(|error| vec![Job::broken_by(error, path, variant)])
     }
 
     /// A broken script always stays: it may hold the scenario that was asked for.

@@ -35,6 +35,7 @@ pub(super) struct Entry<'a> {
 pub(super) struct Shared {
     pub variant: Variant,
     pub tags: Vec<String>,
+    pub baselines: Option<PathBuf>,
 }
 
 /// Scenarios that are expected to fail.
@@ -63,14 +64,14 @@ impl<'a> Suite<'a> {
     /// Reads the suite at `path`.
     pub fn read(document: &'a Document, path: &Path) -> Result<Self> {
         let top = document.top();
-        let [format, name, scenarios, tags, params, faults, time_limit] =
-            top.keys(["format", "name", "scenarios", "tags", "params", "faults", "time_limit"])?;
+        let [format, name, scenarios, tags, params, faults, time_limit, baselines] =
+            top.keys(["format", "name", "scenarios", "tags", "params", "faults", "time_limit", "baselines"])?;
         if let Some(format) = format.filter(|format| format.text() != Ok(FORMAT)) {
             return Err(format.error(format!("this springlab reads suites of format {FORMAT}")));
         }
         let name = name.map(|name| name.text()).transpose()?;
         let mut suite = Self { name, entries: Vec::new(), params: Vec::new() };
-        let shared = suite.shared(Shared::default(), [tags, params, faults, time_limit], path)?;
+        let shared = suite.shared(Shared::default(), [tags, params, faults, time_limit, baselines], path)?;
         for item in scenarios.ok_or_else(|| top.error("a suite needs a list under `scenarios`"))?.items()? {
             let entry = suite.entry(item, shared.clone(), path)?;
             suite.entries.push(entry);
@@ -78,8 +79,8 @@ impl<'a> Suite<'a> {
         Ok(suite)
     }
 
-    fn shared(&mut self, mut shared: Shared, keys: [Option<Item<'a>>; 4], path: &Path) -> Result<Shared> {
-        let [tags, params, faults, time_limit] = keys;
+    fn shared(&mut self, mut shared: Shared, keys: [Option<Item<'a>>; 5], path: &Path) -> Result<Shared> {
+        let [tags, params, faults, time_limit, baselines] = keys;
         for tag in all(tags)? {
             shared.tags.push(tag.text()?.to_owned());
         }
@@ -96,13 +97,28 @@ impl<'a> Suite<'a> {
         if let Some(limit) = time_limit {
             shared.variant.time_limit = Some(Duration::try_from_secs_f64(positive(limit)?).unwrap_or(Duration::MAX));
         }
+        if let Some(folder) = baselines {
+            // A built-in suite has no folder on disk for its baselines to be beside.
+            let named = Some(folder.text()?).filter(|&name| name != "false" && !source::is_builtin(path));
+            shared.baselines = named.map(|name| source::beside(path, name));
+        }
         Ok(shared)
     }
 
     fn entry(&mut self, item: Item<'a>, shared: Shared, path: &Path) -> Result<Entry<'a>> {
-        let known =
-            ["scripts", "filter", "matrix", "exclude", "known_failures", "tags", "params", "faults", "time_limit"];
-        let mut keys = [None; 9];
+        let known = [
+            "scripts",
+            "filter",
+            "matrix",
+            "exclude",
+            "known_failures",
+            "tags",
+            "params",
+            "faults",
+            "time_limit",
+            "baselines",
+        ];
+        let mut keys = [None; 10];
         if item.is_map() {
             keys = item.keys(known)?
         } else {

@@ -3,6 +3,7 @@
 use crate::error::Error;
 use crate::outcome::Outcome;
 use crate::script::{Declared, Finished, Lab, Script, Variant, over_time};
+use crate::store::repro::Repro;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -30,22 +31,66 @@ pub struct Job {
     pub tags: Vec<String>,
     /// Its faults, parameters and time limit.
     pub variant: Variant,
+    /// The folder in which its suite keeps its baseline.
+    pub baselines: Option<PathBuf>,
     /// The parameters that its matrix varies, and that it must therefore use.
     pub(super) varied: Vec<String>,
     pub(super) known_failure: Option<String>,
     /// The scenario, or why the script gave none.
-    pub(super) work: Result<(Script, Declared), Error>,
+    pub(super) work: Result<Work, Error>,
+}
+
+/// What a job runs.
+#[derive(Clone, Debug)]
+pub(super) enum Work {
+    Scenario(Script, Declared),
+    Repro(Arc<Repro>),
+}
+
+impl Work {
+    fn run(&self, lab: &Arc<Lab>, variant: &Variant, file: &Path) -> Finished<Outcome> {
+        match self {
+            Self::Scenario(script, declared) => script.run(lab, variant, declared),
+            Self::Repro(repro) => {
+                let mut outcome = Outcome::new("", file.display().to_string());
+                if let Err(error) = repro.replay(&mut outcome, |run| lab.runner.run(run.plan.clone())) {
+                    outcome.stop(&error.within(file.display()));
+                }
+                Finished { value: outcome, asked: [].into(), inputs: [file.to_owned()].into() }
+            }
+        }
+    }
 }
 
 impl Job {
+    pub(super) fn new(name: String, file: &Path, variant: &Variant, work: Result<Work, Error>) -> Self {
+        let (tags, baselines, varied, known_failure) = Default::default();
+        let (file, origin, variant) = (file.to_owned(), file.to_owned(), variant.clone());
+        Self { name, file, origin, ordinal: 0, tags, variant, baselines, varied, known_failure, work }
+    }
+
+    /// The job that stands for a file that cannot be read.
+    pub(super) fn broken_by(error: Error, file: &Path, variant: &Variant) -> Self {
+        Self::new(file.file_name().unwrap_or_default().to_string_lossy().into_owned(), file, variant, Err(error))
+    }
+
+    fn scenario(&self) -> Option<(&Script, &Declared)> {
+        if let Ok(Work::Scenario(script, declared)) = &self.work { Some((script, declared)) } else { None }
+    }
+
+    /// Whether it replays a repro file.
+    pub fn is_repro(&self) -> bool {
+        matches!(self.work, Ok(Work::Repro(_)))
+    }
+
     /// The line that declares it.
     pub fn line(&self) -> Option<u32> {
-        self.work.as_ref().ok()?.1.line
+        self.scenario()?.1.line
     }
 
     /// Whether every shard does a part of it.
     pub fn is_split(&self) -> bool {
-        self.work.as_ref().is_ok_and(|(_, declared)| declared.split)
+        self.scenario().is_some_and(|(_, declared)| declared.split)
     }
 
     /// Why its script could not be read, if it could not.
@@ -75,7 +120,7 @@ impl Job {
 
     /// What it is, the same on every machine that is to run a shard of the same work.
     pub(super) fn identity(&self) -> String {
-        let text = self.work.as_ref().map(|(script, _)| script.text().replace('\r', "")).unwrap_or_default();
+        let text = self.scenario().map(|(script, _)| script.text().replace('\r', "")).unwrap_or_default();
         let text = xxhash_rust::xxh3::xxh3_64(text.as_bytes());
         // The folder that holds an avatar or clip differs from one checkout to another.
         let value = |value: &String| Path::new(value).file_name().unwrap_or_default().to_owned();
@@ -90,10 +135,10 @@ impl Job {
 
     /// On a thread of its own, which is left behind if it is stuck where the sandbox cannot stop it.
     fn attempt(&self, lab: &Arc<Lab>) -> Result<Finished<Outcome>, Error> {
-        let (script, declared) = self.work.clone()?;
+        let (task, file) = (self.work.clone()?, self.file.clone());
         let (lab, variant) = (lab.clone(), self.variant.clone());
         let (sender, receiver) = mpsc::channel();
-        let work = move || drop(sender.send(catch_unwind(AssertUnwindSafe(|| script.run(&lab, &variant, &declared)))));
+        let work = move || drop(sender.send(catch_unwind(AssertUnwindSafe(|| task.run(&lab, &variant, &file)))));
         let spawned = thread::Builder::new().name(self.name.replace('\0', "")).stack_size(STACK_BYTES).spawn(work);
         spawned.map_err(|cause| Error::Machine(format!("no thread could be started: {cause}")))?;
         let limit = self.variant.time_limit.unwrap_or(Duration::MAX);

@@ -6,13 +6,18 @@ mod digest;
 pub(crate) mod example;
 mod file;
 mod label;
+#[cfg(test)]
+pub(crate) mod mutation;
+mod pairing;
 mod rows;
 mod table;
 
 pub use channels::{ColliderPath, Colliders, Contact, Mark, Particle, Reset, Stepping};
 pub use digest::Digest;
 pub use file::Axes;
+pub(crate) use file::Inflated;
 pub(crate) use label::Label;
+pub use pairing::pair_rows;
 pub use table::{Column, Table, Texts};
 
 use glam::{DAffine3, Quat, Vec3};

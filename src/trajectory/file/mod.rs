@@ -17,14 +17,12 @@ use crate::error::{At, Error, Result, unknown};
 use crate::files;
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use serde::Deserialize;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::str::FromStr;
 
 /// The axes that a file's positions are given in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Axes {
     /// Ours: right-handed, +Y up.
@@ -34,23 +32,17 @@ pub enum Axes {
     Unity,
 }
 
+impl Axes {
+    /// Each with the name that scripts and flags take.
+    pub const NAMED: [(&str, Self); 2] = [("gltf", Self::Gltf), ("unity", Self::Unity)];
+}
+
 impl FromStr for Axes {
     type Err = String;
 
-    fn from_str(name: &str) -> Result<Self, String> {
-        match name.to_lowercase().as_str() {
-            "gltf" => Ok(Self::Gltf),
-            "unity" => Ok(Self::Unity),
-            _ => Err(unknown("axes", name, ["gltf", "unity"])),
-        }
-    }
-}
-
-impl TryFrom<String> for Axes {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        name.parse()
+    fn from_str(typed: &str) -> Result<Self, String> {
+        let found = Self::NAMED.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(typed));
+        found.map(|(_, axes)| axes).ok_or_else(|| unknown("axes", typed, Self::NAMED.map(|(name, _)| name)))
     }
 }
 

@@ -1,0 +1,65 @@
+//! The file that holds one scenario's baseline. It is JSON, so that a review shows which digests moved.
+
+use crate::error::{At, Result};
+use crate::files::{self, MIB};
+use crate::store::{require_format, slug};
+use crate::trajectory::Digest;
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+use xxhash_rust::xxh3::xxh3_64;
+
+/// The extension of a baseline file.
+pub(super) const EXTENSION: &str = "baseline";
+const FORMAT: u32 = 1;
+/// The largest baseline file.
+const MAX_BASELINE_BYTES: u64 = 256 * MIB;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Baseline {
+    format: u32,
+    /// The script's file name, without its folder: a baseline is found from wherever the script is run.
+    pub script: String,
+    pub scenario: String,
+    pub runs: Vec<StoredRun>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct StoredRun {
+    pub model: String,
+    pub faults: Vec<String>,
+    pub frames: usize,
+    pub digest: Digest,
+    /// See [`super::motion::Motion::packed`].
+    pub motion: String,
+}
+
+impl Baseline {
+    /// The baseline of `scenario` in the script at `file`, with no runs yet.
+    pub fn new(file: &str, scenario: &str) -> Self {
+        let script = file.rsplit(['/', '\\', ':']).next().unwrap_or_default().to_owned();
+        Self { format: FORMAT, script, scenario: scenario.into(), runs: Vec::new() }
+    }
+
+    /// Readable, safe on any system, and different for scenarios whose names differ in any way.
+    pub fn file_name(&self) -> String {
+        let hash = xxh3_64(format!("{}\n{}", self.script, self.scenario).as_bytes()) as u32;
+        let stem = self.script.rsplit_once('.').map_or(self.script.as_str(), |(stem, _)| stem);
+        format!("{}-{}-{hash:08x}.{EXTENSION}", slug(stem), slug(&self.scenario))
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("a baseline has only text and counts") + "\n"
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u32,
+        }
+        let text = files::read_text(path, MAX_BASELINE_BYTES)?;
+        let place = format!("{}: not a baseline", path.display());
+        let Versioned { format } = serde_json::from_str(&text).at(&place)?;
+        require_format(format, FORMAT).map_err(|error| error.within(path.display()))?;
+        serde_json::from_str(&text).at(place)
+    }
+}

@@ -1,0 +1,77 @@
+use super::*;
+use crate::check::Stable;
+use crate::store::testing::{run_of, scenario};
+use crate::trajectory::Trajectory;
+use crate::trajectory::example::example;
+use crate::trajectory::mutation::{mutations, seeded};
+use proptest::prelude::*;
+
+fn torn() -> Trajectory {
+    let mut trajectory = example(4);
+    trajectory.world[15].z = 3.0;
+    trajectory
+}
+
+/// A scenario whose second run fails `stable`, and whose own figure is `figure`.
+fn file(figure: f64) -> Vec<u8> {
+    let mut outcome = scenario("torn", [example(4), torn()], figure);
+    let spec = Spec::from(Stable::default());
+    let check = Check::new(spec.judge(&torn(), None).unwrap(), Some(5), Some(1));
+    outcome.checks.push(Check { spec: Some(spec), ..check });
+    attach(&mut outcome);
+    outcome.repro.unwrap().bytes.unwrap().to_vec()
+}
+
+fn replayed(figure: f64, now: impl Fn(&ReproRun) -> Trajectory) -> Vec<(String, Status)> {
+    let mut outcome = Outcome::default();
+    Repro::from_bytes(&file(figure)).unwrap().replay(&mut outcome, |run| Ok(run_of(now(run)))).unwrap();
+    outcome.checks.into_iter().map(|check| (check.verdict.name, check.verdict.status)).collect()
+}
+
+#[test]
+fn a_failure_keeps_only_the_run_that_it_needs_and_fails_again() {
+    assert_eq!(replayed(1.0, |_| torn()), [("replay".into(), Status::Pass), ("stable".into(), Status::Fail)]);
+}
+
+#[test]
+fn other_bits_fail_the_replay_and_the_check_is_made_afresh() {
+    assert_eq!(replayed(1.0, |_| example(4)), [("replay".into(), Status::Fail), ("stable".into(), Status::Pass)]);
+}
+
+#[test]
+fn a_scripts_own_figure_stands_only_while_the_runs_are_the_same() {
+    let same = |run: &ReproRun| if run.digest == torn().digest() { torn() } else { example(4) };
+    assert_eq!(replayed(11.0, same)[2], ("lag".into(), Status::Fail));
+    assert_eq!(replayed(11.0, |_| example(4))[2], ("lag".into(), Status::NotRun));
+}
+
+#[test]
+fn a_pass_or_a_failure_with_no_plan_leaves_no_file() {
+    for mut outcome in [scenario("sound", [example(2)], 1.0), scenario("no run", [], 11.0)] {
+        attach(&mut outcome);
+        assert!(outcome.repro.is_none());
+    }
+}
+
+#[test]
+fn an_edited_or_later_file_is_refused() {
+    let text = String::from_utf8(gunzip(&file(1.0), u64::MAX).unwrap()).unwrap();
+    assert!(Repro::from_bytes(text.as_bytes()).is_ok());
+    for (from, to, words) in
+        [("\"fps\":60.0", "\"fps\":30.0", "was changed"), ("\"format\":1", "\"format\":2", "format 2")]
+    {
+        let error = Repro::from_bytes(text.replace(from, to).as_bytes()).unwrap_err();
+        assert!(error.to_string().contains(words), "{error}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn a_mutated_file_is_refused_or_is_the_same_repro(mutation in mutations(), inside in any::<bool>()) {
+        let sound = file(1.0);
+        let bytes = mutation.applied(if inside { gunzip(&sound, u64::MAX).unwrap() } else { sound.clone() });
+        prop_assert!(Repro::from_bytes(&bytes).map_or(true, |repro| repro.to_bytes() == sound));
+    }
+}
