@@ -142,6 +142,8 @@ fn replace(
         current.difference(&earlier).for_each(|path| remove(out, path));
         return Err(error);
     }
+    // Held open so that freeing their blocks, which is slow, does not come between the renames.
+    let _replaced: Vec<_> = main.iter().map(|(name, _)| files::open(&out.join(name), u64::MAX)).collect();
     for (name, _) in main {
         fs::rename(draft(name), out.join(name)).at(out.join(name).display())?;
     }
