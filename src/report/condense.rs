@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 const MAX_SCENES: usize = 8;
 /// Points times frames kept of a run in which something was found.
 const MAX_SAMPLES_OF_SUSPECT: usize = 80_000;
-/// Points times frames kept of a run that passed.
+/// Points times frames kept of all the other runs of a scenario.
 const MAX_SAMPLES_OF_SOUND: usize = 24_000;
 /// Scenarios that pass get a player if they are among this many first ones.
 const MAX_SOUND_SCENES: usize = 150;
@@ -25,10 +25,13 @@ pub fn condense(outcome: &mut Outcome) {
     outcome.plots.iter_mut().chain(outcome.findings.iter_mut().flat_map(|finding| &mut finding.plot)).for_each(draw);
     let watched = worth_watching(outcome);
     for (index, run) in outcome.runs.iter_mut().enumerate() {
-        if let (Some(trajectory), Some(focus)) = (&run.trajectory, watched.get(&index)) {
-            let suspect = !focus.is_empty() || outcome.status != ScenarioStatus::Pass || run.ghost.is_some();
-            let samples = if suspect { MAX_SAMPLES_OF_SUSPECT } else { MAX_SAMPLES_OF_SOUND };
-            let kept = scene::frames_to_keep(trajectory, samples, focus);
+        if let (Some(trajectory), Some(Watch { samples, focus })) = (&run.trajectory, watched.get(&index)) {
+            let judged = outcome.checks.iter().filter(|check| check.run == Some(index));
+            let worst = judged.filter_map(|check| trajectory.frame_index(check.verdict.frame?));
+            let mut kept = scene::frames_to_keep(trajectory, *samples, focus);
+            kept.extend(worst.take(kept.len()));
+            kept.sort_unstable();
+            kept.dedup();
             let scene = Scene::new(trajectory, run.plan.as_deref(), run.ghost.as_ref(), &kept);
             run.scene = scene.map(|scene| Attachment::new("scene.gz", scene.packed()));
         }
@@ -37,20 +40,37 @@ pub fn condense(outcome: &mut Outcome) {
     }
 }
 
-/// The runs to pack, each with the frames that must be kept.
-fn worth_watching(outcome: &Outcome) -> BTreeMap<usize, Vec<u32>> {
-    let failed = outcome.failures().map(|check| (check.run, check.verdict.frame));
+/// How much of a run to pack.
+struct Watch {
+    samples: usize,
+    /// The frames near which none is left out.
+    focus: Vec<u32>,
+}
+
+/// The runs to pack, by index.
+fn worth_watching(outcome: &Outcome) -> BTreeMap<usize, Watch> {
     let known = outcome.checks.iter().filter(|check| check.verdict.status == Status::KnownFailure);
+    let judged = outcome.failures().chain(known).map(|check| (check.run, check.verdict.frame));
     let found = outcome.findings.iter().map(|finding| (finding.run, finding.frame));
     let ghosts = outcome.runs.iter().enumerate().filter(|(_, run)| run.ghost.is_some()).map(|(at, _)| (Some(at), None));
-    let mut watched: BTreeMap<usize, Vec<u32>> = BTreeMap::new();
-    for (run, frame) in failed.chain(known.map(|it| (it.run, it.verdict.frame))).chain(found).chain(ghosts) {
+    let mut watched: BTreeMap<usize, Watch> = BTreeMap::new();
+    for (run, frame) in judged.chain(found).chain(ghosts) {
         if let Some(run) = run.filter(|run| watched.len() < MAX_SCENES || watched.contains_key(run)) {
-            watched.entry(run).or_default().extend(frame);
+            let suspect = Watch { samples: MAX_SAMPLES_OF_SUSPECT, focus: Vec::new() };
+            watched.entry(run).or_insert(suspect).focus.extend(frame);
         }
     }
-    if watched.is_empty() && (outcome.status != ScenarioStatus::Pass || outcome.ordinal < MAX_SOUND_SCENES) {
-        watched.insert(outcome.own_checks().find_map(|check| check.run).unwrap_or(0), Vec::new());
+    if outcome.status == ScenarioStatus::Pass && outcome.ordinal >= MAX_SOUND_SCENES {
+        return watched;
+    }
+    // The other runs share one allowance, which the first may use up.
+    let mut left = MAX_SAMPLES_OF_SOUND;
+    for index in outcome.own_checks().filter_map(|check| check.run).chain(0..outcome.runs.len()) {
+        let Some(size) = outcome.runs.get(index).map(|run| run.frames * run.bones) else { continue };
+        if watched.is_empty() || size <= left && watched.len() < MAX_SCENES && !watched.contains_key(&index) {
+            watched.insert(index, Watch { samples: left, focus: Vec::new() });
+            left = left.saturating_sub(size);
+        }
     }
     watched
 }

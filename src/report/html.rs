@@ -113,7 +113,7 @@ impl Page<'_> {
             tags => Serde(tags),
             faults => Serde(faults),
             scenes => list(self.scenes.take(), |(id, data)| context! { id, data }),
-            style => safe(include_str!("page/report.css")),
+            style => safe(concat!(include_str!("page/report.css"), include_str!("page/exhibits.css"))),
             script => safe(script.collect::<Vec<_>>().join("\n")),
         }
     }

@@ -81,7 +81,7 @@ impl Picture<'_> {
     }
 
     fn pixels_per_metre(&self) -> f32 {
-        0.42 * f32::from(SIDE) / self.radius
+        0.47 * f32::from(SIDE) / self.radius
     }
 
     fn spot(&self, place: Vec3) -> Vec2 {

@@ -9,9 +9,9 @@ export class Player {
    * Fills `host` with a player that shows `scene` at `frame`, with `bone` marked.
    * @param {HTMLElement} host
    * @param {import("./scene.js").Scene} scene
-   * @param {{ frame?: string, bone?: string }} cue
+   * @param {{ frame?: string, bone?: string, passed?: boolean }} cue
    */
-  constructor(host, scene, { frame, bone }) {
+  constructor(host, scene, { frame, bone, passed = false }) {
     host.replaceChildren(find(document, "#player", HTMLTemplateElement).content.cloneNode(true));
     this.host = host;
     this.canvas = find(host, "canvas", HTMLCanvasElement);
@@ -22,6 +22,7 @@ export class Player {
       scene,
       index: lastAtMost(scene.frames, Number(frame ?? 0)),
       guilty: scene.points.findIndex((point) => point.label === bone),
+      passed,
       yaw: 0.9,
       pitch: 0.25,
       zoom: 1,

@@ -15,8 +15,9 @@ async function watch(button) {
   const card = button.closest(".card") ?? document;
   const host = find(card, ".player", HTMLElement);
   for (const other of findAll(card, "[data-scene]")) other.ariaCurrent = other === button ? "true" : null;
+  const passed = !!button.closest(".check")?.querySelector(".badge.pass");
   try {
-    players.set(host, new Player(host, await loadScene(button.dataset.scene ?? ""), button.dataset));
+    players.set(host, new Player(host, await loadScene(button.dataset.scene ?? ""), { ...button.dataset, passed }));
   } catch (error) {
     host.textContent = `This run cannot be shown: ${error}`;
   }
@@ -82,7 +83,9 @@ async function copyCommand(button) {
 function wireTheme() {
   const system = matchMedia("(prefers-color-scheme: dark)");
   const { style } = document.documentElement;
-  const redraw = () => players.forEach((player) => player.show());
+  const redraw = () => {
+    for (const player of players.values()) player.show();
+  };
   system.onchange = redraw;
   find(document, "#theme", HTMLElement).onclick = () => {
     const dark = style.colorScheme ? style.colorScheme === "dark" : system.matches;

@@ -55,7 +55,9 @@ export async function loadScene(id) {
     let sum = 0;
     track?.forEach((change, at) => {
       if (at % scene.frames.length === 0) sum = 0;
-      if (change !== null) track[at] = (sum += change) * scene.quantum;
+      if (change === null) return;
+      sum += change;
+      track[at] = sum * scene.quantum;
     });
   }
   return scene;

@@ -10,6 +10,7 @@ import { placeOn } from "./scene.js";
  * @property {import("./scene.js").Scene} scene
  * @property {number} index The position of the frame among the scene's.
  * @property {number} guilty The marked point, or -1.
+ * @property {boolean} passed Whether that point is only the worst of a check that passed.
  * @property {number} yaw In radians; at 0 the avatar faces the camera.
  * @property {number} pitch
  * @property {number} zoom
@@ -43,7 +44,7 @@ export class View {
     this.shot = shot;
     this.width = canvas.clientWidth;
     this.height = canvas.clientHeight;
-    this.pixelsPerMetre = (0.42 * Math.min(this.width, this.height) * shot.zoom) / scene.radius;
+    this.pixelsPerMetre = (0.47 * Math.min(this.width, this.height) * shot.zoom) / scene.radius;
     /** @type {Place} */
     this.right = [Math.cos(yaw), 0, -Math.sin(yaw)];
     /** @type {Place} */
@@ -62,11 +63,11 @@ export class View {
     this.floor();
     if (shot.colliders) this.colliders();
     this.paint("faint", 3.5, () => this.links(true, "path"), { alpha: 0.6 });
-    if (shot.ghost) this.paint("faint", 1.2, () => this.links(false, "ghost"), { dashes: [4, 4] });
+    if (shot.ghost) this.ghost();
     this.paint("blue", 1.8, () => this.links(false, "path"));
     this.joints();
     this.compass();
-    this.callOut(shot.guilty, "red");
+    this.callOut(shot.guilty, shot.passed ? "ink" : "red");
     const hovered = this.hovered();
     if (hovered !== shot.guilty) this.callOut(hovered, "ink");
   }
@@ -223,15 +224,31 @@ export class View {
     }
   }
 
+  /** The rigid-follow pose is background; another trajectory is what the reader came to see. */
+  ghost() {
+    const trace = () => {
+      this.links(true, "ghost");
+      this.links(false, "ghost");
+    };
+    if (this.shot.scene.ghost === "rigid-follow") this.paint("faint", 1, trace, { dashes: [4, 4], alpha: 0.7 });
+    else this.paint("amber", 1.6, trace, { dashes: [5, 4] });
+  }
+
   joints() {
     const { scene, index, colliders } = this.shot;
     const joints = scene.points.filter((point) => !point.skeleton);
     const size = joints.length > 60 && this.shot.zoom < 2 ? 1.1 : 2.2;
-    this.paint("blue", 1, () => joints.forEach((joint) => this.circle(this.spotOn(joint.path), size)), { fill: 1 });
-    const reach = () => joints.forEach((it) => this.circle(this.spotOn(it.path), it.radius * this.pixelsPerMetre));
+    const dots = () => {
+      for (const joint of joints) this.circle(this.spotOn(joint.path), size);
+    };
+    const reach = () => {
+      for (const joint of joints) this.circle(this.spotOn(joint.path), joint.radius * this.pixelsPerMetre);
+    };
+    const diamonds = () => {
+      for (const joint of joints) if (joint.contacts.includes(index)) this.diamond(this.spotOn(joint.path), size + 2);
+    };
+    this.paint("blue", 1, dots, { fill: 1 });
     if (colliders && size > 2) this.paint("blue", 1, reach, { alpha: 0.3 });
-    const touching = joints.filter((joint) => joint.contacts.includes(index));
-    const diamonds = () => touching.forEach((joint) => this.diamond(this.spotOn(joint.path), size + 2));
     this.paint("orange", 1, diamonds, { fill: 1 });
   }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 /// Larger values are drawn at this size, so that spans stay finite.
 const HUGE: f64 = 1e100;
 /// How many times the limit a curve must reach before the scale turns logarithmic.
-const LOG_RATIO: f64 = 100.0;
+const LOG_RATIO: f64 = 1000.0;
 
 #[derive(Clone, Debug)]
 pub(super) struct Axis {
@@ -49,7 +49,7 @@ impl Axis {
         if limit < 1.0 / HUGE || self.high < limit * LOG_RATIO || finite.clone().any(|value| value < 0.0) {
             return self;
         }
-        let least = finite.fold(limit, f64::min).max(limit / LOG_RATIO);
+        let least = finite.fold(limit, f64::min).max(limit / 100.0);
         let spare = (self.high / least).powf(0.06);
         Self { low: least / spare, high: self.high * spare, log: true, ..self }
     }

@@ -14,7 +14,7 @@ pub(super) type Pixel = (i32, i32);
 
 pub(super) const SIZE: (u32, u32) = (1360, 640);
 
-// `page/report.css` swaps these for its dark theme by value.
+// `page/exhibits.css` swaps these for its dark theme by value.
 pub(super) const PAPER: RGBColor = RGBColor(0xFF, 0xFF, 0xFF);
 pub(super) const INK: RGBColor = RGBColor(0x1F, 0x23, 0x28);
 pub(super) const FAINT: RGBColor = RGBColor(0x59, 0x63, 0x6E);

@@ -104,9 +104,11 @@ fn spans_and_events(canvas: &Canvas, plot: &Plot) -> Drawn {
                 let (left, right) = (canvas.column(from.min(*to)), canvas.column(from.max(*to)));
                 // A window over the whole plot tells nothing.
                 if right - left < canvas.across.len() as i32 * 97 / 100 {
-                    let shade = curves::COLOURS[0].mix(0.1).filled();
+                    let shade = curves::COLOURS[0].mix(0.12).filled();
                     canvas.root.draw(&Rectangle::new([(left, top), (right.max(left + 2), bottom)], shade))?;
-                    canvas.label("judged", FAINT, (left + 8, bottom - 18))?;
+                    let end = canvas.across.end;
+                    canvas.root.draw(&Rectangle::new([(end - 124, 18), (end - 86, 42)], shade))?;
+                    canvas.text("judged", font(24).color(&FAINT), HPos::Right, (end, 30))?;
                 }
             }
             Annotation::Event { x, label } if canvas.shows(*x) => events.push((canvas.column(*x), label)),

@@ -137,7 +137,7 @@ impl Scene {
         self.points.iter().filter(|point| point.skeleton || point.parent.is_none())
     }
 
-    /// Where a camera looks on each frame, and the radius of a ball about that point that holds the rig.
+    /// Where a camera looks on each frame, and half the side of a cube about that point that holds the rig.
     pub(super) fn framing(&self) -> (Path, f32) {
         let anchor = |index: usize| {
             let places = self.anchors().map(|point| point.path[index]).filter(|place| place.is_finite());
@@ -149,15 +149,20 @@ impl Scene {
             last
         };
         let anchors: Path = (0..self.frames.len()).map(held).collect();
-        let start = || self.points.iter().map(|point| point.path[0]).filter(|place| place.is_finite());
-        let low = start().reduce(Vec3::min).unwrap_or_default();
-        let high = start().reduce(Vec3::max).unwrap_or_default();
-        let (middle, radius) = ((low + high) / 2.0, (low.distance(high) / 2.0).clamp(1e-3, 1e6));
+        let around = |index: usize| {
+            let anchor = anchors[index];
+            self.points.iter().map(move |point| point.path[index] - anchor).filter(|offset| offset.is_finite())
+        };
+        // A chain that flies off is not followed, or the rig would shrink to a dot.
+        let reach = 1.25 * around(0).map(Vec3::length).fold(0.0, f32::max);
+        let swept = (0..anchors.len()).flat_map(around).filter(|offset| offset.length() <= reach);
+        let (low, high) = swept.fold((Vec3::ZERO, Vec3::ZERO), |(low, high), it| (low.min(it), high.max(it)));
+        let (middle, radius) = ((low + high) / 2.0, ((high - low).max_element() * 0.55).clamp(1e-3, 1e6));
         // Motion within the rig's own size is shown against a still camera; beyond that, the camera is towed along.
         let mut camera = anchors[0];
         let towed = |&anchor: &Vec3| {
-            camera = anchor + (camera - anchor).clamp_length_max(radius * 0.25);
-            camera + middle - anchors[0]
+            camera = anchor + (camera - anchor).clamp_length_max(radius * 0.15);
+            camera + middle
         };
         (anchors.iter().map(towed).collect(), radius)
     }

@@ -27,12 +27,14 @@ require("gltf-validator").validateBytes(bytes).then(({ issues, info }) => {
 #[test]
 fn an_exported_run_is_valid_under_the_khronos_validator() {
     let sandbox = reported(SCRIPT, 0);
-    if !repo("node_modules/gltf-validator").exists() {
-        return cannot_run("the Khronos glTF validator (`npm ci`)");
+    if !repo("target/validator/node_modules/gltf-validator").exists() {
+        return cannot_run("the Khronos glTF validator (`npm install --prefix target/validator gltf-validator`)");
     }
     let file = sandbox.json("out/report.json")["scenarios"][0]["files"][0].as_str().unwrap().to_owned();
     let mut node = Command::new("node");
-    node.current_dir(repo("")).args(["--input-type=commonjs", "-e", VALIDATE]).arg(sandbox.path("out").join(file));
+    node.current_dir(repo("target/validator"))
+        .args(["--input-type=commonjs", "-e", VALIDATE])
+        .arg(sandbox.path("out").join(file));
     Ended::of(&mut node).exits(0).says("0 errors, 0 warnings, 1 animation");
 }
 
