@@ -3,7 +3,6 @@
 //! The page is written whole, so it reads and can be searched without scripts. They add filtering and the 3D player,
 //! and unpack the plots of a long report when they are opened.
 
-use super::scene::gzip;
 use super::wording::{self, Found, Standing, plain, shell_line, tally};
 use super::{AuditMatrix, Changes, Report};
 use crate::check::amount;
@@ -11,13 +10,16 @@ use crate::error::{At, Result};
 use crate::outcome::{Attachment, Check, Figure, Outcome, RunRecord, Table};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
 use minijinja::value::Serde;
 use minijinja::{Environment, Value, context};
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
 
 /// Plots go into the page as they are up to this many bytes in all, the most urgent first. Later ones are packed.
-const MAX_PLAIN_PLOT_BYTES: usize = 2 << 20;
+const MAX_PLAIN_PLOT_BYTES: usize = 1 << 20;
 /// The most bytes of scenes in one page. The most urgent scenarios keep theirs.
 const MAX_SCENE_BYTES: usize = 32 << 20;
 /// The most rows of a table in the page. `report.json` has them all.
@@ -60,9 +62,11 @@ pub(super) fn drop_scenes_that_do_not_fit(report: &mut Report) {
 pub(super) fn render(report: &Report) -> Result<String> {
     let mut templates = Environment::new();
     for (name, source) in TEMPLATES {
-        templates.add_template(name, source).at(name)?;
+        // Indentation would double the number of nodes in the browser.
+        templates.add_template_owned(name, source.lines().map(str::trim).collect::<String>()).at(name)?;
     }
-    let page = Page { report, plain_bytes: Cell::new(0), scenes: RefCell::default() };
+    let packer = RefCell::new(ZlibEncoder::new(Vec::new(), Compression::default()));
+    let page = Page { report, packer, plain_bytes: Cell::new(0), scenes: RefCell::default() };
     templates.get_template("index.html").and_then(|template| template.render(page.whole())).at("index.html")
 }
 
@@ -70,6 +74,8 @@ pub(super) fn render(report: &Report) -> Result<String> {
 struct Page<'a> {
     report: &'a Report,
     plain_bytes: Cell<usize>,
+    /// One for all the plots: making one for each fragments the heap, to ten times the page's size.
+    packer: RefCell<ZlibEncoder<Vec<u8>>>,
     /// The scenes that something refers to, by path.
     scenes: RefCell<BTreeMap<String, Value>>,
 }
@@ -122,10 +128,9 @@ impl Page<'_> {
         let svg = file?.bytes.as_ref()?;
         let total = self.plain_bytes.get() + svg.len();
         if total > MAX_PLAIN_PLOT_BYTES {
-            return Some(safe(format!(
-                r#"<div class="plot" data-packed="{}"></div>"#,
-                BASE64_STANDARD.encode(gzip(svg))
-            )));
+            let mut packer = self.packer.borrow_mut();
+            let packed = packer.write_all(svg).and_then(|()| packer.reset(Vec::new())).ok()?;
+            return Some(safe(format!(r#"<div class="plot" data-packed="{}"></div>"#, BASE64_STANDARD.encode(packed))));
         }
         self.plain_bytes.set(total);
         Some(safe(format!(r#"<div class="plot">{}</div>"#, String::from_utf8_lossy(svg))))

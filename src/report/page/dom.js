@@ -24,13 +24,14 @@ export function findAll(root, selector) {
 }
 
 /**
- * Text that was gzipped and then written as base 64.
+ * Text that was compressed and then written as base 64.
  * @param {string} packed
+ * @param {CompressionFormat} format
  * @returns {Promise<string>}
  */
-export function unpack(packed) {
+export function unpack(packed, format) {
   const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream(format))).text();
 }
 
 /**

@@ -29,7 +29,7 @@ async function watch(button) {
  */
 function prepare(card) {
   for (const plot of findAll(card, "[data-packed]")) {
-    unpack(plot.dataset.packed ?? "").then((svg) => (plot.innerHTML = svg));
+    unpack(plot.dataset.packed ?? "", "deflate").then((svg) => (plot.innerHTML = svg));
     delete plot.dataset.packed;
   }
   const [first] = findAll(card, "[data-scene]");

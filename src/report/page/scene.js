@@ -45,7 +45,7 @@ import { unpack } from "./dom.js";
  */
 export async function loadScene(id) {
   /** @type {Scene} */
-  const scene = JSON.parse(await unpack(document.getElementById(id)?.textContent ?? ""));
+  const scene = JSON.parse(await unpack(document.getElementById(id)?.textContent ?? "", "gzip"));
   if (scene.format !== 1) throw new Error(`it has format ${scene.format}, which this page does not read`);
   const tracks = [
     ...scene.points.flatMap((point) => [point.path, point.ghost]),

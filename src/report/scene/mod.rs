@@ -3,8 +3,6 @@
 
 mod packed;
 
-pub(super) use packed::gzip;
-
 use crate::outcome::Ghost;
 use crate::plan::{Actor, Plan, Poser};
 use crate::rig::{HumanBone, Shape};

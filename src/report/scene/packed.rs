@@ -126,7 +126,7 @@ impl Scene {
 }
 
 /// What a browser's `DecompressionStream("gzip")` reads.
-pub(in crate::report) fn gzip(bytes: &[u8]) -> Vec<u8> {
+fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut packed = Vec::new();
     GzEncoder::new(bytes, Compression::new(3)).read_to_end(&mut packed).expect("reading memory cannot fail");
     packed

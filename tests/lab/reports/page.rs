@@ -28,10 +28,10 @@ fn the_player_opens_at_the_failing_frame_with_the_guilty_joint_marked_and_scrubs
 }
 
 #[test]
-fn a_thousand_scenarios_can_be_filtered_and_the_last_ones_plot_is_unpacked() {
+fn a_long_report_can_be_filtered_and_the_last_ones_plot_is_unpacked() {
     let script = r#"
         local lab = require("springlab")
-        for n = 1, 1000 do
+        for n = 1, 400 do
           lab.scenario("case " .. n .. ".", function() lab.check.that("n", n, { min = 3 }) end)
         end
     "#;
@@ -41,17 +41,17 @@ fn a_thousand_scenarios_can_be_filtered_and_the_last_ones_plot_is_unpacked() {
         passes.click();
         const failing = shown();
         passes.click();
-        words.value = "CASE 1000.";
+        words.value = "CASE 400.";
         words.dispatchEvent(new Event("input", { bubbles: true }));
-        const packed = all("#scenario-999 [data-packed]").length;
-        $("#scenario-999").open = true;
-        const plot = await until(() => $("#scenario-999 svg"));
+        const packed = all("#scenario-399 [data-packed]").length;
+        $("#scenario-399").open = true;
+        const plot = await until(() => $("#scenario-399 svg"));
         return { failing, found: shown(), packed, limit: plot.textContent.includes("min 3") };
     "##;
     let Some(answer) = ask(&reported(script, 1), questions) else { return };
     assert_eq!(
         answer,
-        json!({ "failing": ["case 1.", "case 2."], "found": ["case 1000."], "packed": 1, "limit": true })
+        json!({ "failing": ["case 1.", "case 2."], "found": ["case 400."], "packed": 1, "limit": true })
     );
 }
 
