@@ -40,7 +40,7 @@ fn segment_to_segment(a: [DVec3; 2], b: [DVec3; 2]) -> f64 {
 }
 
 /// From `point` to the surface; negative on the forbidden side.
-pub(super) fn point_clearance(shape: &Shape, point: DVec3) -> f64 {
+pub(crate) fn point_clearance(shape: &Shape, point: DVec3) -> f64 {
     let signed = |outside: f64, inside| if inside { -outside } else { outside };
     match *shape {
         Shape::Sphere { center, radius, inside } => signed(point.distance(center) - radius, inside),

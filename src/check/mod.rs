@@ -23,6 +23,7 @@ mod verdict;
 
 pub use curve::{Curve, Summary};
 pub use figure::{Bounds, Direction, Monotonic, amount};
+pub(crate) use geometry::point_clearance;
 pub use plot::{Annotation, Drawing, Grid, Plot, Series};
 pub use quantity::Quantity;
 pub use response::Rest;

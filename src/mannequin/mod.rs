@@ -43,7 +43,7 @@ pub fn document(name: &str, base: &Path) -> Result<Gltf> {
             meta["modification"] = "allowModificationRedistribution".into();
             Ok(gltf)
         }
-        _ if is_builtin(name) => Err(Error::input(name, unknown("built-in avatar", name, [AVATAR]))),
+        _ if is_builtin(name) => Err(not_built_in(name, "an avatar")),
         _ => Gltf::read(&base.join(name)),
     }
 }
@@ -51,7 +51,15 @@ pub fn document(name: &str, base: &Path) -> Result<Gltf> {
 /// The clip called `name`: one of [`CLIPS`], or the path of a `.vrma` or `.bvh` file from the folder `base`.
 pub fn clip(name: &str, base: &Path) -> Result<Clip> {
     match name.strip_prefix(PREFIX) {
-        Some(motion) => clips::named(motion).ok_or_else(|| Error::input(name, unknown("built-in clip", name, CLIPS))),
+        Some(motion) => clips::named(motion).ok_or_else(|| not_built_in(name, "a clip")),
         None => clip::load(&base.join(name)),
+    }
+}
+
+fn not_built_in(name: &str, wanted: &str) -> Error {
+    let known = CLIPS.into_iter().chain([AVATAR]);
+    match known.clone().any(|known| known == name) {
+        true => Error::input(name, format!("this is not {wanted}")),
+        false => Error::input(name, unknown("built-in", name, known)),
     }
 }

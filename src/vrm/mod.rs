@@ -1,6 +1,7 @@
 //! Avatars in VRM 0.x, VRM 1.0 and bare `VRMC_springBone` glTF, read as three-vrm reads them.
 
 mod export;
+mod geometry;
 mod gltf;
 mod humanoid;
 mod lint;
@@ -17,6 +18,7 @@ pub use export::{convert, export};
 pub(crate) use export::{expressions_json, humanoid_json, write_nodes};
 pub use humanoid::EXPRESSION_PRESETS;
 pub use lint::lint;
+pub(crate) use lint::{Oddity, oddities};
 pub(crate) use t_pose::{above, add_bones, t_pose};
 
 use crate::error::Result;

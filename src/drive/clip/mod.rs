@@ -2,6 +2,8 @@
 
 mod bvh;
 mod export;
+#[cfg(test)]
+mod tests;
 mod vrma;
 
 pub use export::export;

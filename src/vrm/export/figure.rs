@@ -73,11 +73,8 @@ fn body(rig: &Rig, world: &[DAffine3], own_nodes: usize) -> Vec<Part> {
 fn links(rig: &Rig, world: &[DAffine3]) -> Vec<Part> {
     let mut parts = Vec::new();
     for chain in &rig.chains {
-        let tail =
-            chain.joints.last().zip(chain.virtual_tail).map(|(leaf, tail)| world[leaf.node].transform_point3(tail));
-        let ends = chain.joints.iter().skip(1).map(|joint| world[joint.node].translation).chain(tail);
-        for (joint, to) in chain.joints.iter().zip(ends) {
-            parts.push(Part { node: joint.node, from: world[joint.node].translation, to, radius: LINK_RADIUS_M });
+        for (joint, link) in chain.joints.iter().zip(chain.points(world).windows(2)) {
+            parts.push(Part { node: joint.node, from: link[0], to: link[1], radius: LINK_RADIUS_M });
         }
     }
     parts

@@ -1,0 +1,63 @@
+//! `springlab check`.
+
+use super::Outcome;
+use super::flags::{BackendFlags, FaultFlags, OutFlags};
+use crate::error::Result;
+use crate::outcome;
+use crate::plan::{Model, Plan};
+use crate::report::Report;
+use crate::script::Lab;
+use crate::vrm::{self, LoadOptions};
+use crate::{battery, mannequin};
+use std::path::Path;
+use std::time::Instant;
+
+const EXAMPLES: &str = "\
+Examples:
+  springlab check builtin:mannequin
+  springlab check avatar.vrm --model three-vrm";
+
+/// With no script: lint an avatar and put it through the standard motions
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// A .vrm, .glb or .gltf avatar, or builtin:mannequin
+    file: String,
+    /// The solver model for an avatar: vrm, three-vrm or particle
+    #[arg(long, default_value = "vrm")]
+    model: Model,
+    /// Refuse an avatar that breaks the specification, instead of skipping the broken entries
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    faults: FaultFlags,
+    #[command(flatten)]
+    backend: BackendFlags,
+    #[command(flatten)]
+    out: OutFlags,
+}
+
+pub(super) fn run(args: Args) -> Result<Outcome> {
+    let clock = Instant::now();
+    let gltf = mannequin::document(&args.file, Path::new(""))?;
+    let lab = args.backend.lab(&args.out.out)?;
+    let outcomes = vec![springs(&args, &gltf, &lab)?];
+    let mut report = Report::new(&args.file, lab.runner.adapter(), outcomes);
+    report.seconds = clock.elapsed().as_secs_f64();
+    report.publish(&args.out.out).map(Outcome)
+}
+
+fn springs(args: &Args, gltf: &vrm::Gltf, lab: &Lab) -> Result<outcome::Outcome> {
+    let (clock, faults) = (Instant::now(), args.faults.faults());
+    let rig =
+        vrm::from_gltf(gltf, &LoadOptions { strict: args.strict, faults: faults.clone(), ..LoadOptions::default() })?;
+    let mut outcome = outcome::Outcome::new("the standard battery", &args.file);
+    let setup = |plan: &mut Plan| (plan.settings.model, plan.faults) = (args.model, faults.clone());
+    if let Err(error) = battery::examine(&rig, &mut outcome, setup, |plan| lab.runner.run(plan)) {
+        outcome.stop(&error);
+    }
+    let command = ["springlab", "check", &args.file, "--model", args.model.name()].map(String::from);
+    outcome.replay = [command.into(), args.faults.words(), args.backend.words()].concat();
+    outcome.seconds = clock.elapsed().as_secs_f64();
+    Ok(outcome)
+}

@@ -1,0 +1,67 @@
+//! `springlab export`.
+
+use super::{Outcome, say};
+use crate::drive::clip;
+use crate::error::{Error, Result};
+use crate::rig::Version;
+use crate::vrm::{self, LoadOptions};
+use crate::{files, mannequin};
+use std::path::{Path, PathBuf};
+
+const EXAMPLES: &str = "\
+Examples:
+  springlab export builtin:mannequin --out mannequin.vrm
+  springlab export builtin:run --out run.vrma";
+
+/// Write an avatar's skeleton and springs as .vrm or .glb, or a clip as .vrma
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// An avatar or a clip: a file, builtin:mannequin, or builtin:idle, walk, run, jump or turn
+    source: String,
+    /// The file to write. An avatar's own meshes and textures are left out
+    #[arg(long, short, value_name = "FILE")]
+    out: PathBuf,
+    /// The avatar format [default: 1.0 for .vrm, bare for .glb]
+    #[arg(long)]
+    format: Option<Format>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// VRM 1.0
+    #[value(name = "1.0")]
+    Vrm1,
+    /// VRM 0.x, if the rig can be expressed in it
+    #[value(name = "0.x")]
+    Vrm0,
+    /// VRMC_springBone with no humanoid
+    Bare,
+}
+
+pub(super) fn run(Args { source, out, format }: Args) -> Result<Outcome> {
+    let (here, refuse) = (Path::new(""), |cause: &str| Err(Error::input(out.display(), cause)));
+    if out.canonicalize().is_ok_and(|out| Path::new(&source).canonicalize().is_ok_and(|source| source == out)) {
+        return refuse("this is the source, and an export would lose its meshes");
+    }
+    let version = match (files::extension(&out).as_str(), format) {
+        ("vrma", None) => None,
+        ("vrma", Some(_)) => return refuse("`--format` is for avatars, and a .vrma file is a clip"),
+        ("vrm", None) | ("vrm" | "glb", Some(Format::Vrm1)) => Some(Version::Vrm1),
+        ("glb", None) | ("vrm" | "glb", Some(Format::Bare)) => Some(Version::Bare),
+        ("vrm" | "glb", Some(Format::Vrm0)) => Some(Version::Vrm0),
+        _ => return refuse("an avatar is written as .vrm or .glb, and a clip as .vrma"),
+    };
+    let (gltf, warnings) = match version {
+        None => mannequin::clip(&source, here).map(|read| (clip::export(&read), read.warnings))?,
+        Some(Version::Vrm1) if source == mannequin::AVATAR => (mannequin::document(&source, here)?, Vec::new()),
+        Some(version) => {
+            let rig = mannequin::avatar(&source, here, &LoadOptions::default())?;
+            (vrm::export(&rig, version).map_err(|error| error.within(&source))?, rig.warnings)
+        }
+    };
+    warnings.iter().for_each(|warning| eprintln!("warning: {}", crate::report::plain(&warning.to_string())));
+    files::write(&out, gltf.to_glb()?)?;
+    say(format!("wrote {}", out.display()));
+    Ok(Outcome::of(true))
+}
