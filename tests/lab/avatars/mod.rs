@@ -4,11 +4,18 @@ mod clips;
 mod export;
 mod inspect;
 mod mutations;
+mod oracle;
 
+use springlab::plan::Plan;
 use springlab::rig::Rig;
+use springlab::run::{Backend, Run, RunOptions, Runner};
 use springlab::vrm::{self, LoadOptions};
 
 /// An avatar or rig of the corpus.
 fn corpus_rig(name: &str) -> Option<Rig> {
     Some(vrm::load(&crate::support::shared(&format!("corpus/{name}"))?, &LoadOptions::default()).unwrap())
+}
+
+fn run(plan: Plan) -> Run {
+    Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() }).unwrap().run(plan).unwrap()
 }

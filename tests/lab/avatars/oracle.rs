@@ -1,0 +1,86 @@
+//! The solvers against trajectories from the real three-vrm.
+
+use super::run;
+use crate::support::{repo, shared};
+use glam::{DQuat, DVec3};
+use springlab::mannequin;
+use springlab::plan::{Actor, ClipPlay, Clock, Model, Plan};
+use springlab::rig::Transform;
+use springlab::trajectory::{BoneKind, Trajectory};
+use springlab::vrm::LoadOptions;
+use std::collections::HashMap;
+use std::f64::consts::PI;
+use std::path::Path;
+
+/// The oracle's drives, from its README.
+fn root(drive: &str, t: f64) -> Transform {
+    let u = (t % 1.0 / 0.6).min(1.0);
+    match drive {
+        "sway" => Transform {
+            rotation: DQuat::from_rotation_y(0.8 * (1.5 * PI * t).sin()),
+            ..Transform::at(DVec3::new(0.25 * (2.0 * PI * t).sin(), 0.0, 0.15 * (PI * t).sin()))
+        },
+        "jump" => Transform::at(DVec3::Y * 1.6 * u * (1.0 - u)),
+        _ => Transform::IDENTITY,
+    }
+}
+
+fn plan(case: &HashMap<&str, &str>, folder: &Path) -> Plan {
+    let clock = Clock::Steady { fps: case["fps"].parse().unwrap(), steps: case["frames"].parse().unwrap() };
+    let actor = Actor {
+        keep_facing: true,
+        root: clock.times().into_iter().map(|time| root(case["drive"], time)).collect(),
+        clip: case["drive"].strip_prefix("clip:").map(|clip| ClipPlay::new(mannequin::clip(clip, folder).unwrap())),
+        ..Actor::new(mannequin::avatar(case["avatar"], folder, &LoadOptions::default()).unwrap())
+    };
+    let mut plan = Plan { humanoid: case["flags"].contains("--humanoid"), ..Plan::new(actor, clock) };
+    plan.settings.model = if case["length"] == "stock" { Model::ThreeVrm } else { Model::Vrm };
+    plan
+}
+
+/// The largest distance over `w`, `p` and `r` of every row of an oracle's file. Both must have the same rows.
+fn largest_error(ours: &Trajectory, file: &Path) -> f64 {
+    let key = |bone: &springlab::trajectory::Bone| match bone.kind {
+        BoneKind::Spring => format!("{}", bone.node.unwrap()),
+        BoneKind::Tail => format!("{}.tail", bone.node.unwrap()),
+        BoneKind::Human => format!("{}.human", bone.node.unwrap()),
+    };
+    let rows: HashMap<String, usize> = ours.bones.iter().map(key).zip(0..).collect();
+    let text = std::io::read_to_string(flate2::read::GzDecoder::new(std::fs::File::open(file).unwrap())).unwrap();
+    assert_eq!(text.lines().filter(|line| line.starts_with("0,")).count(), ours.bones.len(), "{}", file.display());
+    let error = |line: &str| {
+        let cells: Vec<&str> = line.split(',').collect();
+        let sample = ours.sample(cells[0].parse().unwrap(), rows[cells[2].split(':').next().unwrap()]);
+        let theirs = |first: usize| DVec3::from([0, 1, 2].map(|axis| cells[first + axis].parse().unwrap()));
+        [(&ours.world, 3), (&ours.parent, 6), (&ours.rigid, 9)].map(|(points, first)| points[sample].as_dvec3().distance(theirs(first)))
+    };
+    text.lines().skip(1).flat_map(error).max_by(f64::total_cmp).unwrap()
+}
+
+/// Runs the cases of `folder/cases.tsv` that are not chaotic, and gives their number.
+fn assert_within_tolerance(folder: &Path, assets: &Path) -> usize {
+    let table = std::fs::read_to_string(folder.join("cases.tsv")).unwrap();
+    let columns = table.lines().next().unwrap().split('\t');
+    let cases = table.lines().skip(1).map(|line| columns.clone().zip(line.split('\t')).collect::<HashMap<_, _>>());
+    let judge = |case: HashMap<&str, &str>| {
+        let error = largest_error(&run(plan(&case, assets)).trajectory, &folder.join(case["file"]));
+        println!("{}\t{error:.1e}\t{}", case["file"], case["tol_m"]);
+        (error <= case["tol_m"].parse().unwrap(), format!("{}: {error:.1e} m against {}", case["file"], case["tol_m"]))
+    };
+    let results: Vec<(bool, String)> = cases.filter(|case| case["tol_m"] != "chaotic").map(judge).collect();
+    let missed = Vec::from_iter(results.iter().filter(|(within, _)| !within).map(|(_, said)| said));
+    assert!(missed.is_empty(), "{missed:#?}");
+    results.len()
+}
+
+#[test]
+fn every_corpus_case_is_within_its_tolerance() {
+    let Some(oracle) = shared("oracle") else { return };
+    assert!(assert_within_tolerance(&oracle.join("expected"), &oracle) > 100);
+}
+
+#[test]
+fn the_mannequin_moves_as_its_export_does_in_three_vrm() {
+    let goldens = repo("tests/lab/avatars/goldens");
+    assert_eq!(assert_within_tolerance(&goldens, &goldens), 8);
+}
