@@ -5,11 +5,15 @@
 mod flags;
 mod watch;
 
+mod check;
 mod completions;
 mod doctor;
+mod export;
+mod inspect;
 mod merge;
 mod new;
 mod run;
+mod shrink;
 mod simulate;
 
 use crate::error::{At, Result};
@@ -36,6 +40,10 @@ macro_rules! commands {
 commands! {
     Run => run,
     Simulate => simulate,
+    Inspect => inspect,
+    Check => check,
+    Shrink => shrink,
+    Export => export,
     Merge => merge,
     New => new,
     Doctor => doctor,

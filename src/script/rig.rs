@@ -72,18 +72,12 @@ impl Builder {
     fn read_chain(&mut self, keys: &Options) -> Result<()> {
         let number = self.rig.chains.len() + 1;
         let name = keys.or("name", format!("chain{number}"))?;
-        let offsets = link_offsets(keys)?;
-        let mut nodes = vec![self.place(format!("{name}_0"), keys)?];
-        for (link, &offset) in offsets.iter().enumerate() {
-            nodes.push(self.add_node(
-                format!("{name}_{}", link + 1),
-                Some(nodes[link]),
-                Transform::at(offset),
-                keys.whole(),
-            )?);
-        }
+        let nodes = match keys.arg("joints").given() {
+            Some(names) => self.listed_joints(names)?,
+            None => self.add_joints(&name, keys)?,
+        };
         let virtual_tail: Option<DVec3> = keys.get("tail")?;
-        let params = joint_params(keys, nodes.len(), offsets.len() + usize::from(virtual_tail.is_some()))?;
+        let params = joint_params(keys, nodes.len(), nodes.len() - usize::from(virtual_tail.is_none()))?;
         let mut dropped: Vec<usize> = keys.or("missing", Vec::new())?;
         dropped.sort_unstable();
         if dropped.last().is_some_and(|&place| place > nodes.len()) {
@@ -99,6 +93,27 @@ impl Builder {
             ..Chain::default()
         });
         Ok(())
+    }
+
+    /// Makes a chain's own nodes.
+    fn add_joints(&mut self, name: &str, keys: &Options) -> Result<Vec<usize>> {
+        let offsets = link_offsets(keys)?;
+        let mut nodes = vec![self.place(format!("{name}_0"), keys)?];
+        for (link, &offset) in offsets.iter().enumerate() {
+            nodes.push(self.add_node(
+                format!("{name}_{}", link + 1),
+                Some(nodes[link]),
+                Transform::at(offset),
+                keys.whole(),
+            )?);
+        }
+        Ok(nodes)
+    }
+
+    /// A chain over nodes that the rig already has.
+    fn listed_joints(&self, names: &Arg) -> Result<Vec<usize>> {
+        let nodes = names.list()?.iter().filter_map(|name| self.node(name).transpose()).collect::<Result<Vec<_>>>()?;
+        if nodes.is_empty() { Err(names.error("the list is empty")) } else { Ok(nodes) }
     }
 
     fn read_group(&mut self, keys: &Options) -> Result<()> {
@@ -135,6 +150,10 @@ impl Builder {
             };
         }
         Hierarchy::new(&self.rig).map_err(|cycle| table.error(cycle))?;
+        let is_link = |pair: &[Joint]| self.rig.ancestors(pair[1].node).any(|above| above == pair[0].node);
+        if let Some(chain) = self.rig.chains.iter().find(|chain| !chain.joints.windows(2).all(is_link)) {
+            return Err(table.error(format!("each of the `joints` of `{}` must be below the one before", chain.name)));
+        }
         for (chain, (center, groups)) in self.references.iter().enumerate() {
             self.rig.chains[chain].center = self.node(center)?;
             self.rig.chains[chain].groups = find_groups(&self.rig, groups)?;
@@ -205,8 +224,10 @@ fn joint_params(keys: &Options, joints: usize, links: usize) -> Result<Vec<Joint
         let Some(arg) = keys.get::<Arg>(key)? else { continue };
         params.iter_mut().zip(each(&arg, joints, links)?).for_each(|(params, value)| *field(params) = value);
     }
-    if let Some(direction) = keys.get("gravity_direction")? {
-        params.iter_mut().for_each(|params| params.gravity_direction = direction);
+    if let Some(arg) = keys.get::<Arg>("gravity_direction")? {
+        let is_list = arg.value.as_table().is_some_and(|table| matches!(table.raw_get(1), Ok(Value::Table(_))));
+        let directions = if is_list { each(&arg, joints, links)? } else { vec![arg.read()?; joints] };
+        params.iter_mut().zip(directions).for_each(|(params, direction)| params.gravity_direction = direction);
     }
     Ok(params)
 }

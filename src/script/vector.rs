@@ -1,11 +1,12 @@
 //! Handing vectors, rotations and shapes to a script.
 
-use super::arg::Arg;
+use super::arg::{Arg, FromArg};
 use super::object::{classes, define};
 use super::sandbox::own_chunk;
+use crate::drive::clip::Keys;
 use crate::rig::{Shape, Transform};
 use glam::{DQuat, DVec3};
-use mlua::{Lua, Result, Table, Value};
+use mlua::{Function, IntoLua, Lua, Result, Table, Value};
 
 pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
     let (vectors, quaternions, vector_methods, quaternion_methods): (Table, Table, Table, Table) =
@@ -24,12 +25,35 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
     })?;
     define(lua, lab, "rotation", |lua, turn: Value| quaternion(lua, Arg::new(lua, "rotation", turn).read()?))?;
     define(lua, lab, "pow", |_, (x, y): (f64, f64)| Ok(libm::pow(x, y)))?;
+    define(lua, lab, "keyframes", |lua, keys: Value| keyframes(lua, &Arg::new(lua, "keyframes", keys)))?;
     define(lua, lab, "smoothstep", |lua, (from, to, at): (Value, Value, Value)| {
         let number = |name, value| Arg::new(lua, format!("smoothstep.{name}"), value).read::<f64>();
         let (from, to, at) = (number("from", from)?, number("to", to)?, number("t", at)?);
         let share = if from == to { f64::from(at >= to) } else { ((at - from) / (to - from)).clamp(0.0, 1.0) };
         Ok(share * share * (3.0 - 2.0 * share))
     })
+}
+
+/// The function of time that joins `{ time, value }` pairs. The first value tells numbers, vectors and rotations apart.
+fn keyframes(lua: &Lua, keys: &Arg) -> Result<Function> {
+    fn joined<T: FromArg + Copy + 'static, R: IntoLua + 'static>(
+        lua: &Lua,
+        pairs: &[[Arg; 2]],
+        mix: fn(T, T, f64) -> T,
+        give: fn(&Lua, T) -> Result<R>,
+    ) -> Result<Function> {
+        let keys = Keys(pairs.iter().map(|[time, value]| Ok((time.read()?, value.read()?))).collect::<Result<_>>()?);
+        if let Some(key) = keys.0.windows(2).position(|pair| pair[1].0 < pair[0].0) {
+            return Err(pairs[key + 1][0].error("the times must not fall"));
+        }
+        lua.create_function(move |lua, time: f64| keys.sample(time, mix).map(|value| give(lua, value)).transpose())
+    }
+    let pairs: Vec<[Arg; 2]> = keys.read()?;
+    match pairs.first().ok_or_else(|| keys.error("the list is empty"))? {
+        [_, value] if !value.value.is_table() => joined(lua, &pairs, |a: f64, b, t| a + (b - a) * t, |_, it| Ok(it)),
+        [_, value] if value.read::<DQuat>().is_ok() => joined(lua, &pairs, |a: DQuat, b, t| a.slerp(b, t), quaternion),
+        _ => joined(lua, &pairs, DVec3::lerp, vector),
+    }
 }
 
 fn list_of_class(lua: &Lua, class: &str, parts: &[f64]) -> Result<Table> {

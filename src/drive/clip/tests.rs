@@ -7,14 +7,16 @@ fn document<const N: usize>(node: usize, path: &str, interpolation: &str, times:
     let mut gltf = Gltf::empty();
     let input = gltf.add_floats(&Vec::from_iter(times.iter().map(|&time| [time])));
     let sampler = json!({ "input": input, "output": gltf.add_floats(values), "interpolation": interpolation });
-    gltf.add("animations", json!({ "samplers": [sampler], "channels": [{ "sampler": 0, "target": { "node": node, "path": path } }] }));
+    gltf.add(
+        "animations",
+        json!({ "samplers": [sampler], "channels": [{ "sampler": 0, "target": { "node": node, "path": path } }] }),
+    );
     gltf.json["nodes"] = json!([
         { "scale": [0.01, 0.01, 0.01], "children": [1] },
         { "translation": [0, 50, 0], "rotation": DQuat::from_rotation_z(1.0) },
         {},
     ]);
-    gltf.json["extensions"][ANIMATION] =
-        json!({ "humanoid": { "humanBones": { "hips": { "node": 1 } } }, "expressions": { "preset": { "aa": { "node": 2 } } } });
+    gltf.json["extensions"][ANIMATION] = json!({ "humanoid": { "humanBones": { "hips": { "node": 1 } } }, "expressions": { "preset": { "aa": { "node": 2 } } } });
     gltf
 }
 
@@ -60,7 +62,9 @@ fn the_rest_pose_and_the_unit_are_taken_out() {
 
 #[test]
 fn a_track_that_cannot_be_played_is_an_error_at_its_sampler() {
-    let error = |times: &[f32], values: &[[f32; 4]]| from_gltf(&document(1, "rotation", "LINEAR", times, values)).unwrap_err().to_string();
+    let error = |times: &[f32], values: &[[f32; 4]]| {
+        from_gltf(&document(1, "rotation", "LINEAR", times, values)).unwrap_err().to_string()
+    };
     assert!(error(&[1.0, 0.0], &[[1.0; 4]; 2]).contains("samplers[0].input: time runs backwards at key 1"));
     assert!(error(&[0.0, 1.0], &[[1.0; 4]]).contains("samplers[0].output: it has 1 values"));
     assert!(error(&[0.0], &[[0.0; 4]]).contains("samplers[0]: the rotation at 0 s has zero length"));

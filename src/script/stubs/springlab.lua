@@ -112,6 +112,12 @@ function lab.rotation(turn) end
 ---@return number
 function lab.smoothstep(from, to, t) end
 
+---The function of time that joins `{ time, value }` pairs by straight lines, and holds the first and the last.
+---The values are all numbers, all vectors or all rotations.
+---@param keys [number, any][]
+---@return fun(t: number): any
+function lab.keyframes(keys) end
+
 -- Colliders -----------------------------------------------------------------------------------------------------------
 
 ---@class springlab.Collider
@@ -169,6 +175,7 @@ function lab.plane(options) end
 
 ---A chain `hair` of 4 links has the nodes `hair_0` to `hair_4`. A list gives a value for each link.
 ---@class springlab.ChainOptions: springlab.NodeOptions
+---@field joints? string[] Names from `nodes`, each below the one before, in place of nodes of the chain's own.
 ---@field links? integer
 ---@field length? number|number[] Of one link.
 ---@field direction? springlab.Point Down by default.
@@ -176,7 +183,7 @@ function lab.plane(options) end
 ---@field stiffness? number|number[] 1 by default.
 ---@field drag? number|number[] 0.4 by default.
 ---@field gravity? number|number[] 0 by default.
----@field gravity_direction? springlab.Point
+---@field gravity_direction? springlab.Point|springlab.Point[]
 ---@field radius? number|number[] The hit radius; 0 by default.
 ---@field center? string The node in whose space inertia is kept.
 ---@field groups? string|integer|(string|integer)[] By name, or by number from 0.

@@ -9,7 +9,8 @@ use std::path::Path;
 
 /// Where the mannequin's bones are at `time`.
 fn posed(clip: &Clip, time: f64) -> impl Fn(HumanBone) -> DVec3 {
-    let actor = Actor { clip: Some(ClipPlay { looped: false, ..ClipPlay::new(clip.clone()) }), ..Actor::new(mannequin::rig()) };
+    let actor =
+        Actor { clip: Some(ClipPlay { looped: false, ..ClipPlay::new(clip.clone()) }), ..Actor::new(mannequin::rig()) };
     let poser = Poser::new(&actor).unwrap();
     let world = poser.hierarchy.world(&DAffine3::IDENTITY, &poser.pose(0, time));
     move |bone| world[actor.rig.humanoid[&bone]].translation
@@ -22,7 +23,12 @@ fn a_cmu_capture_keeps_its_limb_directions_and_its_height() {
     assert!((clip.duration - 1094.0 * 0.008_333_3).abs() < 1e-5, "the added T-pose is left out");
     assert_eq!(clip.rotations.len(), 22, "every bone but the fingers, eyes and jaw");
     // The file's own joints on its frame 601, from forward kinematics done apart from the loader.
-    let limbs = [(LeftUpperArm, LeftLowerArm, [2.051, 2.446, 4.379]), (RightLowerArm, RightHand, [-1.622, -0.384, -1.837]), (RightUpperLeg, RightLowerLeg, [-0.238, -4.51, -4.784]), (LeftLowerLeg, LeftFoot, [0.592, -7.864, -0.976])];
+    let limbs = [
+        (LeftUpperArm, LeftLowerArm, [2.051, 2.446, 4.379]),
+        (RightLowerArm, RightHand, [-1.622, -0.384, -1.837]),
+        (RightUpperLeg, RightLowerLeg, [-0.238, -4.51, -4.784]),
+        (LeftLowerLeg, LeftFoot, [0.592, -7.864, -0.976]),
+    ];
     let at = posed(&clip, 600.0 * 0.008_333_3);
     for (from, to, direction) in limbs {
         let off = (at(to) - at(from)).angle_between(DVec3::from(direction)).to_degrees();
@@ -36,7 +42,8 @@ fn a_cmu_capture_keeps_its_limb_directions_and_its_height() {
 fn the_built_in_clips_loop_without_a_jump() {
     for name in mannequin::CLIPS {
         let clip = mannequin::clip(name, Path::new("")).unwrap();
-        let [first, before_last, last] = [0.0, clip.duration - 1.0 / 60.0, clip.duration].map(|time| posed(&clip, time));
+        let [first, before_last, last] =
+            [0.0, clip.duration - 1.0 / 60.0, clip.duration].map(|time| posed(&clip, time));
         for &bone in HumanBone::ALL {
             assert!(first(bone).distance(last(bone)) < 1e-9 && before_last(bone).distance(last(bone)) < 0.1, "{name}");
         }

@@ -10,7 +10,8 @@ use std::path::Path;
 fn the_mannequin_and_its_clips_load_back_exactly() {
     let sandbox = Sandbox::new();
     sandbox.run(["export", mannequin::AVATAR, "--out", "mannequin.vrm"]).exits(0);
-    let mut loaded = vrm::load(&sandbox.path("mannequin.vrm"), &LoadOptions { strict: true, ..Default::default() }).unwrap();
+    let mut loaded =
+        vrm::load(&sandbox.path("mannequin.vrm"), &LoadOptions { strict: true, ..Default::default() }).unwrap();
     assert_eq!(loaded.nodes.pop().unwrap().name, "springlab_figure");
     assert_eq!(loaded, mannequin::rig());
     for name in mannequin::CLIPS {

@@ -13,14 +13,56 @@ fn counts(found: &Value) -> [Value; 4] {
 
 /// Each file's counts and oddities, from `corpus/SOURCES.md`.
 const CORPUS: [(&str, [u32; 4], &[&str]); 16] = [
-    ("avatars/godette.vrm", [8, 16, 4, 2], &["`stiffiness` is 4", "large collider: radius 1", "starts inside a collider"]),
-    ("avatars/churro.vrm", [4, 18, 1, 1], &["leftEye is the spring joint", "rightEye", "zigzag", "`hitRadius` is 8", "has no bones"]),
+    (
+        "avatars/godette.vrm",
+        [8, 16, 4, 2],
+        &["`stiffiness` is 4", "large collider: radius 1", "starts inside a collider"],
+    ),
+    (
+        "avatars/churro.vrm",
+        [4, 18, 1, 1],
+        &["leftEye is the spring joint", "rightEye", "zigzag", "`hitRadius` is 8", "has no bones"],
+    ),
     ("avatars/farmgurl.vrm", [1, 5, 1, 1], &["unusual height", "no fingers", "has no bones"]),
-    ("avatars/vipe_hero_307.vrm", [7, 16, 3, 3], &["node in two chains", "`gravityPower` is", "large collider: radius 20"]),
-    ("avatars/constraint_twist.vrm", [22, 57, 13, 12], &["capsule: ", "an aim constraint", "rotated rest pose", "`dragForce` is 0.05"]),
+    (
+        "avatars/vipe_hero_307.vrm",
+        [7, 16, 3, 3],
+        &["node in two chains", "`gravityPower` is", "large collider: radius 20"],
+    ),
+    (
+        "avatars/constraint_twist.vrm",
+        [22, 57, 13, 12],
+        &["capsule: ", "an aim constraint", "rotated rest pose", "`dragForce` is 0.05"],
+    ),
     ("avatars/derived_v1_dressed.vrm", [34, 192, 15, 6], &["capsule: ", "rotated rest pose", "is the center of"]),
-    ("avatars/derived_v1_scaled.vrm", [7, 26, 5, 5], &["by 0.01", "by 1.3", "by 0.8", "plane: ", "inside sphere: ", "inside capsule: ", "a roll constraint", "a rotation constraint"]),
-    ("avatars/derived_v0_branching.vrm", [10, 32, 6, 4], &["3-way fork", "duplicate", "empty or missing", "not ASCII", "slanted gravity", "node 0, ", "listed later", "rotated leaf"]),
+    (
+        "avatars/derived_v1_scaled.vrm",
+        [7, 26, 5, 5],
+        &[
+            "by 0.01",
+            "by 1.3",
+            "by 0.8",
+            "plane: ",
+            "inside sphere: ",
+            "inside capsule: ",
+            "a roll constraint",
+            "a rotation constraint",
+        ],
+    ),
+    (
+        "avatars/derived_v0_branching.vrm",
+        [10, 32, 6, 4],
+        &[
+            "3-way fork",
+            "duplicate",
+            "empty or missing",
+            "not ASCII",
+            "slanted gravity",
+            "node 0, ",
+            "listed later",
+            "rotated leaf",
+        ],
+    ),
     ("rigs/chain_stiffness_0.vrm", [1, 3, 0, 0], &["no stiffness", "exactly vertical"]),
     ("rigs/sphere.vrm", [1, 3, 1, 1], &["starts inside a collider"]),
     ("rigs/capsule.vrm", [1, 3, 1, 1], &["starts inside a collider"]),
@@ -46,7 +88,10 @@ fn the_corpus_has_its_documented_counts_and_oddities() {
 #[test]
 fn the_mannequin_is_whole_and_has_nothing_wrong() {
     let found = inspected("builtin:mannequin");
-    assert_eq!((&found["format"], &found["kind"], counts(&found)), (&json!(1), &json!("avatar"), [34, 200, 13, 3].map(Value::from)));
+    assert_eq!(
+        (&found["format"], &found["kind"], counts(&found)),
+        (&json!(1), &json!("avatar"), [34, 200, 13, 3].map(Value::from))
+    );
     assert_eq!(found["humanoid"].as_object().unwrap().len(), 55);
     let warnings = found["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] == "warning");
     assert_eq!(Vec::from_iter(warnings), Vec::<&Value>::new());

@@ -26,13 +26,19 @@ fn small_rig() -> Rig {
 /// A document for each loader, and the pointer to every value in it.
 static DOCUMENTS: LazyLock<Vec<(Gltf, Vec<String>)>> = LazyLock::new(|| {
     fn pointers(value: &Value, at: String, found: &mut Vec<String>) {
-        value.as_array().into_iter().flatten().zip(0..).for_each(|(item, key)| pointers(item, format!("{at}/{key}"), found));
+        value
+            .as_array()
+            .into_iter()
+            .flatten()
+            .zip(0..)
+            .for_each(|(item, key)| pointers(item, format!("{at}/{key}"), found));
         value.as_object().into_iter().flatten().for_each(|(key, item)| pointers(item, format!("{at}/{key}"), found));
         found.push(at);
     }
     let mut run = mannequin::clip("builtin:run", Path::new("")).unwrap();
     run.rotations.retain(|bone, _| !bone.name().starts_with("right"));
-    let mut documents = [Version::Vrm0, Version::Vrm1].map(|version| vrm::export(&small_rig(), version).unwrap()).to_vec();
+    let mut documents =
+        [Version::Vrm0, Version::Vrm1].map(|version| vrm::export(&small_rig(), version).unwrap()).to_vec();
     documents[1].json["nodes"][5]["extensions"]["VRMC_node_constraint"] =
         json!({ "constraint": { "aim": { "source": 16, "aimAxis": "PositiveZ" } } });
     documents.push(clip::export(&run));
@@ -44,13 +50,30 @@ static DOCUMENTS: LazyLock<Vec<(Gltf, Vec<String>)>> = LazyLock::new(|| {
     documents.into_iter().map(indexed).collect()
 });
 
-const BVH: &str = "HIERARCHY ROOT Hips { OFFSET 0 0 0 CHANNELS 6 Xposition Yposition Zposition Zrotation Xrotation Yrotation
+const BVH: &str =
+    "HIERARCHY ROOT Hips { OFFSET 0 0 0 CHANNELS 6 Xposition Yposition Zposition Zrotation Xrotation Yrotation
     JOINT LeftUpLeg { OFFSET 1 0 0 CHANNELS 1 Xrotation JOINT LeftLeg { OFFSET 0 -4 0 JOINT LeftFoot { OFFSET 0 -4 0
     End Site { OFFSET 0 -1 1 } } } } JOINT RightUpLeg { OFFSET -1 0 0 } JOINT Head { OFFSET 0 5 0 } }
     MOTION Frames: 3 Frame Time: 0.1 \n 0 9 0 0 0 0 0 \n 1 9 0 10 20 30 40 \n 2 9 0 11 21 31 41 \n";
 
 fn odd_value() -> impl Strategy<Value = Value> {
-    let odd = json!([null, true, "", "STEP", "CUBICSPLINE", [], {}, [0, 0, 0], [1, 2], -1, 0.5, 1e-40, 3e38, 1e300, 4_294_967_294_u64]);
+    let odd = json!([
+        null,
+        true,
+        "",
+        "STEP",
+        "CUBICSPLINE",
+        [],
+        {},
+        [0, 0, 0],
+        [1, 2],
+        -1,
+        0.5,
+        1e-40,
+        3e38,
+        1e300,
+        4_294_967_294_u64
+    ]);
     prop_oneof![prop::sample::select(odd.as_array().unwrap().clone()), (0..80).prop_map(Value::from)]
 }
 
@@ -61,7 +84,11 @@ fn load_and_use(gltf: &Gltf) {
             assert!(rig.ancestors(pair[1].node).any(|above| above == pair[0].node));
         }
         battery::lint(&rig).unwrap();
-        assert_eq!(vrm::convert(&rig, Version::Bare, &LoadOptions::default()).map_or(rig.joint_count(), |twin| twin.joint_count()), rig.joint_count());
+        assert_eq!(
+            vrm::convert(&rig, Version::Bare, &LoadOptions::default())
+                .map_or(rig.joint_count(), |twin| twin.joint_count()),
+            rig.joint_count()
+        );
         assert_eq!(Poser::new(&Actor::new(rig.clone())).unwrap().pose(0, 0.0).len(), rig.nodes.len());
     }
     clip::from_gltf(gltf).into_iter().for_each(assert_plays);

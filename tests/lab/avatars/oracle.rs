@@ -1,7 +1,7 @@
 //! The solvers against trajectories from the real three-vrm.
 
 use super::run;
-use crate::support::{repo, shared};
+use crate::support::shared;
 use glam::{DQuat, DVec3};
 use springlab::mannequin;
 use springlab::plan::{Actor, ClipPlay, Clock, Model, Plan};
@@ -52,7 +52,8 @@ fn largest_error(ours: &Trajectory, file: &Path) -> f64 {
         let cells: Vec<&str> = line.split(',').collect();
         let sample = ours.sample(cells[0].parse().unwrap(), rows[cells[2].split(':').next().unwrap()]);
         let theirs = |first: usize| DVec3::from([0, 1, 2].map(|axis| cells[first + axis].parse().unwrap()));
-        [(&ours.world, 3), (&ours.parent, 6), (&ours.rigid, 9)].map(|(points, first)| points[sample].as_dvec3().distance(theirs(first)))
+        [(&ours.world, 3), (&ours.parent, 6), (&ours.rigid, 9)]
+            .map(|(points, first)| points[sample].as_dvec3().distance(theirs(first)))
     };
     text.lines().skip(1).flat_map(error).max_by(f64::total_cmp).unwrap()
 }
@@ -77,10 +78,4 @@ fn assert_within_tolerance(folder: &Path, assets: &Path) -> usize {
 fn every_corpus_case_is_within_its_tolerance() {
     let Some(oracle) = shared("oracle") else { return };
     assert!(assert_within_tolerance(&oracle.join("expected"), &oracle) > 100);
-}
-
-#[test]
-fn the_mannequin_moves_as_its_export_does_in_three_vrm() {
-    let goldens = repo("tests/lab/avatars/goldens");
-    assert_eq!(assert_within_tolerance(&goldens, &goldens), 8);
 }

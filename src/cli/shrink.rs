@@ -1,0 +1,114 @@
+//! `springlab shrink`.
+
+use super::flags::{BackendFlags, FaultFlags, OutFlags, SelectFlags};
+use super::{Outcome, say};
+use crate::check::Status;
+use crate::error::{Error, Result};
+use crate::files;
+use crate::outcome::{self, Check};
+use crate::report::{plain, shell_line};
+use crate::run::Backend;
+use crate::script::Lab;
+use crate::shrink::{Shrunk, can_shrink, shrink};
+use crate::suite::Agenda;
+use regex::Regex;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+const EXAMPLES: &str = "\
+Examples:
+  springlab shrink hair.lua --out bug.lua
+  springlab shrink builtin:audit --fault colliders-push-roots";
+
+/// Cut a failing scenario down to one small script that needs no other file
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, mut_arg("out", |out| out.value_name("DIR|FILE").help("The .lua file to write, or a folder for shrunk.lua")))]
+pub(super) struct Args {
+    /// A script, folder, suite or repro file. Its first failure is shrunk
+    path: PathBuf,
+    /// Only a check whose name matches; it may then be a known failure
+    #[arg(long, value_name = "REGEX")]
+    check: Option<Regex>,
+    /// Stop searching after this long, and write the smallest case so far
+    #[arg(long, value_name = "SECONDS", default_value_t = 300)]
+    time_limit: u32,
+    #[command(flatten)]
+    select: SelectFlags,
+    #[command(flatten)]
+    faults: FaultFlags,
+    #[command(flatten)]
+    backend: BackendFlags,
+    #[command(flatten)]
+    out: OutFlags,
+}
+
+pub(super) fn run(args: Args) -> Result<Outcome> {
+    let out = &args.out.out;
+    let (folder, file) = match out.parent().filter(|_| files::extension(out) == "lua") {
+        Some(folder) => (folder, out.clone()),
+        None => (out.as_path(), out.join("shrunk.lua")),
+    };
+    if file.canonicalize().is_ok_and(|file| args.path.canonicalize().is_ok_and(|path| path == file)) {
+        return Err(Error::input(file.display(), "this is the script to be shrunk; give another `--out`"));
+    }
+    let mut lab = Arc::new(args.backend.lab(folder)?);
+    let (outcome, check) = first_failure(&args, &lab)?;
+    say(plain(&format!("shrinking {}: {}: {}", outcome.name, check.verdict.name, check.verdict.detail)));
+    if args.backend.backend == Backend::Lockstep && !check.comparison {
+        // A check reads the CPU's trajectory, so its trials need no other.
+        lab = Arc::new(
+            BackendFlags { backend: Backend::Scalar, shader: None, require_gpu: false, ..args.backend.clone() }
+                .lab(folder)?,
+        );
+    }
+    let started = Instant::now();
+    let shrunk = shrink(&lab, &outcome, &check, started + Duration::from_secs(args.time_limit.into()))?;
+    files::write(&file, &shrunk.script)?;
+    let replay = [vec!["springlab".into(), "run".into(), file.display().to_string()], args.backend.words()].concat();
+    summarise(&shrunk, started.elapsed(), &shell_line(&replay));
+    Ok(Outcome::of(true))
+}
+
+/// Runs scenarios until one has a failure that can be shrunk.
+fn first_failure(args: &Args, lab: &Arc<Lab>) -> Result<(outcome::Outcome, Check)> {
+    let agenda = Agenda::collect(lab, &args.select.selection(std::slice::from_ref(&args.path), args.faults.faults()))?;
+    let wanted = |check: &&Check| match &args.check {
+        Some(name) => {
+            name.is_match(&check.verdict.name) && matches!(check.verdict.status, Status::Fail | Status::KnownFailure)
+        }
+        None => check.verdict.status.fails(),
+    };
+    let mut obstacle = None;
+    for job in &agenda.jobs {
+        let outcome = job.run(lab).value;
+        let mut failed: Vec<&Check> = outcome.checks.iter().filter(wanted).collect();
+        // A failure that nobody expects comes before a known one.
+        failed.sort_by_key(|check| check.known_failure.is_some());
+        if let Some(check) = failed.iter().find(|check| can_shrink(&outcome, check)).map(|&check| check.clone()) {
+            return Ok((outcome, check));
+        }
+        let stopped = outcome.error.as_ref().map(|stopped| match stopped.exit_code {
+            3 => Error::Machine(stopped.message.clone()),
+            _ => Error::input(&outcome.name, &stopped.message),
+        });
+        obstacle = obstacle.or(stopped).or(failed.first().map(|check| {
+            let cause = "it cannot be shrunk: that takes a check that fails on a run made by the lab, such as `check.stays` \
+                         or `check.agrees`, and not a figure that the script worked out";
+            Error::input(format!("{}: {}", outcome.name, check.verdict.name), cause)
+        }));
+    }
+    Err(obstacle.unwrap_or_else(|| Error::input(args.path.display(), "nothing to shrink: no selected check fails")))
+}
+
+fn summarise(shrunk: &Shrunk, took: Duration, replay: &str) {
+    let ending = if shrunk.complete { "" } else { "; the time limit ended the search" };
+    say(format!("  before   {}", shrunk.before));
+    say(format!("  after    {}; {} lines", shrunk.after, shrunk.script.lines().count()));
+    say(format!("  search   {} trials in {:.1} s{ending}", shrunk.trials, took.as_secs_f64()));
+    say(format!("  fails    {}", plain(&shrunk.verdict.detail)));
+    if shrunk.has_control {
+        say("  passes   with its faults off or, if it has none, on the lab's own solver");
+    }
+    say(format!("  replay   {replay}"));
+}
