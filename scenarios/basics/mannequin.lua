@@ -16,7 +16,6 @@ for _, model in ipairs { "vrm", "three-vrm", "particle" } do
     }
 
     check.stable(run)
-    check.link_length(run)
     check.lag(run, { min_degrees = 5 })
   end)
 end

@@ -55,6 +55,9 @@ pub(super) struct Args {
     backend: BackendFlags,
     #[command(flatten)]
     faults: FaultFlags,
+    /// Accepted, as by every command that runs a solver; this one writes no report
+    #[arg(long, value_name = "DIR", hide = true)]
+    out: Option<PathBuf>,
 }
 
 fn rate(text: &str) -> Result<f64, &'static str> {

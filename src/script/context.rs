@@ -1,7 +1,7 @@
 //! The scenario that is running: what it was given, and what it has recorded.
 
 use super::run::ScriptRun;
-use super::sandbox::{charge, fatal};
+use super::sandbox::{callers, charge, fatal};
 use super::source;
 use crate::check::{Plot, Status, Verdict};
 use crate::error::Warning;
@@ -134,24 +134,14 @@ impl Context {
         self.outcome.borrow_mut()
     }
 
-    /// The file and line of each Lua call in progress, innermost first.
-    fn callers(lua: &Lua) -> impl Iterator<Item = (String, u32)> {
-        let frame = |level| {
-            lua.inspect_stack(level, |frame| {
-                Some((frame.source().source?.strip_prefix('@')?.to_owned(), frame.current_line()? as u32))
-            })
-        };
-        (0..).map_while(frame).flatten()
-    }
-
     /// The script's line that is running, which may have called into a module.
     pub fn line(&self, lua: &Lua) -> Option<u32> {
-        Self::callers(lua).find(|(file, _)| Path::new(file) == self.script).map(|(_, line)| line)
+        callers(lua).find(|(file, _)| Path::new(file) == self.script).map(|(_, line)| line)
     }
 
     /// The script or module that is running.
     pub fn caller(&self, lua: &Lua) -> PathBuf {
-        Self::callers(lua).next().map_or_else(|| self.script.clone(), |(file, _)| file.into())
+        callers(lua).next().map_or_else(|| self.script.clone(), |(file, _)| file.into())
     }
 
     /// The file that `name` means in the script or module that is running. A `builtin:` name stays as it is.

@@ -37,7 +37,7 @@ pub(super) fn explain(error: &mlua::Error, files: &[String], fallback: &str) -> 
                 None => message.to_owned(),
             }
         }
-        mlua::Error::MemoryError(_) => format!("limit: the scenario's Lua values take more than {MAX_MEMORY_MIB} MiB"),
+        mlua::Error::MemoryError(_) => format!("the scenario's Lua values take more than {MAX_MEMORY_MIB} MiB"),
         other => match other.downcast_ref::<Error>() {
             Some(machine @ Error::Machine(_)) => return machine.clone(),
             _ => other.to_string(),

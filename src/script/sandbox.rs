@@ -59,9 +59,21 @@ fn budget(lua: &Lua) -> mlua::AppDataRef<'_, Budget> {
     lua.app_data_ref().expect("every state is made with a budget")
 }
 
+/// The file and line of each Lua call in progress, innermost first.
+pub(super) fn callers(lua: &Lua) -> impl Iterator<Item = (String, u32)> {
+    let frame = |level| {
+        lua.inspect_stack(level, |frame| {
+            Some((frame.source().source?.strip_prefix('@')?.to_owned(), frame.current_line()? as u32))
+        })
+    };
+    (0..).map_while(frame).flatten()
+}
+
 /// An error that ends the scenario even under `pcall`.
 pub(super) fn fatal(lua: &Lua, cause: String) -> mlua::Error {
-    Error::input("limit", budget(lua).spent.borrow_mut().get_or_insert(cause)).into()
+    // The instruction counter's errors get no traceback, so the line is put in here.
+    let place = callers(lua).next().map(|(file, line)| format!("{file}:{line}: ")).unwrap_or_default();
+    mlua::Error::runtime(budget(lua).spent.borrow_mut().get_or_insert(format!("{place}{cause}")))
 }
 
 /// Counts work done for the script as so many instructions.
