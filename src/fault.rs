@@ -124,6 +124,7 @@ catalogue! {
         IkWeightBlendsToRest = "ik-weight-blends-to-rest": "A target's weight blends toward rest and wipes out lower layers.",
         IkHintInWorldSpace = "ik-hint-in-world-space": "The default elbow hint does not turn with the avatar.",
         IkArcShortcut = "ik-arc-shortcut": "Rotations under 0.81 degrees are dropped.",
+        IkZeroHintUnguarded = "ik-zero-hint-unguarded": "An elbow hint of zero is used as it is, so the arm has no plane to bend in.",
         IkFixedLengths = "ik-fixed-lengths": "Arm lengths are measured once, so scaling breaks the reach.",
     }
     Vmc {
@@ -133,12 +134,23 @@ catalogue! {
         VmcValWithoutApply = "vmc-val-without-apply": "Expression values show at once, before `Apply`.",
         VmcApplyReplaces = "vmc-apply-replaces": "`Apply` replaces the committed set, so an earlier `Apply` in the tick is lost.",
         VmcOldNamesUnmatched = "vmc-old-names-unmatched": "0.x expression names are not mapped to 1.0 ones.",
-        VmcNonFiniteAccepted = "vmc-non-finite-accepted": "NaN and zero-length rotations reach the skeleton.",
+        VmcNonFiniteAccepted = "vmc-non-finite-accepted": "NaN, infinity and zero-length rotations reach the avatar.",
+        VmcHipsInParentSpace = "vmc-hips-in-parent-space": "The hips' position goes straight into their local translation.",
+        VmcEveryPositionApplied = "vmc-every-position-applied": "Every bone takes the sender's position, not only the hips.",
+        VmcAbsentBoneDropped = "vmc-absent-bone-dropped": "The rotation of a bone that the avatar lacks is lost.",
+        VmcTruncatedBundleApplied = "vmc-truncated-bundle-applied": "A damaged bundle is applied up to the damage, and not counted.",
+        VmcRefusalsUncounted = "vmc-refusals-uncounted": "Messages that are refused are dropped without a count.",
+        VmcEncoderNewNames = "vmc-encoder-new-names": "The encoder sends 1.0 expression names, which older receivers lack.",
+        VmcEncoderZeroPositions = "vmc-encoder-zero-positions": "The encoder sends a position of zero for every bone but the hips.",
+        VmcEncoderNoRoot = "vmc-encoder-no-root": "The encoder never sends the root.",
+        VmcEncoderOneDatagram = "vmc-encoder-one-datagram": "The encoder sends a whole frame as one oversized datagram.",
         VmcEncoderOmitsZeros = "vmc-encoder-omits-zeros": "The encoder leaves out zero weights, so an expression stays on.",
     }
     Viseme {
         VisemeStaleWindow = "viseme-stale-window": "When audio stops arriving, the last window is analysed for ever.",
         VisemeSmoothingPerFrame = "viseme-smoothing-per-frame": "Smoothing steps once a frame, so it depends on the frame rate.",
+        VisemeWindowInSamples = "viseme-window-in-samples": "The window has 1,024 samples, so its length depends on the sample rate.",
+        VisemeGainUnclamped = "viseme-gain-unclamped": "A negative gain gives negative weights.",
         VisemePoisonedFilter = "viseme-poisoned-filter": "A non-finite sample reaches the filters and stays there.",
     }
     Transfer {

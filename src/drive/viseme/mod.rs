@@ -1,0 +1,33 @@
+//! Speech to mouth shapes: audio in, five expression weights out.
+
+mod analyser;
+mod audio;
+mod baseline;
+mod driver;
+mod fit;
+mod mfcc;
+mod smoothing;
+mod spectrum;
+pub mod synthetic;
+#[cfg(test)]
+mod tests;
+
+pub use analyser::{Analyser, Classifier, Loudness, Reading};
+pub use audio::{Audio, MAX_SAMPLES, RATES};
+pub use driver::{Driver, Options};
+pub use fit::{Example, Fitter};
+pub use mfcc::Model;
+pub use smoothing::Smoothing;
+pub use spectrum::Spectrogram;
+
+/// The visemes, in the order of every [`Weights`]. They are the Japanese vowels: `ih` as in "heed", `ee` as in "head".
+pub const VISEMES: [&str; 5] = ["aa", "ih", "ou", "ee", "oh"];
+
+/// A number for each of [`VISEMES`].
+pub type Weights = [f64; 5];
+
+/// The position of the largest of `weights`, the first of equals; `None` if none is above zero.
+pub fn dominant(weights: &Weights) -> Option<usize> {
+    let largest = weights.iter().copied().fold(0.0, f64::max);
+    weights.iter().position(|&weight| weight == largest && weight > 0.0)
+}
