@@ -34,7 +34,7 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
 }
 
 /// The keys that every check takes, which say what becomes of its verdict.
-struct Handling {
+pub(super) struct Handling {
     name: Option<String>,
     known_failure: Option<String>,
     record: bool,
@@ -43,7 +43,8 @@ struct Handling {
 impl Handling {
     const KEYS: [&str; 3] = ["name", "known_failure", "record"];
 
-    fn read(keys: &Options) -> Result<Self> {
+    /// Reads them from a table that has other keys too.
+    pub fn read(keys: &Options) -> Result<Self> {
         Ok(Self {
             name: keys.get("name")?,
             known_failure: keys.get("known_failure")?,
@@ -52,7 +53,7 @@ impl Handling {
     }
 
     /// Records `verdict`, and gives it to the script as a table.
-    fn conclude(self, lua: &Lua, mut verdict: Verdict, run: Option<&ScriptRun>) -> Result<Value> {
+    pub fn conclude(self, lua: &Lua, mut verdict: Verdict, run: Option<&ScriptRun>) -> Result<Value> {
         verdict.name = self.name.unwrap_or(verdict.name);
         if self.record {
             verdict = Context::of(lua).record_check(lua, verdict, run, self.known_failure)?;

@@ -28,7 +28,7 @@ pub(super) fn read_fields<T>(
             rest.raw_set(key, value.value)?;
         } else if fields.contains_key(&key) {
             fields[&key] = field(&key, &fields[&key], &value)?;
-            build(&fields).map_err(|cause| value.error(cause))?;
+            build(&fields).map_err(|cause| value.error(in_plain_words(&cause)))?;
         } else {
             return Err(table.error(unknown(
                 "key",
@@ -51,4 +51,14 @@ fn field(key: &str, default: &Json, arg: &Arg) -> Result<Json> {
         // Lua makes no difference between 30 and 30.0.
         _ => arg.read::<u32>().map(Json::from).or_else(|_| arg.read::<f64>().map(Json::from))?,
     })
+}
+
+/// Serde's message for a value that is none of an option's choices, put as every other unknown name is.
+fn in_plain_words(cause: &serde_json::Error) -> String {
+    let message = cause.to_string().replace("expected u32", "expected a whole number, 0 or more");
+    let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+    match quoted.split_first().filter(|_| message.starts_with("unknown variant")) {
+        Some((typed, known)) => unknown("value", typed, known.iter().copied()),
+        None => message,
+    }
 }

@@ -1,0 +1,87 @@
+//! `springlab audit`.
+
+use super::{items, script};
+use crate::support::{Ended, Sandbox, cannot_run};
+use serde_json::{Value, json};
+use springlab::check::Spec;
+use springlab::fault::Fault;
+
+fn audited(body: &str, flags: &[&str]) -> (Ended, Value) {
+    let sandbox = Sandbox::new();
+    sandbox.write("mine.lua", script(body));
+    let ended = sandbox.run([&["audit", "mine.lua", "--backend", "scalar"], flags].concat());
+    (ended, sandbox.json("reports/latest/audit.json"))
+}
+
+fn fault<'a>(audit: &'a Value, name: &str) -> &'a Value {
+    items(&audit["faults"]).find(|fault| fault["name"] == name).unwrap()
+}
+
+#[test]
+fn the_built_in_scenarios_catch_every_fault_and_fail_every_kind_of_check() {
+    let sandbox = Sandbox::new();
+    sandbox.run(["audit", "--set", "runs=2"]).exits(0).says("0 idle checks, 0 false alarms");
+    let audit = sandbox.json("reports/latest/audit.json");
+    assert_eq!(items(&audit["faults"]).count(), Fault::ALL.len());
+    for fault in items(&audit["faults"]) {
+        if fault["subject"] == "gpu" && fault["status"] == "not_run" {
+            cannot_run("a GPU adapter");
+        } else {
+            assert!(items(&fault["caught_by"]).any(|kind| kind != "script error"), "{fault}");
+        }
+    }
+    for kind in Spec::KINDS.iter().chain(&["that", "monotonic"]) {
+        assert!(items(&audit["checks"]).any(|check| check["kind"] == *kind), "no scenario uses {kind}");
+    }
+    assert!(sandbox.read("reports/latest/index.html").contains("faulty: arm_1"));
+}
+
+#[test]
+fn a_users_scenario_is_told_what_it_would_miss_and_what_is_none_of_its_business() {
+    let (ended, audit) = audited("check.lag(run, { min_degrees = 2 })", &[]);
+    ended.exits(1).says("these scenarios would miss these").says("no scenario depends on the `particle` model");
+    assert_eq!(fault(&audit, "physics-off")["caught_by"], json!(["lag"]));
+    assert_eq!(fault(&audit, "physics-off")["catches"][0]["line"], 6);
+    assert_eq!(fault(&audit, "drag-ignored")["status"], "survived");
+    for name in ["velocity-ignored", "vmc-wrong-flip", "gpu-rough-length"] {
+        assert_eq!(
+            (&fault(&audit, name)["status"], &fault(&audit, name)["caught_by"]),
+            (&json!("not_run"), &json!([]))
+        );
+    }
+}
+
+#[test]
+fn a_check_that_nothing_fails_is_idle_unless_bad_input_does() {
+    let (_, audit) = audited("check.that('one', 1, { min = 0 })\ncheck.lag(run, { min_degrees = 2 })", &[]);
+    assert_eq!(audit["idle_checks"], json!(["that"]));
+    let (_, audit) = audited("check.that('one', 1, { min = 2, known_failure = 'it is one' })", &[]);
+    assert_eq!((&audit["idle_checks"], &audit["checks"][0]["bad_input"]), (&json!([]), &json!(["nudged"])));
+}
+
+#[test]
+fn a_check_that_fails_with_no_fault_on_is_a_false_alarm_and_catches_nothing() {
+    let (ended, audit) = audited("check.lag(run, { min_degrees = 179 })", &["--fault", "physics-off"]);
+    ended.exits(1).says("1 false alarm");
+    assert_eq!((&audit["passed"], &fault(&audit, "physics-off")["status"]), (&json!(false), &json!("survived")));
+}
+
+#[test]
+fn named_faults_must_be_caught_and_no_others() {
+    let body = "check.stable(run)\ncheck.lag(run, { min_degrees = 2 })";
+    audited(body, &["--fault", "physics-off"]).0.exits(0).says("1 of 1 fault caught");
+    audited(body, &["--fault", "velocity-ignored"]).0.exits(1).says("would miss this fault: velocity-ignored");
+}
+
+#[test]
+fn a_broken_script_is_an_error_and_no_pass() {
+    let (ended, audit) = audited("check.lag(run, { min_degree = 2 })", &[]);
+    ended.exits(2).says("mine.lua:6");
+    assert_eq!(audit["passed"], false);
+}
+
+#[test]
+fn audit_json_keeps_its_first_format() {
+    let (_, audit) = audited("check.that('swings', run:position('hair_4', 20).x < 0.05)", &["--fault", "physics-off"]);
+    assert_eq!(audit, serde_json::from_str::<Value>(include_str!("audit-1.json")).unwrap());
+}
