@@ -1,6 +1,7 @@
 //! `springlab check`.
 
 use super::Outcome;
+use super::check_trajectory::{self, TrajectoryFlags};
 use super::flags::{BackendFlags, FaultFlags, OutFlags};
 use crate::error::Result;
 use crate::outcome;
@@ -15,13 +16,14 @@ use std::time::Instant;
 const EXAMPLES: &str = "\
 Examples:
   springlab check builtin:mannequin
-  springlab check avatar.vrm --model three-vrm";
+  springlab check avatar.vrm --model three-vrm
+  springlab check dump.csv --avatar avatar.vrm --axes unity";
 
-/// With no script: lint an avatar and put it through the standard motions
+/// With no script: lint an avatar and put it through the standard motions, or check a trajectory file
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// A .vrm, .glb or .gltf avatar, or builtin:mannequin
+    /// A .vrm, .glb or .gltf avatar, or builtin:mannequin; or a .csv, .parquet or positions .json, gzipped or not
     file: String,
     /// The solver model for an avatar: vrm, three-vrm or particle
     #[arg(long, default_value = "vrm")]
@@ -35,9 +37,14 @@ pub(super) struct Args {
     backend: BackendFlags,
     #[command(flatten)]
     out: OutFlags,
+    #[command(flatten)]
+    trajectory: TrajectoryFlags,
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
+    if args.trajectory.are_for(Path::new(&args.file))? {
+        return check_trajectory::run(&args.file, &args.trajectory, &args.faults, &args.out.out);
+    }
     let clock = Instant::now();
     let gltf = mannequin::document(&args.file, Path::new(""))?;
     let lab = args.backend.lab(&args.out.out)?;

@@ -1,6 +1,7 @@
 //! `springlab merge`.
 
 use super::flags::{BackendFlags, OutFlags};
+use super::stored::HistoryFlags;
 use super::{Cli, Command, Outcome};
 use crate::error::{At, Error, Result};
 use crate::report::Report;
@@ -22,6 +23,8 @@ pub(super) struct Args {
     folders: Vec<PathBuf>,
     #[command(flatten)]
     out: OutFlags,
+    #[command(flatten)]
+    history: HistoryFlags,
     // For the scenarios that are split over the shards, which are finished here.
     #[command(flatten)]
     backend: BackendFlags,
@@ -43,7 +46,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
             *scenario = finish(scenario, &args, &lab)?;
         }
     }
-    let code = report.publish(&args.out.out)?;
+    let code = args.history.publish(&mut report, &args.out.out, true, false)?;
     if args.open {
         args.out.open_report();
     }

@@ -3,10 +3,14 @@
 //! A command is one file with `Args`, whose doc comment is its help, and `run`; and one line in `commands!`.
 
 mod flags;
+mod stored;
 mod watch;
 
+mod accept;
 mod check;
+mod check_trajectory;
 mod completions;
+mod diff;
 mod doctor;
 mod export;
 mod inspect;
@@ -44,6 +48,8 @@ commands! {
     Check => check,
     Shrink => shrink,
     Export => export,
+    Diff => diff,
+    Accept => accept,
     Merge => merge,
     New => new,
     Doctor => doctor,

@@ -1,6 +1,7 @@
 //! `springlab run`.
 
 use super::flags::{BackendFlags, FaultFlags, OutFlags, SelectFlags};
+use super::stored::{BaselineFlags, HistoryFlags};
 use super::{Outcome, say, watch};
 use crate::error::{Error, Result};
 use crate::outcome;
@@ -35,6 +36,10 @@ pub(super) struct Args {
     pub backend: BackendFlags,
     #[command(flatten)]
     pub out: OutFlags,
+    #[command(flatten)]
+    baselines: BaselineFlags,
+    #[command(flatten)]
+    history: HistoryFlags,
     /// Run the I-th of N parts, counted from 1; `springlab merge` joins them
     #[arg(long, value_name = "I/N", value_parser = shard)]
     shard: Option<(usize, usize)>,
@@ -74,6 +79,31 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
 }
 
 impl Args {
+    /// A whole run with no fault, for a command that does its own reporting.
+    pub fn new(
+        paths: Vec<PathBuf>,
+        select: SelectFlags,
+        backend: BackendFlags,
+        out: OutFlags,
+        baselines: BaselineFlags,
+    ) -> Self {
+        let (faults, history) = (FaultFlags { fault: Vec::new() }, HistoryFlags::default());
+        Self {
+            paths,
+            select,
+            faults,
+            backend,
+            out,
+            baselines,
+            history,
+            shard: None,
+            animate: None,
+            list: false,
+            watch: false,
+            open: false,
+        }
+    }
+
     /// The scenarios that the arguments select, and the shard that they make up.
     pub fn agenda(&self, lab: &Arc<Lab>) -> Result<(Agenda, Option<Shard>)> {
         let mut agenda = Agenda::collect(lab, &self.select.selection(&self.paths, self.faults.faults()))?;
@@ -88,6 +118,8 @@ impl Args {
             let mut finished = job.run(lab);
             finished.value.replay = self.replay(job, &finished.asked);
             self.animate.iter().for_each(|&medium| attach_animation(&mut finished.value, medium));
+            let own_solvers = self.backend.engine.is_none() && self.backend.shader.is_none();
+            self.baselines.finish(job, &mut finished.value, own_solvers);
             condense(&mut finished.value);
             progress.scenario(&finished.value);
             finished
@@ -104,14 +136,14 @@ impl Args {
 
     /// The command that runs this one scenario again.
     fn replay(&self, job: &Job, asked: &BTreeSet<String>) -> Vec<String> {
-        [replay(job, &self.select, asked), self.faults.words(), self.backend.words()].concat()
+        [replay(job, &self.select, asked), self.faults.words(), self.backend.words(), self.baselines.words()].concat()
     }
 }
 
 /// The words that select one scenario, with the parameters that it asked for.
 pub(super) fn replay(job: &Job, select: &SelectFlags, asked: &BTreeSet<String>) -> Vec<String> {
     let mut words: Vec<String> = vec!["springlab".into(), "run".into(), job.origin.display().to_string()];
-    if job.broken().is_none() {
+    if job.broken().is_none() && !job.is_repro() {
         words.extend(["--filter".into(), exactly(&job.name)]);
     }
     let used = select.set.iter().filter(|(key, _)| asked.contains(key));
@@ -149,6 +181,7 @@ fn run_once(args: &Args, lab: &Arc<Lab>, inputs: &mut BTreeSet<PathBuf>) -> Resu
     report.started = started.duration_since(SystemTime::UNIX_EPOCH).ok().map(|since| since.as_secs());
     report.seconds = clock.elapsed().as_secs_f64();
     report.problems.extend(unused.iter().map(Error::to_string));
-    let code = report.publish(&args.out.out)?;
+    let partial = args.select.filter.is_some() || !args.select.tag.is_empty();
+    let code = args.history.publish(&mut report, &args.out.out, agenda.has_suite, partial)?;
     Ok(Outcome(code.max(unused.map_or(0, |error| error.exit_code()))))
 }

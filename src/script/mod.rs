@@ -11,6 +11,7 @@ mod avatar;
 mod checks;
 mod collider;
 mod context;
+mod data;
 mod events;
 mod failure;
 mod inspect;
@@ -44,6 +45,7 @@ fn library(lua: &Lua) -> Result<Table> {
     avatar::register(lua, &lab)?;
     checks::register(lua, &lab)?;
     collider::register(lua, &lab)?;
+    data::register(lua, &lab)?;
     run::register(lua)?;
     scenario::register(lua, &lab)?;
     simulate::register(lua, &lab)?;

@@ -84,7 +84,7 @@ impl Trajectory {
 
     /// Whether `path` is named like a file that [`Trajectory::read`] takes.
     pub fn is_file_name(path: &Path) -> bool {
-        !format_of(path).0.is_empty()
+        format_of(path) != ("", false)
     }
 
     /// Reads a CSV, Parquet or positions JSON file, gzipped or not, whatever it is called.

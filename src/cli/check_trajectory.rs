@@ -1,0 +1,66 @@
+//! `springlab check` on a trajectory file.
+
+use super::Outcome;
+use super::diff::{is_json_object, typed_command};
+use super::flags::FaultFlags;
+use crate::check::{Clearance, Stable};
+use crate::error::{Error, Result};
+use crate::imported::{self, Limits};
+use crate::mannequin;
+use crate::report::Report;
+use crate::trajectory::{Axes, Trajectory};
+use crate::vrm::LoadOptions;
+use std::path::Path;
+use std::time::Instant;
+
+/// The flags of `check` that are for a trajectory.
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "For a trajectory")]
+pub(super) struct TrajectoryFlags {
+    /// The avatar that was recorded; its colliders are placed where the file shows enough
+    #[arg(long, value_name = "FILE")]
+    avatar: Option<String>,
+    /// The file's axes: `gltf`, or `unity`
+    #[arg(long, default_value = "gltf")]
+    axes: Axes,
+    /// The most that a world coordinate may reach
+    #[arg(long, value_name = "METRES", value_parser = metres, default_value_t = Stable::default().max_coordinate)]
+    max_coordinate: f64,
+    /// The longest link between two spring bones
+    #[arg(long, value_name = "METRES", value_parser = metres, default_value_t = Stable::default().max_link)]
+    max_link: f64,
+    /// How deep a joint may be inside a collider
+    #[arg(long, value_name = "METRES", value_parser = metres, default_value_t = -Clearance::default().min)]
+    max_depth: f64,
+}
+
+impl TrajectoryFlags {
+    /// Whether `file` is a trajectory rather than an avatar. Of the two kinds of JSON, glTF is the object.
+    pub fn are_for(&self, file: &Path) -> Result<bool> {
+        let asked = self.avatar.is_some() || self.axes != Axes::default();
+        Ok(asked || (Trajectory::is_file_name(file) && !is_json_object(file)?))
+    }
+}
+
+/// A length that a check can be held to.
+pub(super) fn metres(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|metres| (0.0..f64::INFINITY).contains(metres)).ok_or("expected metres, such as 0.001")
+}
+
+pub(super) fn run(name: &str, flags: &TrajectoryFlags, faults: &FaultFlags, out: &Path) -> Result<Outcome> {
+    if !faults.fault.is_empty() {
+        return Err(Error::input("--fault", "a trajectory file is judged as it was recorded"));
+    }
+    let clock = Instant::now();
+    let load = |name: &String| mannequin::avatar(name, Path::new(""), &LoadOptions::default());
+    let avatar = flags.avatar.as_ref().map(load).transpose()?;
+    let limits = Limits {
+        stable: Stable { max_coordinate: flags.max_coordinate, max_link: flags.max_link, ..Stable::default() },
+        clearance: Clearance { min: -flags.max_depth, ..Clearance::default() },
+    };
+    let judged = imported::judge(name, Trajectory::read(name.as_ref(), flags.axes)?, avatar.as_ref(), &limits);
+    let mut outcome = judged.map_err(|error| error.within(name))?;
+    outcome.replay = typed_command();
+    let report = Report::new(format!("check {name}"), None, vec![outcome]);
+    Report { seconds: clock.elapsed().as_secs_f64(), ..report }.publish(out).map(Outcome)
+}

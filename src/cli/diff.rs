@@ -1,0 +1,124 @@
+//! `springlab diff`.
+
+use super::Outcome;
+use super::check_trajectory::metres;
+use super::flags::OutFlags;
+use crate::diff::{Figures, Side, changes, compare};
+use crate::error::{Error, Result};
+use crate::files;
+use crate::report::Report;
+use crate::trajectory::{Axes, Trajectory, pair_rows};
+use regex::Regex;
+use std::io::{BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+const EXAMPLES: &str = "\
+Examples:
+  springlab diff ours.parquet theirs.csv --tolerance 0.001
+  springlab diff ours.csv from-unity.csv --axes-b unity --bones Hair
+  springlab diff reports/monday reports/tuesday --out reports/changes";
+
+/// Above the rounding of a file with six decimals, anywhere within 50 m of the origin.
+const DEFAULT_TOLERANCE_M: f64 = 1e-5;
+
+/// Compare two trajectories, or two reports
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// A trajectory file, or the earlier report: its folder or its report.json
+    a: PathBuf,
+    /// Another of the same kind
+    b: PathBuf,
+    /// How far apart a bone may be in the two trajectories
+    #[arg(long, value_name = "METRES", value_parser = metres, default_value_t = DEFAULT_TOLERANCE_M)]
+    tolerance: f64,
+    /// Compare only the bones whose label matches in either trajectory
+    #[arg(long, value_name = "REGEX")]
+    bones: Option<Regex>,
+    /// The axes of A: `gltf`, or `unity`
+    #[arg(long, value_name = "AXES", default_value = "gltf")]
+    axes_a: Axes,
+    /// The axes of B
+    #[arg(long, value_name = "AXES", default_value = "gltf")]
+    axes_b: Axes,
+    #[command(flatten)]
+    out: OutFlags,
+}
+
+pub(super) fn run(args: Args) -> Result<Outcome> {
+    let clock = Instant::now();
+    let title = format!("diff {} {}", args.a.display(), args.b.display());
+    let mut report = match (is_report(&args.a)?, is_report(&args.b)?) {
+        (false, false) => of_trajectories(&args, title)?,
+        (true, true) => of_reports(&args, title)?,
+        (first, _) => {
+            let (report, other) = if first { (&args.a, &args.b) } else { (&args.b, &args.a) };
+            let cause =
+                format!("this is a report and {} is not; give two reports or two trajectories", other.display());
+            return Err(Error::input(report.display(), cause));
+        }
+    };
+    report.seconds = clock.elapsed().as_secs_f64();
+    report.publish(&out_folder(&args)).map(Outcome)
+}
+
+fn is_report(path: &Path) -> Result<bool> {
+    Ok(path.is_dir() || is_json_object(path)?)
+}
+
+/// Tells other JSON from a file of positions, which is a list.
+pub(super) fn is_json_object(path: &Path) -> Result<bool> {
+    let start = BufReader::new(files::decode(files::open(path, u64::MAX)?).take(1024));
+    Ok(start.bytes().map_while(Result::ok).find(|byte| !byte.is_ascii_whitespace()) == Some(b'{'))
+}
+
+/// `--out`, unless that holds one of the reports compared, which must not be replaced by their difference.
+fn out_folder(args: &Args) -> PathBuf {
+    let out = &args.out.out;
+    let report = out.join("report.json").canonicalize().ok();
+    let is_there =
+        |path: &&PathBuf| [path.join("report.json"), (*path).clone()].iter().any(|it| it.canonicalize().ok() == report);
+    if report.is_some() && [&args.a, &args.b].iter().any(is_there) { out.join("diff") } else { out.clone() }
+}
+
+fn of_trajectories(args: &Args, title: String) -> Result<Report> {
+    let (a, b) = rayon::join(|| Trajectory::read(&args.a, args.axes_a), || Trajectory::read(&args.b, args.axes_b));
+    let (mut a, mut b) = (a?, b?);
+    if let Some(pattern) = &args.bones {
+        (a, b) = (selected(&a, &b, pattern), selected(&b, &a, pattern));
+        if a.bones.is_empty() && b.bones.is_empty() {
+            return Err(Error::input("--bones", format!("`{pattern}` matches no bone of either file")));
+        }
+    }
+    let side = |path: &Path, trajectory| Side { name: path.display().to_string(), trajectory };
+    let mut outcome = compare(side(&args.a, a), side(&args.b, b), args.tolerance);
+    outcome.replay = typed_command();
+    Ok(Report::new(title, None, vec![outcome]))
+}
+
+/// The rows that match under their own label or their twin's.
+fn selected(own: &Trajectory, other: &Trajectory, pattern: &Regex) -> Trajectory {
+    let twins = pair_rows(&own.bones, &other.bones);
+    let twin_matches = |row: usize| twins[row].is_some_and(|twin| pattern.is_match(&other.bones[twin].label));
+    let rows = (0..own.bones.len()).filter(|&row| pattern.is_match(&own.bones[row].label) || twin_matches(row));
+    own.keep_rows(&rows.collect::<Vec<_>>())
+}
+
+/// The changes from A to B, with those scenarios of B in which something newly fails.
+fn of_reports(args: &Args, title: String) -> Result<Report> {
+    let earlier = Figures::of(&Report::read(&args.a)?, args.a.display().to_string());
+    // A report.json that was copied without its plots still has every figure.
+    let later = Report::read_with_files(&args.b).or_else(|_| Report::read(&args.b))?;
+    let found = changes(&[earlier], &Figures::of(&later, ""), false);
+    let mut scenarios = later.scenarios;
+    scenarios
+        .retain(|it| found.newly_failing.iter().any(|change| change.scenario == it.name && change.file == it.file));
+    Ok(Report { changes: Some(found), ..Report::new(title, later.adapter, scenarios) })
+}
+
+/// The command that is running, which is its own replay.
+pub(super) fn typed_command() -> Vec<String> {
+    let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    std::iter::once("springlab".to_owned()).chain(words).collect()
+}

@@ -1,0 +1,34 @@
+//! `lab.load_trajectory`.
+
+use super::arg::Arg;
+use super::avatar::Avatar;
+use super::context::Context;
+use super::object::define;
+use super::run::ScriptRun;
+use crate::error::Warning;
+use crate::imported::place_colliders;
+use crate::outcome::RunRecord;
+use crate::trajectory::{Axes, Trajectory};
+use mlua::{Lua, Result, Table, Value};
+use std::sync::Arc;
+
+pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
+    define(lua, lab, "load_trajectory", load_trajectory)
+}
+
+fn load_trajectory(lua: &Lua, (path, options): (Value, Value)) -> Result<ScriptRun> {
+    let (arg, context) = (Arg::new(lua, "load_trajectory", path), Context::of(lua));
+    let name: String = arg.read()?;
+    let (axes, avatar, label) = arg.with(options).options(|keys| {
+        let axes = keys.arg("axes").given().map(|axes| axes.choice(&Axes::NAMED)).transpose()?;
+        Ok((axes.unwrap_or_default(), keys.get::<Avatar>("avatar")?, keys.or("label", name.clone())?))
+    })?;
+    let mut trajectory = Trajectory::read(&context.input(lua, &name), axes)?;
+    let unplaced = match avatar {
+        Some(avatar) => place_colliders(&mut trajectory, &*avatar.as_loaded(lua)?)?,
+        None => None,
+    };
+    let warnings = unplaced.iter().map(|verdict| Warning::new("avatar", &verdict.detail)).collect();
+    let record = RunRecord::of_trajectory("file", Arc::new(trajectory));
+    ScriptRun::without_plan(lua, RunRecord { label: Some(label), warnings, ..record })
+}
