@@ -5,6 +5,7 @@ pub mod bake;
 pub mod battery;
 pub mod check;
 pub mod cli;
+pub mod devices;
 pub mod diff;
 pub mod drive;
 pub mod engine;

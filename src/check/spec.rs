@@ -1,7 +1,9 @@
 //! A check as data: its kind and its options.
 
 use super::scope::{Judged, Scope, Selection};
-use super::{Verdict, agreement, contact, motion, quantity, response, state, stepping, symmetry};
+use super::{
+    Verdict, agreement, contact, expressions, inputs, limbs, motion, quantity, response, state, stepping, symmetry,
+};
 use crate::error::{Error, Result};
 use crate::trajectory::Trajectory;
 use serde::{Deserialize, Serialize};
@@ -155,6 +157,16 @@ specs! {
     "same_when_reordered" => symmetry::SameWhenReordered,
     "same_across_versions" => symmetry::SameAcrossVersions,
     "repeatable" => symmetry::Repeatable,
+    "reach" => limbs::Reach,
+    "hold" => limbs::Hold,
+    "continuity" => limbs::Continuity,
+    "skeleton_lengths" => limbs::SkeletonLengths,
+    "inputs_accounted" => inputs::InputsAccounted,
+    "atomic_commit" => expressions::AtomicCommit,
+    "valid_weights" => expressions::ValidWeights,
+    "returns_to_neutral" => expressions::ReturnsToNeutral,
+    "says" => expressions::Says,
+    "same_expressions" => expressions::SameExpressions,
 }
 
 impl Spec {

@@ -18,6 +18,7 @@ pub use file::Axes;
 pub(crate) use file::Inflated;
 pub(crate) use label::Label;
 pub use pairing::pair_rows;
+pub(crate) use table::read_sheet;
 pub use table::{Column, Table, Texts};
 
 use glam::{DAffine3, Quat, Vec3};
