@@ -46,7 +46,10 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
     if args.backend.engine.is_some() {
-        return Err(Error::input("--engine", "faults are switched on in the lab's own solvers; use `springlab run --engine`"));
+        return Err(Error::input(
+            "--engine",
+            "faults are switched on in the lab's own solvers; use `springlab run --engine`",
+        ));
     }
     let (clock, out) = (Instant::now(), &args.out.out);
     let lab = Arc::new(args.backend.lab(out)?);
@@ -54,7 +57,9 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     let mut agenda = Agenda::collect(&lab, &args.select.selection(&paths, Faults::default()))?;
     let lockstep = args.backend.backend == Backend::Lockstep;
     let whole_catalogue = args.paths.is_empty() && args.select.filter.is_none() && args.select.tag.is_empty();
-    let replay = |job: &Job, asked: &BTreeSet<String>| [super::run::replay(job, &args.select, asked), args.backend.words()].concat();
+    let replay = |job: &Job, asked: &BTreeSet<String>| {
+        [super::run::replay(job, &args.select, asked), args.backend.words()].concat()
+    };
     // Lockstep shows the sound runs equal on every backend, so one backend can stand for all in the many faulty ones.
     let on_cpu = BackendFlags { backend: Backend::Scalar, require_gpu: false, shader: None, engine: None };
     let audit = Audit {

@@ -7,6 +7,7 @@ mod stored;
 mod watch;
 
 mod accept;
+mod audit;
 mod check;
 mod check_trajectory;
 mod completions;
@@ -43,6 +44,7 @@ macro_rules! commands {
 // In the order of `--help`.
 commands! {
     Run => run,
+    Audit => audit,
     Simulate => simulate,
     Inspect => inspect,
     Check => check,
