@@ -1,9 +1,12 @@
 //! The checks that hold for a sound solver on any avatar.
 
+use super::Trial;
 use super::survey::Survey;
 use crate::check::{self, Points, Spec, Status, Verdict};
 use crate::error::Result;
 use crate::outcome::Check;
+use crate::plan::Model;
+use crate::rig::{Chain, HumanBone};
 use crate::run::Run;
 
 /// The verdicts on the `index`-th run. A check with nothing to judge on this avatar is left out.
@@ -36,4 +39,25 @@ pub(super) fn judge(survey: &Survey, run: &Run, index: usize) -> Result<Vec<Chec
         }
     }
     Ok(checks)
+}
+
+/// Springs that stood still would pass every other check. Only a chain with a center may do so in a turn.
+pub(super) fn springs_respond(survey: &Survey, turn: &Trial) -> Result<Option<Check>> {
+    let off_axis = |point: &glam::DVec3| point.x.hypot(point.z) > 0.01 * survey.size();
+    let is_carried = |chain: &Chain| {
+        survey.hips_height().is_none()
+            || survey.lineage(chain).any(|node| node == survey.rig.humanoid[&HumanBone::Hips])
+    };
+    let must_swing = |chain: &Chain| {
+        let has_inertia = chain.center.is_none() && is_carried(chain);
+        has_inertia
+            && chain.points(&survey.world).windows(2).any(|link| off_axis(&link[1]) && link[0].distance(link[1]) > 0.01)
+    };
+    // The dead zone of `particle` can hide the swing of a stiff chain.
+    if turn.run.plan.settings.model == Model::Particle || !survey.rig.chains.iter().any(must_swing) {
+        return Ok(None);
+    }
+    let spec = Spec::from(check::Lag { min_degrees: Some(0.01), ..Default::default() });
+    let check = Check::new(spec.judge(&turn.run.trajectory, None)?, None, Some(turn.index));
+    Ok(Some(Check { spec: Some(spec), ..check }))
 }

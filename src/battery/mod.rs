@@ -56,6 +56,7 @@ pub fn examine(
         outcome.checks.extend(invariants::judge(&survey, &finished, index)?);
         runs.push(Trial { motion, run: finished, index });
     }
+    outcome.checks.extend(invariants::springs_respond(&survey, &runs[Motion::Turn as usize])?);
     outcome.findings.extend(troubles::find(&survey, &runs)?);
     outcome.findings.extend(troubles::limits(&survey, &runs, &run)?);
     outcome.tables.push(troubles::table(&survey, &runs)?);

@@ -1,8 +1,9 @@
-use super::corpus_rig;
+use super::{corpus_rig, run};
 use crate::support::Sandbox;
 use springlab::drive::clip;
 use springlab::mannequin;
-use springlab::rig::Version;
+use springlab::plan::{Actor, ClipPlay, Clock, Plan};
+use springlab::rig::{Rig, Version};
 use springlab::vrm::{self, LoadOptions};
 use std::path::Path;
 
@@ -38,4 +39,22 @@ fn what_cannot_be_written_is_refused_with_the_reason() {
     assert!(!sandbox.path("old.vrm").exists());
     export(mannequin::AVATAR, "own.vrm", &[]).exits(0);
     export("own.vrm", "./own.vrm", &[]).exits(2).says("this is the source");
+}
+
+#[test]
+fn a_real_avatar_moves_the_same_in_either_version() {
+    let running = |rig: &Rig| {
+        let clip = ClipPlay::new(mannequin::clip("builtin:run", Path::new("")).unwrap());
+        run(Plan::new(Actor { clip: Some(clip), ..Actor::new(rig.clone()) }, Clock::Steady { fps: 60.0, steps: 30 }))
+    };
+    for name in ["godette", "vipe_hero_307", "derived_v0_branching"] {
+        let Some(rig) = corpus_rig(&format!("avatars/{name}.vrm")) else { return };
+        let twin = |version| running(&vrm::convert(&rig, version, &LoadOptions::default()).unwrap());
+        let (original, new) = (running(&rig), twin(Version::Vrm1).trajectory);
+        assert_eq!(twin(Version::Vrm0).digest, original.digest, "{name}");
+        let labels =
+            |run: &springlab::trajectory::Trajectory| Vec::from_iter(run.bones.iter().map(|bone| bone.label.clone()));
+        assert_eq!(labels(&new), labels(&original.trajectory));
+        assert!(new.world.iter().zip(&original.trajectory.world).all(|(a, b)| a.distance(*b) < 1e-4), "{name}");
+    }
 }

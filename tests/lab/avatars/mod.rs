@@ -1,10 +1,12 @@
 //! Loading, exporting, inspecting, checking and shrinking.
 
+mod battery;
 mod clips;
 mod export;
 mod inspect;
 mod mutations;
 mod oracle;
+mod shrink;
 
 use springlab::plan::Plan;
 use springlab::rig::Rig;

@@ -1,7 +1,7 @@
 //! The solvers against trajectories from the real three-vrm.
 
 use super::run;
-use crate::support::shared;
+use crate::support::{repo, shared};
 use glam::{DQuat, DVec3};
 use springlab::mannequin;
 use springlab::plan::{Actor, ClipPlay, Clock, Model, Plan};
@@ -78,4 +78,10 @@ fn assert_within_tolerance(folder: &Path, assets: &Path) -> usize {
 fn every_corpus_case_is_within_its_tolerance() {
     let Some(oracle) = shared("oracle") else { return };
     assert!(assert_within_tolerance(&oracle.join("expected"), &oracle) > 100);
+}
+
+#[test]
+fn the_mannequin_moves_as_its_export_does_in_three_vrm() {
+    let goldens = repo("tests/lab/avatars/goldens");
+    assert_eq!(assert_within_tolerance(&goldens, &goldens), 8);
 }

@@ -1,0 +1,88 @@
+use crate::support::{Sandbox, shared};
+use serde_json::{Value, json};
+use springlab::mannequin;
+use std::path::Path;
+
+/// The mannequin with three of its chains, after `edit` to its springs.
+fn avatar(sandbox: &Sandbox, edit: impl Fn(&mut Value)) {
+    let mut gltf = mannequin::document(mannequin::AVATAR, Path::new("")).unwrap();
+    let springs = &mut gltf.json["extensions"]["VRMC_springBone"];
+    springs["springs"].as_array_mut().unwrap().drain(1..32);
+    edit(springs);
+    sandbox.write("avatar.vrm", gltf.to_glb().unwrap());
+}
+
+/// The scenario that `check` reports, having exited with `code`.
+fn checked(sandbox: &Sandbox, args: &[&str], code: i32) -> Value {
+    sandbox.run([&["check", "--backend", "scalar", "--out", "out"], args].concat()).exits(code);
+    sandbox.json("out/report.json")["scenarios"][0].take()
+}
+
+fn warnings(scenario: &Value) -> Vec<(&str, &str)> {
+    let warnings = scenario["findings"].as_array().unwrap().iter().filter(|it| it["severity"] == "warning");
+    warnings.map(|it| (it["chain"].as_str().unwrap_or_default(), it["trouble"].as_str().unwrap())).collect()
+}
+
+#[test]
+fn the_mannequin_is_healthy_under_every_model() {
+    for model in ["vrm", "three-vrm", "particle"] {
+        let scenario = checked(&Sandbox::new(), &[mannequin::AVATAR, "--model", model], 0);
+        assert_eq!(warnings(&scenario), [], "{model}");
+        let motions = scenario["runs"].as_array().unwrap().iter().map(|run| run["label"].as_str().unwrap());
+        assert_eq!(Vec::from_iter(motions), ["stand", "walk", "run", "jump", "turn", "teleport"]);
+    }
+}
+
+#[test]
+fn a_trouble_is_laid_at_its_chain_with_the_setting_to_look_at() {
+    let sandbox = Sandbox::new();
+    avatar(&sandbox, |springs| {
+        springs["springs"][0]["joints"][0]["hitRadius"] = json!(0.055);
+        springs["springs"][1]["joints"]
+            .as_array_mut()
+            .unwrap()
+            .iter_mut()
+            .for_each(|joint| joint["dragForce"] = json!(0));
+    });
+    let scenario = checked(&sandbox, &["avatar.vrm"], 0);
+    assert_eq!(warnings(&scenario)[..2], [("hair1", "starts inside a collider"), ("hair1", "moves at rest")]);
+    let of = |trouble: &str| {
+        Vec::from_iter(scenario["findings"].as_array().unwrap().iter().filter(|it| it["trouble"] == trouble))
+    };
+    assert!(of("starts inside a collider")[0]["advice"].as_str().unwrap().contains("`hitRadius` from 55"));
+    assert_eq!(Vec::from_iter(of("slow to settle").iter().map(|it| &it["chain"])), ["skirt15"]);
+    assert!(sandbox.read("out/index.html").contains("starts inside a collider"));
+}
+
+#[test]
+fn a_broken_solver_fails_the_battery() {
+    let sandbox = Sandbox::new();
+    avatar(&sandbox, |_| {});
+    for fault in ["rotation-not-normalized", "physics-off"] {
+        assert_eq!(checked(&sandbox, &["avatar.vrm", "--fault", fault], 1)["status"], "fail");
+    }
+}
+
+#[test]
+fn an_avatar_with_no_springs_is_never_a_pass() {
+    let sandbox = Sandbox::new();
+    avatar(&sandbox, |springs| springs["springs"] = json!([]));
+    assert_eq!(checked(&sandbox, &["avatar.vrm"], 2)["status"], "error");
+}
+
+#[test]
+fn every_corpus_avatar_passes_and_shows_what_only_motion_can() {
+    let Some(corpus) = shared("corpus") else { return };
+    let expected = [
+        ("godette.vrm", "moves at rest"),
+        ("constraint_twist.vrm", "sensitive"),
+        ("derived_v1_dressed.vrm", "sensitive"),
+    ];
+    for file in ["avatars", "rigs"].into_iter().flat_map(|folder| std::fs::read_dir(corpus.join(folder)).unwrap()) {
+        let path = file.unwrap().path();
+        let scenario = checked(&Sandbox::new(), &[path.to_str().unwrap()], 0);
+        for (name, trouble) in expected.into_iter().filter(|(name, _)| path.ends_with(name)) {
+            assert!(scenario["findings"].as_array().unwrap().iter().any(|it| it["trouble"] == trouble), "{name}");
+        }
+    }
+}
