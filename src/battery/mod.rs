@@ -5,6 +5,7 @@
 
 mod defects;
 mod invariants;
+mod limits;
 mod motions;
 mod survey;
 mod traits;
@@ -12,7 +13,7 @@ mod troubles;
 
 use crate::error::{Error, Result};
 use crate::outcome::{Finding, Outcome, RunRecord};
-use crate::plan::{Actor, Plan};
+use crate::plan::{Actor, Model, Plan, Velocity};
 use crate::rig::Rig;
 use crate::run::Run;
 use motions::Motion;
@@ -51,6 +52,9 @@ pub fn examine(
     for motion in Motion::ALL {
         let mut plan = motion.plan(&actor, &survey)?;
         setup(&mut plan);
+        if plan.settings.model == Model::Particle {
+            plan.actors[0].velocity = Velocity::Root;
+        }
         let finished = run(plan)?;
         let index = outcome.add_run(RunRecord { label: Some(motion.name().into()), ..RunRecord::from(&finished) });
         outcome.checks.extend(invariants::judge(&survey, &finished, index)?);
@@ -58,7 +62,7 @@ pub fn examine(
     }
     outcome.checks.extend(invariants::springs_respond(&survey, &runs[Motion::Turn as usize])?);
     outcome.findings.extend(troubles::find(&survey, &runs)?);
-    outcome.findings.extend(troubles::limits(&survey, &runs, &run)?);
+    outcome.findings.extend(limits::find(&survey, &runs, &run)?);
     outcome.tables.push(troubles::table(&survey, &runs)?);
     outcome.conclude();
     Ok(())

@@ -60,7 +60,6 @@ impl Motion {
             };
             plan.actors[0].root = plan.clock.times().into_iter().map(root).collect();
             plan.actors[0].clip = has_humanoid.then_some(play);
-            plan.actors[0].velocity = crate::plan::Velocity::Root;
         }
         Ok(plan)
     }

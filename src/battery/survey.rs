@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3};
 use std::collections::BTreeMap;
 
 /// A list in a sentence stops after this many names.
-const NAMES_SHOWN: usize = 6;
+const NAMES_SHOWN: usize = 4;
 
 pub(super) struct Survey {
     /// Its chains have unique names.
@@ -23,7 +23,7 @@ impl Survey {
     pub fn new(rig: &Rig) -> Result<Self> {
         let (hierarchy, labels, mut rig) = (Hierarchy::new(rig)?, rig.labels(), rig.clone());
         name_apart(&mut rig.chains, |chain, _| labels[chain.joints[0].node].clone());
-        name_apart(&mut rig.chains, |_, number| format!("chain {}", number + 1));
+        name_apart(&mut rig.chains, |chain, number| format!("{} (chain {})", chain.name, number + 1));
         let mut swung_by = vec![None; rig.nodes.len()];
         for (number, chain) in rig.chains.iter().enumerate() {
             chain.joints[..chain.links()].iter().for_each(|joint| swung_by[joint.node] = Some(number));
@@ -73,15 +73,12 @@ impl Survey {
     }
 }
 
-/// Adds `detail` to each name that several chains have.
-fn name_apart(chains: &mut [Chain], detail: impl Fn(&Chain, usize) -> String) {
+/// Renames the chains that share their name with another.
+fn name_apart(chains: &mut [Chain], rename: impl Fn(&Chain, usize) -> String) {
     let mut uses: BTreeMap<String, usize> = BTreeMap::new();
     chains.iter().for_each(|chain| *uses.entry(chain.name.clone()).or_default() += 1);
-    for (number, chain) in chains.iter_mut().enumerate() {
-        let detail = detail(chain, number);
-        if uses[&chain.name] > 1 && detail != chain.name {
-            chain.name = format!("{} ({detail})", chain.name);
-        }
+    for (number, chain) in chains.iter_mut().enumerate().filter(|(_, chain)| uses[&chain.name] > 1) {
+        chain.name = rename(chain, number);
     }
 }
 

@@ -1,26 +1,20 @@
 //! What the motions show about each chain.
 
 use super::Trial;
-use super::motions::{FPS, HOLD_S, Motion, TELEPORT_FRAMES};
-use super::survey::{Survey, finding, listed, of_chain};
-use crate::check::{self, Curve, Quantity, Rest, Spec, Status, Verdict, amount};
+use super::motions::{HOLD_S, Motion};
+use super::survey::{Survey, finding, of_chain};
+use crate::check::{self, Curve, Quantity, Rest, Spec, Status, Verdict};
 use crate::error::Result;
 use crate::outcome::{Finding, Severity, Table};
-use crate::plan::{Model, Plan};
-use crate::rig::{Chain, Transform};
-use crate::run::Run;
+use crate::rig::Chain;
 use crate::trajectory::{BoneKind, Trajectory};
-use glam::DVec3;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
 /// A depth or movement under this, in metres for an adult, is lost under the mesh.
-const VISIBLE_M: f64 = 0.01;
+pub(super) const VISIBLE_M: f64 = 0.01;
 /// The most findings that keep their plot, which bounds the page.
 const MAX_PLOTS: usize = 60;
-/// The root is shaken by this much, in metres, to find chains that amplify small errors.
-const SHAKE_M: f64 = 1e-5;
-const SENSITIVE_GAIN: f64 = 30.0;
 
 /// A way for a chain to be in trouble: a check that it may fail in some of the motions.
 struct Probe {
@@ -31,6 +25,8 @@ struct Probe {
     spec: Spec,
 }
 
+const PUSHED: &str = "A collider pushes it or its carrier: look at `hitRadius` and `colliderGroups`";
+const STILL: &[Motion] = &[Motion::Stand];
 const MOVING: &[Motion] = &[Motion::Walk, Motion::Run, Motion::Jump, Motion::Turn];
 
 fn probes(survey: &Survey, chain: &Chain) -> Vec<Probe> {
@@ -42,7 +38,7 @@ fn probes(survey: &Survey, chain: &Chain) -> Vec<Probe> {
         motions,
         spec,
     };
-    let at_rest = check::StaysAtRest { max: 0.1 * visible, ..Default::default() }.into();
+    let at_rest = |max| check::StaysAtRest { max, ..Default::default() }.into();
     let last_second = Some([HOLD_S - 1.0, HOLD_S]);
     let jitter =
         check::Stays { y: Quantity::Step, max: Some(0.02 * visible), seconds: last_second, ..Default::default() };
@@ -58,23 +54,17 @@ fn probes(survey: &Survey, chain: &Chain) -> Vec<Probe> {
         match chain.joints.iter().any(|joint| joint.params.gravity != 0.0) {
             true => probe(
                 Severity::Note,
-                "moves at rest",
-                &[Motion::Stand],
-                at_rest,
-                "Expected under `gravityPower`; warm up before showing it",
+                "sags at rest",
+                STILL,
+                at_rest(2.0 * visible),
+                "Lower `gravityPower`, or warm up before showing it",
             ),
-            false => probe(
-                Severity::Warning,
-                "moves at rest",
-                &[Motion::Stand],
-                at_rest,
-                "A collider pushes it or its carrier: look at `hitRadius` and `colliderGroups`",
-            ),
+            false => probe(Severity::Warning, "moves at rest", STILL, at_rest(0.1 * visible), PUSHED),
         },
         probe(
             Severity::Warning,
             "never comes to rest",
-            &[Motion::Stand],
+            STILL,
             jitter.into(),
             "Raise `dragForce`, or move apart the colliders that it is caught between",
         ),
@@ -111,7 +101,7 @@ fn probes(survey: &Survey, chain: &Chain) -> Vec<Probe> {
 }
 
 /// The trajectory's rows of each chain.
-fn rows_by_chain(survey: &Survey, run: &Trajectory) -> Vec<Vec<usize>> {
+pub(super) fn rows_by_chain(survey: &Survey, run: &Trajectory) -> Vec<Vec<usize>> {
     let rows: BTreeMap<_, usize> =
         run.bones.iter().map(|bone| (bone.node, bone.kind == BoneKind::Tail)).zip(0..).collect();
     let of_chain = |chain: &Chain| {
@@ -175,71 +165,8 @@ fn is_whole(trial: &Trial) -> bool {
     trial.run.trajectory.frames.last() == Some(&trial.run.plan.clock.steps())
 }
 
-fn peak_lag(run: &Trajectory, frames: Option<[u32; 2]>) -> Result<f64> {
+pub(super) fn peak_lag(run: &Trajectory, frames: Option<[u32; 2]>) -> Result<f64> {
     Ok(Curve { y: Quantity::LagDistance, frames, ..Curve::default() }.summary(run)?.max)
-}
-
-/// The known limits of the algorithm, each as one finding that names the chains that show it.
-pub(super) fn limits(survey: &Survey, trials: &[Trial], run: &impl Fn(Plan) -> Result<Run>) -> Result<Vec<Finding>> {
-    let (running, teleport) = (&trials[Motion::Run as usize], &trials[Motion::Teleport as usize]);
-    let (plan, visible) = (&*running.run.plan, VISIBLE_M * survey.size());
-    let rows = rows_by_chain(survey, &running.run.trajectory);
-    let mut findings = Vec::new();
-    let mut note = |trouble, trial: &Trial, distances: Vec<f64>, limit: f64, how: &str, advice| {
-        let mut over: Vec<(f64, &str)> =
-            distances.into_iter().zip(&survey.rig.chains).map(|(far, chain)| (far, chain.name.as_str())).collect();
-        over.retain(|&(distance, _)| distance > limit);
-        over.sort_by(|a, b| b.0.total_cmp(&a.0));
-        if let Some(&(worst, _)) = over.first() {
-            let names: Vec<&str> = over.iter().map(|&(_, name)| name).collect();
-            let detail = format!("{how} by up to {}: {}", amount(worst, "m"), listed(&names));
-            findings.push(Finding { run: Some(trial.index), ..finding(Severity::Note, trouble, detail, advice) });
-        }
-    };
-    let apart = |twin: Plan| -> Result<Vec<f64>> {
-        let (other, agrees) =
-            (run(twin)?.trajectory, Spec::from(check::Agrees { tolerance: visible, ..Default::default() }));
-        let distance = |rows: &Vec<usize>| agrees.judge(&running.run.trajectory.keep_rows(rows), Some(&other));
-        rows.iter().map(|rows| Ok(distance(rows)?.measured.unwrap_or_default())).collect()
-    };
-
-    let whip =
-        |rows: &Vec<usize>| peak_lag(&teleport.run.trajectory.keep_rows(rows), Some([TELEPORT_FRAMES[1], u32::MAX]));
-    let (whips, how) = (rows.iter().map(whip).collect::<Result<_>>()?, "a teleport with no reset throws chains");
-    note(
-        "whips after a teleport",
-        teleport,
-        whips,
-        10.0 * visible,
-        how,
-        "Reset the springs after moving the avatar, or set `center`",
-    );
-    if let Some(slower) = Spec::from(check::SameAtRate { fps: Some(FPS / 2.0), ..Default::default() }).twin(plan)? {
-        let advice = "Drag acts once a step; step the springs at a fixed rate";
-        note("depends on the frame rate", running, apart(slower)?, visible, "at 30 fps, the run differs", advice);
-    }
-    if plan.settings.model == Model::Vrm {
-        let mut stale = plan.clone();
-        stale.settings.model = Model::ThreeVrm;
-        let advice =
-            "three-vrm measures each bone to last frame's position; `--model three-vrm` shows what web users see";
-        note("differs in three-vrm", running, apart(stale)?, visible, "under three-vrm, the run differs", advice);
-    }
-    let how = format!("shaking the root by {} changes the run", amount(SHAKE_M, "m"));
-    let advice = "No two engines will agree on these for long; raise `dragForce`";
-    note("sensitive", running, apart(shaken(plan))?, SENSITIVE_GAIN * SHAKE_M, &how, advice);
-    Ok(findings)
-}
-
-fn shaken(plan: &Plan) -> Plan {
-    let shake = |frame: u32| {
-        let root = *plan.actors[0].root.at(frame);
-        let offset = DVec3::new(1.3, 2.1, 2.9).map(|pace| libm::sin(pace * f64::from(frame))) * SHAKE_M;
-        Transform { translation: root.translation + offset, ..root }
-    };
-    let mut plan = plan.clone();
-    plan.actors[0].root = (0..=plan.clock.steps()).map(shake).collect();
-    plan
 }
 
 /// Each chain's first settings, and how far it swings in each motion.

@@ -4,16 +4,13 @@ use super::flags::{BackendFlags, FaultFlags};
 use super::{Outcome, say};
 use crate::check::Status;
 use crate::error::{Error, Result};
-use crate::mannequin;
+use crate::mannequin::{self, jump, sway};
 use crate::plan::{Actor, ClipPlay, Clock, MAX_FRAMES, Model, Plan};
 use crate::report::{Animation, Medium};
-use crate::rig::Transform;
 use crate::run::Run;
 use crate::trajectory::Trajectory;
 use crate::vrm::LoadOptions;
-use glam::{DQuat, DVec3};
 use regex::Regex;
-use std::f64::consts::PI;
 use std::path::{Path, PathBuf};
 
 /// Run one avatar with no script, and write its trajectory
@@ -102,16 +99,6 @@ fn plan(args: &Args) -> Result<Plan> {
     let mut plan = Plan { faults, humanoid: args.humanoid, ..Plan::new(actor, clock) };
     plan.settings.model = args.model;
     Ok(plan)
-}
-
-fn sway(time: f64) -> Transform {
-    let translation = DVec3::new(0.25 * libm::sin(2.0 * PI * time), 0.0, 0.15 * libm::sin(PI * time));
-    Transform { rotation: DQuat::from_rotation_y(0.8 * libm::sin(1.5 * PI * time)), ..Transform::at(translation) }
-}
-
-fn jump(time: f64) -> Transform {
-    let airborne = (time % 1.0 / 0.6).min(1.0);
-    Transform::at(DVec3::Y * (1.6 * airborne * (1.0 - airborne)))
 }
 
 /// Prints what was run, and returns whether the backends agreed and the run stayed finite.

@@ -2,6 +2,7 @@
 
 mod body;
 mod clips;
+mod drives;
 
 use crate::drive::clip::{self, Clip};
 use crate::error::{Error, Result, unknown};
@@ -10,6 +11,7 @@ use crate::vrm::{self, Gltf, LoadOptions};
 use std::path::Path;
 
 pub use body::rig;
+pub use drives::{jump, sway};
 
 const PREFIX: &str = "builtin:";
 

@@ -168,7 +168,7 @@ impl Report {
         }
         let mut chains: Vec<_> = chains.into_iter().collect();
         chains.iter_mut().for_each(|(_, found)| found.sort_by_key(|(_, finding)| Reverse(finding.severity)));
-        chains.sort_by_key(|(chain, found)| (chain.is_some(), Reverse((found[0].1.severity, found.len()))));
+        chains.sort_by_key(|(chain, found)| (Reverse(found[0].1.severity), chain.is_some(), Reverse(found.len())));
         chains
     }
 

@@ -93,14 +93,16 @@ pub fn shrink(lab: &Arc<Lab>, outcome: &Outcome, check: &Check, deadline: Instan
         refuse("it no longer fails once the avatar is a plain rig: it needs the humanoid's rows, or the file's version")
     })?;
     let mut search = Search { lab, goal, case, verdict, deadline, trials: 0 };
-    search.reduce()?;
-    // A smoother motion can do with fewer frames, so the search goes round once more.
+    search.follow_verdict()?;
+    // Each cut uses up some of the failure's margin, so what a reader gains most from goes first: parts, then
+    // keyframes, then frames.
+    search.reduce(&[])?;
     if let Some((_, smoothed, verdict)) =
         search.first_written(TOLERANCES.map(|tolerance| Style { tolerance, decimals: None }))?
     {
         (search.case, search.verdict) = (smoothed, verdict);
-        search.reduce()?;
     }
+    search.reduce(&[time::cut_end, time::cut_start])?;
     let complete = Instant::now() < deadline;
     let lost = || refuse("the smallest case no longer fails once it is written as a script");
     let (thinned, ..) =
@@ -140,18 +142,22 @@ impl Search<'_> {
         Ok(true)
     }
 
-    /// Cuts until no single cut is left that keeps the failure.
-    fn reduce(&mut self) -> Result<()> {
-        // The verdict says where to look, and these two guesses usually remove nearly everything.
+    /// The verdict says where to look, and these two guesses usually remove nearly everything.
+    fn follow_verdict(&mut self) -> Result<()> {
         if let Some(frame) = self.verdict.frame {
             self.cut_time(time::cut_end, self.case.runs[0].plan.clock.steps().saturating_sub(frame))?;
         }
         if let Some(bone) = self.verdict.bone.clone() {
             self.adopt(self.case.edited(|plan| cuts::keep_chains_of(plan, &bone))?)?;
         }
+        Ok(())
+    }
+
+    /// Cuts parts, and frames by `time_cuts`, until no single cut is left that keeps the failure.
+    fn reduce(&mut self, time_cuts: &[time::Cut]) -> Result<()> {
         loop {
             let before = self.case.clone();
-            for cut in [time::cut_end, time::cut_start] {
+            for &cut in time_cuts {
                 let mut frames = self.case.runs[0].plan.clock.steps().next_power_of_two();
                 while frames > 0 {
                     frames /= if self.cut_time(cut, frames)? { 1 } else { 2 };
@@ -164,7 +170,7 @@ impl Search<'_> {
         }
     }
 
-    fn cut_time(&mut self, cut: fn(&Case, u32) -> Case, frames: u32) -> Result<bool> {
+    fn cut_time(&mut self, cut: time::Cut, frames: u32) -> Result<bool> {
         if frames >= self.case.runs[0].plan.clock.steps() {
             return Ok(false);
         }

@@ -7,6 +7,9 @@ use std::ops::RangeInclusive;
 /// Two times closer than this, in seconds, fall on the same frame.
 const SAME_TIME: f64 = 1e-9;
 
+/// Takes this many frames from a case.
+pub(super) type Cut = fn(&Case, u32) -> Case;
+
 /// `case` without its last `frames`.
 pub(super) fn cut_end(case: &Case, frames: u32) -> Case {
     keep(case, 0..=case.runs[0].plan.clock.steps() - frames)

@@ -42,7 +42,7 @@ fn a_trouble_is_laid_at_its_chain_with_the_setting_to_look_at() {
             .as_array_mut()
             .unwrap()
             .iter_mut()
-            .for_each(|joint| joint["dragForce"] = json!(0));
+            .for_each(|joint| (joint["dragForce"], joint["stiffness"]) = (json!(0), json!(0.05)));
     });
     let scenario = checked(&sandbox, &["avatar.vrm"], 0);
     assert_eq!(warnings(&scenario)[..2], [("hair1", "starts inside a collider"), ("hair1", "moves at rest")]);

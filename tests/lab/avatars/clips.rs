@@ -34,8 +34,8 @@ fn a_cmu_capture_keeps_its_limb_directions_and_its_height() {
         let off = (at(to) - at(from)).angle_between(DVec3::from(direction)).to_degrees();
         assert!(off < 0.1, "{from:?} is {off} degrees off");
     }
-    let toes = at(LeftToes).y.min(at(RightToes).y);
-    assert!((-0.05..0.15).contains(&toes), "the lower foot is {toes} m high");
+    // The file has the hips at (2.550, 18.641, 22.991) on legs 16.75 units long; the mannequin's are 0.92 m.
+    assert!(at(Hips).distance(DVec3::new(2.55, 18.641, 22.991) * 0.92 / 16.75) < 0.02, "{}", at(Hips));
 }
 
 #[test]

@@ -2,25 +2,19 @@
 
 use super::run;
 use crate::support::{repo, shared};
-use glam::{DQuat, DVec3};
+use glam::DVec3;
 use springlab::mannequin;
 use springlab::plan::{Actor, ClipPlay, Clock, Model, Plan};
 use springlab::rig::Transform;
 use springlab::trajectory::{BoneKind, Trajectory};
 use springlab::vrm::LoadOptions;
 use std::collections::HashMap;
-use std::f64::consts::PI;
 use std::path::Path;
 
-/// The oracle's drives, from its README.
-fn root(drive: &str, t: f64) -> Transform {
-    let u = (t % 1.0 / 0.6).min(1.0);
+fn root(drive: &str, time: f64) -> Transform {
     match drive {
-        "sway" => Transform {
-            rotation: DQuat::from_rotation_y(0.8 * (1.5 * PI * t).sin()),
-            ..Transform::at(DVec3::new(0.25 * (2.0 * PI * t).sin(), 0.0, 0.15 * (PI * t).sin()))
-        },
-        "jump" => Transform::at(DVec3::Y * 1.6 * u * (1.0 - u)),
+        "sway" => mannequin::sway(time),
+        "jump" => mannequin::jump(time),
         _ => Transform::IDENTITY,
     }
 }

@@ -91,7 +91,7 @@ fn a_check_on_a_whole_window_keeps_its_window() {
     let sandbox = Sandbox::new();
     scenario(
         &sandbox,
-        "local rig = lab.rig { chains = { { at = { 0, 1.5, 0 }, links = 3, length = 0.1, drag = 0 } } }
+        "local rig = lab.rig { chains = { { at = { 0, 1.5, 0 }, links = 3, length = 0.1, drag = 0, stiffness = 0.05 } } }
          local root = { position = lab.keyframes { { 0, { 0, 0, 0 } }, { 0.2, { 0.1, 0, 0 } } } }
          lab.check.no_flutter(lab.simulate { avatar = rig, root = root, seconds = 4 }, { frames = { 120, 180 } })",
     );
