@@ -53,9 +53,8 @@ lint_js() {
   find_files '*.js' '*.mjs' '*.css'
   if $fix; then biome check --write --config-path .ci/biome.json "${files[@]}" >/dev/null 2>&1 || true; fi
   try biome check --error-on-warnings --config-path .ci/biome.json "${files[@]}"
-  for package in adapters/*/package.json; do
-    if [ -f "$package" ] && [ ! -d "${package%/*}/node_modules" ]; then npm ci --silent --prefix "${package%/*}"; fi
-  done
+  # They bring the types of what the adapter imports.
+  want_test_peers
   find_files '*.js' '*.mjs' ':!tests'
   try tsc --noEmit --allowJs --checkJs --strict --skipLibCheck --maxNodeModuleJsDepth 0 --target es2023 \
     --module preserve --moduleResolution bundler --typeRoots "$tools/npm/node_modules/@types" --types node "${files[@]}"

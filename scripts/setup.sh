@@ -38,6 +38,24 @@ need_compilers() {
   have cc || debian gcc libc6-dev || exit 3
 }
 
+# The independent programs that some tests compare with. A test that lacks its own says so.
+want_test_peers() {
+  local adapter=adapters/three-vrm
+  if have npm && [ ! -d target/validator/node_modules/gltf-validator ]; then
+    note "installing the Khronos glTF validator into target/validator"
+    npm install --silent --prefix target/validator gltf-validator@2.0.0-dev.3.10 || true
+  fi
+  if have npm && [ -f $adapter/package.json ] && [ ! -d $adapter/node_modules ]; then
+    note "installing three-vrm into $adapter"
+    npm ci --silent --prefix $adapter || true
+  fi
+  if python3 -m pip --version >/dev/null 2>&1 && [ ! -d target/python/pythonosc ]; then
+    note "installing python-osc into target/python"
+    python3 -m pip install --quiet --disable-pip-version-check --target target/python 'python-osc==1.*' || true
+  fi
+  export PYTHONPATH="$PWD/target/python${PYTHONPATH:+:$PYTHONPATH}"
+}
+
 # A software Vulkan driver, if the given springlab finds no adapter. Without one, springlab goes on with the CPU.
 want_gpu() {
   "$@" doctor --require-gpu >/dev/null 2>&1 && return 0

@@ -12,6 +12,7 @@ if ! cargo nextest --version >/dev/null 2>&1; then
 fi
 cargo build --locked
 want_gpu cargo run --quiet --locked --
+want_test_peers
 
 SPRINGLAB_NOT_RUN_LOG=$(mktemp)
 export SPRINGLAB_NOT_RUN_LOG

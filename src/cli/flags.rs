@@ -98,7 +98,7 @@ impl FaultFlags {
 /// `--filter`, `--tag` and `--set`.
 #[derive(clap::Args, Clone, Debug)]
 pub(super) struct SelectFlags {
-    /// Only the scenarios whose name or file matches
+    /// Only the scenarios whose name matches or, if none does, whose file does
     #[arg(long, value_name = "REGEX")]
     pub filter: Option<Regex>,
     /// Only the scenarios with this tag; may be repeated

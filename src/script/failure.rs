@@ -54,11 +54,14 @@ fn full_name<'a>(short: &str, files: &'a [String]) -> Option<&'a String> {
     })
 }
 
-/// Adds the reason to Lua's message about a library that the sandbox leaves out.
+/// Adds the reason to Lua's message about a library that the sandbox leaves out, or a byte that it cannot show.
 fn hinted(message: &str) -> String {
     let absent = ["io", "os", "debug", "package", "dofile", "loadfile", "collectgarbage"];
     match absent.iter().find(|name| message.ends_with(&format!("nil value (global '{name}')"))) {
         Some(name) => format!("`{name}` is not available: a scenario depends on its own files alone"),
+        None if message.contains(r" near '<\") => {
+            format!("{message}: a no-break space, curly quote or other character that is not ASCII stands in the code")
+        }
         None => message.to_owned(),
     }
 }

@@ -51,6 +51,8 @@ pub struct Finished<T> {
 struct Declarations {
     bodies: Vec<(Declared, Function)>,
     names: HashSet<String>,
+    /// The scenario that is to be run. The others are passed over at once, as each of them evaluates the file too.
+    only: Option<String>,
 }
 
 impl Script {
@@ -69,7 +71,7 @@ impl Script {
         &self.text
     }
 
-    /// The scenarios that it declares, none of which is run.
+    /// The scenarios that it declares, none of which is run. A module has none.
     pub fn scenarios(&self, lab: &Arc<Lab>, variant: &Variant) -> Finished<Result<Vec<Declared>>> {
         let list = |_: &Lua, bodies: Vec<(Declared, _)>| Ok(bodies.into_iter().map(|(declared, _)| declared).collect());
         let Finished { value: (listed, _), asked, inputs } = self.evaluate(lab, variant, None, list);
@@ -79,14 +81,13 @@ impl Script {
     /// Runs one of them in a fresh state. An error ends it, and is part of its outcome.
     pub fn run(&self, lab: &Arc<Lab>, variant: &Variant, scenario: &Declared) -> Finished<Outcome> {
         let body = |lua: &Lua, bodies: Vec<(Declared, Function)>| {
-            let found = bodies.into_iter().find(|(declared, _)| declared.name == scenario.name);
-            let (_, body) = found.ok_or_else(|| mlua::Error::runtime("the script no longer declares this scenario"))?;
+            let (_, body) = bodies.first().ok_or_else(|| mlua::Error::runtime("the script no longer declares it"))?;
             let context = Context::of(lua);
             context.outcome().name.clone_from(&scenario.name);
             context.in_body.set(true);
             body.call::<()>(()).or_else(|error| if context.deferred.get() { Ok(()) } else { Err(error) })
         };
-        let Finished { value: (ended, recorded), asked, inputs } = self.evaluate(lab, variant, scenario.line, body);
+        let Finished { value: (ended, recorded), asked, inputs } = self.evaluate(lab, variant, Some(scenario), body);
         let Declared { name, line, tags, .. } = scenario.clone();
         let file = self.path.display().to_string();
         let mut outcome = Outcome { name, file, line, tags, params: variant.params.clone(), ..recorded };
@@ -97,12 +98,12 @@ impl Script {
         Finished { value: outcome, asked, inputs }
     }
 
-    /// Runs the top level, then `then`. An error with no line of its own is blamed on `line`.
+    /// Runs the top level, then `then`. An error with no line of its own is blamed on `scenario`'s.
     fn evaluate<T>(
         &self,
         lab: &Arc<Lab>,
         variant: &Variant,
-        line: Option<u32>,
+        scenario: Option<&Declared>,
         then: impl FnOnce(&Lua, Vec<(Declared, Function)>) -> mlua::Result<T>,
     ) -> Finished<(Result<T>, Outcome)> {
         let file = self.path.display();
@@ -114,7 +115,8 @@ impl Script {
         };
         let context = Context::install(&lua, lab, variant, &self.path);
         context.outcome().file = file.to_string();
-        let result = self.top_level(&lua).and_then(|bodies| then(&lua, bodies)).map_err(|error| {
+        let result = self.top_level(&lua, scenario).and_then(|bodies| then(&lua, bodies)).map_err(|error| {
+            let line = scenario.and_then(|scenario| scenario.line);
             let fallback = line.map_or_else(|| file.to_string(), |line| format!("{file}:{line}"));
             explain(&error, &context.sources.borrow(), &fallback)
         });
@@ -122,17 +124,25 @@ impl Script {
         Finished { value: (result, outcome), asked: context.asked.take(), inputs: context.inputs.take() }
     }
 
-    fn top_level(&self, lua: &Lua) -> mlua::Result<Vec<(Declared, Function)>> {
-        lua.set_app_data(Declarations::default());
+    fn top_level(&self, lua: &Lua, only: Option<&Declared>) -> mlua::Result<Vec<(Declared, Function)>> {
+        lua.set_app_data(Declarations { only: only.map(|scenario| scenario.name.clone()), ..Declarations::default() });
         modules::install(lua, library(lua)?)?;
-        let ended = modules::compile(lua, &self.path, &self.text)?.call::<()>(());
-        let declarations = lua.remove_app_data::<Declarations>().unwrap_or_default();
-        ended.map(|()| declarations.bodies)
+        let returned: Value = modules::compile(lua, &self.path, &self.text)?.call(())?;
+        let Declarations { bodies, .. } = lua.remove_app_data().unwrap_or_default();
+        if bodies.is_empty() && returned.is_nil() {
+            let cause = "nothing to run: it neither calls `lab.scenario` nor returns a value, as a module would";
+            return Err(mlua::Error::runtime(cause));
+        }
+        Ok(bodies)
     }
 }
 
 pub(super) fn register(lua: &Lua, lab: &Table) -> mlua::Result<()> {
     define(lua, lab, "scenario", |lua, (name, second, third): (Value, Value, Value)| {
+        let is_other = |only: &String| name.as_string().is_some_and(|name| name.to_string_lossy() != *only);
+        if lua.app_data_ref::<Declarations>().is_some_and(|declared| declared.only.as_ref().is_some_and(is_other)) {
+            return Ok(());
+        }
         let (options, body) = if third.is_nil() && !second.is_table() { (third, second) } else { (second, third) };
         let name = Arg::new(lua, "scenario.name", name).read()?;
         let (tags, split) = Arg::new(lua, "scenario", options).options(|keys| {

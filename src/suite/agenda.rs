@@ -24,7 +24,7 @@ const BUILT_IN: &str = "builtin:basics";
 pub struct Selection {
     /// Scripts, folders and suites; the built-in scenarios if there are none.
     pub paths: Vec<PathBuf>,
-    /// Matched anywhere in a scenario's name or file.
+    /// Matched anywhere in a scenario's name or, if it matches none, in their files' paths.
     pub filter: Option<Regex>,
     /// If there are any, a scenario needs one of them.
     pub tags: Vec<String>,
@@ -59,6 +59,9 @@ impl Agenda {
         agenda.given = selection.variant.params.keys().map(given).collect();
         for path in paths {
             agenda.add_path(lab, path, &selection.variant)?;
+        }
+        if agenda.jobs.is_empty() {
+            return Err(Error::input(agenda.title, "nothing to run: no scenario is declared with `lab.scenario`"));
         }
         agenda.tell_repeats_apart();
         agenda.narrow(selection)?;
@@ -154,9 +157,12 @@ impl Agenda {
 
     fn add_path(&mut self, lab: &Arc<Lab>, path: &Path, variant: &Variant) -> Result<()> {
         self.inputs.insert(path.to_owned());
-        let before = self.jobs.len();
         if source::is_folder(path) {
-            for script in source::scripts_in(path)? {
+            let scripts = source::scripts_in(path)?;
+            if scripts.is_empty() {
+                return Err(Error::input(path.display(), "nothing to run: the folder has no .lua file"));
+            }
+            for script in scripts {
                 let jobs = self.read_script(lab, &script, variant);
                 self.jobs.extend(jobs);
             }
@@ -178,9 +184,6 @@ impl Agenda {
             }
             let jobs = self.read_script(lab, path, variant);
             self.jobs.extend(jobs);
-        }
-        if self.jobs.len() == before {
-            return Err(Error::input(path.display(), "nothing to run: it declares no scenario with `lab.scenario`"));
         }
         Ok(())
     }
@@ -216,7 +219,9 @@ impl Agenda {
         let Some(filter) = &selection.filter else { return Ok(()) };
         let hint =
             nearest(filter.as_str(), self.jobs.iter().map(|job| job.name.as_str())).unwrap_or_default().to_owned();
-        let matched = |job: &Job| filter.is_match(&job.name) || filter.is_match(&job.file.to_string_lossy());
+        let by_name = self.jobs.iter().any(|job| filter.is_match(&job.name));
+        let matched =
+            |job: &Job| if by_name { filter.is_match(&job.name) } else { filter.is_match(&job.file.to_string_lossy()) };
         self.jobs.retain(|job| job.broken().is_some() || matched(job));
         if self.jobs.is_empty() {
             let cause = format!("nothing to run: `{filter}` matches no scenario; the nearest is `{hint}`");

@@ -45,9 +45,8 @@ impl Document {
     pub fn parse(path: &Path, text: String) -> Result<Self> {
         refuse_oversized(path, &text)?;
         let top = Reader::new(MAX_VALUES).read(&text).map_err(|error| {
-            let message = error.to_string();
-            let place = error.location().map(|at| format!(":{}", at.line())).unwrap_or_default();
-            Error::input(format!("{}{place}", path.display()), message)
+            let line = error.location().map_or(1, |at| at.line());
+            Error::input(format!("{}:{line}", path.display()), format!("{error}{}", likely_cause(&text, line)))
         })?;
         Ok(Self { path: path.to_owned(), text, top })
     }
@@ -56,6 +55,18 @@ impl Document {
     pub fn top(&self) -> Item<'_> {
         Item { document: self, node: &self.top }
     }
+}
+
+/// What the parser's message does not tell, and an editor does not show. It may notice one line late.
+fn likely_cause(text: &str, line: usize) -> String {
+    let cause = |(number, line): (usize, &str)| match line.trim_start_matches(' ') {
+        rest if rest.starts_with('\t') => {
+            Some(format!("; line {number} is indented with a tab, and YAML needs spaces"))
+        }
+        rest if rest.starts_with("```") => Some(format!("; line {number} is a Markdown fence")),
+        rest => rest.contains('\u{a0}').then(|| format!("; line {number} has a no-break space")),
+    };
+    (1..).zip(text.lines()).skip(line.saturating_sub(2)).take(2).find_map(cause).unwrap_or_default()
 }
 
 fn refuse_oversized(path: &Path, text: &str) -> Result<()> {

@@ -128,6 +128,10 @@ fn nothing_to_run_is_never_a_pass() {
     {
         run(&sandbox, args).exits(2);
     }
+    run(&sandbox, &["module.lua", "s.lua"]).exits(0);
+    sandbox.write("forgot.lua", script("for _ in ipairs {} do lab.scenario('never', print) end"));
+    run(&sandbox, &["."]).exits(2).says("forgot.lua: nothing to run");
+    assert_eq!(statuses(&sandbox), ["forgot.lua: error", "it: pass"]);
     run_body("lab.simulate { avatar = strand, frames = 1 }").exits(1);
 }
 

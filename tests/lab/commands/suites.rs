@@ -96,7 +96,7 @@ fn a_mistake_is_reported_with_its_line() {
         ("tests/*.lua", "test/*.lua", 4, "matches no file"),
         ("filter: swings", "filter: sings", 4, "selects no scenario"),
         ("filter: swings", "filter: (", 5, "unclosed group"),
-        ("    tags", "\ttags", 6, ""),
+        ("    tags", "\ttags", 6, "indented with a tab"),
         ("tags: [grid]", "filter: again", 6, "given twice"),
         ("[30, 60]", "[30, 0]", 8, "above 0"),
         ("[30, 60]", "[]", 8, "empty"),
