@@ -157,6 +157,8 @@ catalogue! {
         NearestVertexSeed = "nearest-vertex-seed": "Correspondence starts from the nearest vertex, whichever way it faces.",
         WindingIgnored = "winding-ignored": "The orientation test assumes that both meshes are wound alike.",
         SearchGivesUp = "search-gives-up": "The search for an agreeing vertex stops after the first few candidates.",
+        SeamCopiesLeftBehind = "seam-copies-left-behind": "Of the vertices that a seam splits, only the first gets the shape.",
+        DeltasInTemplateUnits = "deltas-in-template-units": "Deltas stay in the template's unit, whatever the head's.",
     }
 }
 

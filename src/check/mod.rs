@@ -4,6 +4,7 @@ mod agreement;
 mod contact;
 mod curve;
 mod expressions;
+mod face;
 mod figure;
 mod gauge;
 mod geometry;
@@ -25,6 +26,7 @@ mod twin;
 mod verdict;
 
 pub use curve::{Curve, Summary};
+pub use face::{Allowance, Amplitude, Defect, Exam};
 pub use figure::{Bounds, Direction, Monotonic, amount};
 pub(crate) use geometry::point_clearance;
 pub use inputs::Received;

@@ -1,6 +1,7 @@
 //! `springlab check`.
 
 use super::Outcome;
+use super::check_face::{self, FaceFlags};
 use super::check_trajectory::{self, TrajectoryFlags};
 use super::flags::{BackendFlags, FaultFlags, OutFlags};
 use crate::error::Result;
@@ -17,9 +18,10 @@ const EXAMPLES: &str = "\
 Examples:
   springlab check builtin:mannequin
   springlab check avatar.vrm --model three-vrm
-  springlab check dump.csv --avatar avatar.vrm --axes unity";
+  springlab check dump.csv --avatar avatar.vrm --axes unity
+  springlab check head.glb --template template.glb";
 
-/// With no script: lint an avatar and put it through the standard motions, or check a trajectory file
+/// With no script: lint an avatar and put it through the standard motions, and measure its morph targets; or check a trajectory file
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
@@ -39,6 +41,8 @@ pub(super) struct Args {
     out: OutFlags,
     #[command(flatten)]
     trajectory: TrajectoryFlags,
+    #[command(flatten)]
+    face: FaceFlags,
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
@@ -48,7 +52,10 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     let clock = Instant::now();
     let gltf = mannequin::document(&args.file, Path::new(""))?;
     let lab = args.backend.lab(&args.out.out)?;
-    let outcomes = vec![springs(&args, &gltf, &lab)?];
+    let springless = vrm::from_gltf(&gltf, &LoadOptions::default()).is_ok_and(|rig| rig.chains.is_empty());
+    let face = check_face::check(&gltf, &args.face, springless)?;
+    let springs = (!springless || face.is_none()).then(|| springs(&args, &gltf, &lab)).transpose()?;
+    let outcomes = springs.into_iter().chain(face).collect();
     let mut report = Report::new(&args.file, lab.runner.adapter(), outcomes);
     report.seconds = clock.elapsed().as_secs_f64();
     report.publish(&args.out.out).map(Outcome)

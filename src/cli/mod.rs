@@ -9,6 +9,7 @@ mod watch;
 mod accept;
 mod audit;
 mod check;
+mod check_face;
 mod check_trajectory;
 mod completions;
 mod diff;
@@ -20,6 +21,7 @@ mod new;
 mod run;
 mod shrink;
 mod simulate;
+mod transfer;
 
 use crate::error::{At, Result};
 use clap::{Parser, Subcommand};
@@ -54,6 +56,7 @@ commands! {
     Accept => accept,
     Merge => merge,
     New => new,
+    Transfer => transfer,
     Doctor => doctor,
     Completions => completions,
 }

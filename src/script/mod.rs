@@ -13,6 +13,7 @@ mod collider;
 mod context;
 mod data;
 mod events;
+mod faces;
 mod failure;
 mod inspect;
 mod json;
@@ -46,6 +47,7 @@ fn library(lua: &Lua) -> Result<Table> {
     checks::register(lua, &lab)?;
     collider::register(lua, &lab)?;
     data::register(lua, &lab)?;
+    faces::register(lua, &lab)?;
     run::register(lua)?;
     scenario::register(lua, &lab)?;
     simulate::register(lua, &lab)?;

@@ -30,6 +30,23 @@ pub fn shared(path: &str) -> Option<PathBuf> {
     found
 }
 
+const VALIDATE: &str = r#"
+const bytes = new Uint8Array(require("fs").readFileSync(process.argv[1]));
+require("gltf-validator").validateBytes(bytes).then(({ issues, info }) => {
+  console.log(`${issues.numErrors} errors, ${issues.numWarnings} warnings, ${info.animationCount} animation`, issues);
+});
+"#;
+
+/// Puts a glTF file through the Khronos validator, whose summary must hold `words`.
+pub fn validate(file: &Path, words: &str) {
+    if !repo("target/validator/node_modules/gltf-validator").exists() {
+        return cannot_run("the Khronos glTF validator (`npm install --prefix target/validator gltf-validator`)");
+    }
+    let mut node = Command::new("node");
+    node.current_dir(repo("target/validator")).args(["--input-type=commonjs", "-e", VALIDATE]).arg(file);
+    Ended::of(&mut node).exits(0).says(words);
+}
+
 /// A scratch folder in which the binary runs.
 pub struct Sandbox(tempfile::TempDir);
 

@@ -1,9 +1,10 @@
 //! Building a document, and packing it as GLB.
 
-use super::Gltf;
 use super::accessor::{FLOAT, UNSIGNED_INT, UNSIGNED_SHORT, type_name};
+use super::{Entry, Gltf, MAX_GLTF_BYTES};
 use crate::error::{At, Result};
 use serde_json::{Value, json};
+use std::path::Path;
 use std::sync::Arc;
 
 impl Gltf {
@@ -22,7 +23,7 @@ impl Gltf {
         0
     }
 
-    /// Adds an accessor of floats, with its bounds, to a document begun by [`Self::empty`].
+    /// Adds an accessor of floats, with its bounds, to a document from [`Self::empty`] or [`Self::packed`].
     pub fn add_floats<const N: usize>(&mut self, elements: &[[f32; N]]) -> usize {
         let bound = |pick: fn(f32, f32) -> f32| -> Vec<f32> {
             (0..N).map(|axis| elements.iter().map(|element| element[axis]).reduce(pick).unwrap_or(0.0)).collect()
@@ -55,6 +56,51 @@ impl Gltf {
         let accessor =
             json!({ "bufferView": view, "componentType": component, "type": type_name(width), "count": count });
         self.add("accessors", accessor)
+    }
+
+    /// A copy that needs no side files, and to which accessors may be added.
+    pub fn packed(&self) -> Result<Self> {
+        let (root, mut binary) = (self.root(), Vec::new());
+        let mut append = |bytes: &[u8], source: &Entry| {
+            if (binary.len() + bytes.len()) as u64 > MAX_GLTF_BYTES {
+                return Err(source.error(format!("the packed file would pass {} MiB", MAX_GLTF_BYTES >> 20)));
+            }
+            let start = binary.len();
+            binary.extend(bytes);
+            binary.resize(binary.len().next_multiple_of(4), 0);
+            Ok(start)
+        };
+        let mut starts = Vec::new();
+        for (index, buffer) in root.get("buffers").items()?.iter().enumerate() {
+            starts.push(append(&self.buffer(&Entry::root(&index.into()))?, buffer)?);
+        }
+        let mut packed = Self::from_json(self.json.clone(), &self.name);
+        for (index, view) in root.get("bufferViews").items()?.iter().enumerate() {
+            let buffer = view.get("buffer").index_below(starts.len());
+            let buffer = buffer.ok_or_else(|| view.get("buffer").expected("a buffer's index"))?;
+            if buffer > 0 {
+                packed.json["bufferViews"][index]["buffer"] = 0.into();
+                let offset = starts[buffer] + view.get("byteOffset").index_or(0)?;
+                packed.json["bufferViews"][index]["byteOffset"] = offset.into();
+            }
+        }
+        for (index, image) in root.get("images").items()?.iter().enumerate() {
+            let uri = image.get("uri");
+            let Some(name) = uri.text().filter(|name| !name.starts_with("data:")) else { continue };
+            let bytes = self.fetch(&uri, MAX_GLTF_BYTES)?;
+            let view = json!({ "buffer": 0, "byteOffset": append(&bytes, &uri)?, "byteLength": bytes.len() });
+            let view = packed.add("bufferViews", view);
+            let kind = format!("image/{}", crate::files::extension(Path::new(name)).replace("jpg", "jpeg"));
+            if let Value::Object(image) = &mut packed.json["images"][index] {
+                image.shift_remove("uri");
+                image.insert("bufferView".into(), view.into());
+                image.entry("mimeType").or_insert(kind.into());
+            }
+        }
+        if !binary.is_empty() {
+            packed.json["buffers"] = json!([{ "byteLength": binary.len() }]);
+        }
+        Ok(Self { binary: Arc::new(binary), ..packed })
     }
 
     /// The document and its binary chunk as a GLB file. Side files stay references.

@@ -1,6 +1,5 @@
 use super::reported;
-use crate::support::{Ended, Sandbox, cannot_run, repo};
-use std::process::Command;
+use crate::support::{Sandbox, validate};
 
 /// The mannequin has spheres and capsules, so this has every kind of collider.
 const SCRIPT: &str = r#"
@@ -17,25 +16,11 @@ lab.scenario("shapes", function()
 end)
 "#;
 
-const VALIDATE: &str = r#"
-const bytes = new Uint8Array(require("fs").readFileSync(process.argv[1]));
-require("gltf-validator").validateBytes(bytes).then(({ issues, info }) => {
-  console.log(`${issues.numErrors} errors, ${issues.numWarnings} warnings, ${info.animationCount} animation`, issues);
-});
-"#;
-
 #[test]
 fn an_exported_run_is_valid_under_the_khronos_validator() {
     let sandbox = reported(SCRIPT, 0);
-    if !repo("target/validator/node_modules/gltf-validator").exists() {
-        return cannot_run("the Khronos glTF validator (`npm install --prefix target/validator gltf-validator`)");
-    }
     let file = sandbox.json("out/report.json")["scenarios"][0]["files"][0].as_str().unwrap().to_owned();
-    let mut node = Command::new("node");
-    node.current_dir(repo("target/validator"))
-        .args(["--input-type=commonjs", "-e", VALIDATE])
-        .arg(sandbox.path("out").join(file));
-    Ended::of(&mut node).exits(0).says("0 errors, 0 warnings, 1 animation");
+    validate(&sandbox.path("out").join(file), "0 errors, 0 warnings, 1 animation");
 }
 
 #[test]

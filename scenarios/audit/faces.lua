@@ -1,0 +1,13 @@
+-- Blendshape transfer onto an awkward head: teeth just behind the lips, a seam, another unit and reversed winding.
+local lab = require("springlab")
+local check = lab.check
+
+lab.scenario("a transferred jaw opens without tearing the lips", function()
+  local face = lab.transfer { template = "builtin:face", target = "builtin:head" }
+
+  check.tears(face)
+  check.frozen(face)
+  check.flipped(face)
+  check.cracks(face)
+  check.amplitude(face, { min_ratio = 0.9, max_ratio = 1.1 })
+end)

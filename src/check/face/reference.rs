@@ -1,0 +1,95 @@
+//! What a template allows a face: the defects that its own shapes have, where they have them.
+
+use super::Defect;
+use crate::mesh::{Face, Gauge, Measures, Morph, Points, Site, TEAR_M};
+use crate::transfer::Overlay;
+use glam::DVec3;
+use std::ops::RangeInclusive;
+
+/// How far from one of the template's defects the face's may lie, in metres.
+const REACH_M: f64 = TEAR_M;
+/// How much larger than the template's it may be.
+const SLACK: f64 = 1.1;
+/// Where the template's triangles turn by this many degrees, a face's may turn over.
+const NEARLY_FLIPPED: f64 = 60.0;
+/// A head of such a size against the template's is measured as it is. Any other is brought to the template's size.
+const SAME_SIZE: RangeInclusive<f64> = 0.8..=1.25;
+
+pub(super) struct Reference {
+    template: Face,
+    gauge: Gauge,
+    /// Where each joined vertex lies on the face.
+    placed: Vec<Option<DVec3>>,
+    /// The face's size over the template's, as both are measured.
+    size: f64,
+    amplitude: f64,
+}
+
+impl Reference {
+    /// May change the unit in which `face` measures.
+    pub fn new(template: &Face, overlay: &Overlay, amplitude: f64, face: &mut Gauge) -> Self {
+        let gauge = Gauge::new(&template.mesh, template.likely_unit());
+        if !SAME_SIZE.contains(&(overlay.scale * face.unit / gauge.unit)) {
+            face.unit = gauge.unit / overlay.scale;
+        }
+        let placed = gauge.joined.first.iter().map(|&vertex| overlay.positions[vertex]).collect();
+        Self { template: template.clone(), size: overlay.scale * face.unit / gauge.unit, gauge, placed, amplitude }
+    }
+
+    pub fn measure(&self, shape: &str) -> Option<Measures> {
+        Some(self.gauge.measure(self.template.morph(shape)?))
+    }
+
+    /// Splits a shape's defects into those that the template's shape has too, and the rest.
+    pub fn account_for(&self, defect: Defect, sites: Vec<Site>, face: &Gauge, morph: &Morph) -> (Vec<Site>, Vec<Site>) {
+        let Some(given) = self.template.morph(&morph.name) else { return (Vec::new(), sites) };
+        // The same motion parts the ends of a longer edge further.
+        let coarseness = (usual_edge(face, morph) / (usual_edge(&self.gauge, given) * self.size)).max(1.0);
+        let needed = |value: f64| match defect {
+            Defect::Flipped => NEARLY_FLIPPED,
+            _ => value / (SLACK * self.size * self.amplitude * coarseness),
+        };
+        let mut own = defect.sites(&self.gauge, given);
+        own.retain(|site| site.value >= needed(defect.threshold()));
+        let own: Vec<_> = own.iter().filter_map(|site| Some((self.placed[site.corners[0]]?, site.value))).collect();
+        let places = Points::new(own.iter().map(|(place, _)| *place));
+        sites.into_iter().partition(|site| {
+            let corners = face.joined.mesh.corners(site.corners);
+            let reach = REACH_M / face.unit + corners[0].distance(corners[1]);
+            places.within(corners[0], reach).any(|near| own[near].1 >= needed(site.value))
+        })
+    }
+
+    /// How far a shape moves against the template's; `None` if that one stands still.
+    pub fn share(&self, face: &Face, gauge: &Gauge, morph: &Morph) -> Option<f64> {
+        let wanted = head_motions(&self.template, &self.gauge, self.template.morph(&morph.name)?);
+        let largest = |motions: &[f64]| motions.iter().copied().fold(0.0, f64::max);
+        let islands = self.gauge.joined.mesh.islands();
+        let skin = islands.by_area().first().copied();
+        let on_skin: Vec<_> =
+            wanted.iter().zip(&islands.of).map(|(by, &of)| by * f64::from(Some(of) == skin)).collect();
+        // A face need not have the lashes or teeth that move furthest in the template, so the skin's motion will do.
+        let most = largest(&wanted);
+        let least = Some(largest(&on_skin)).filter(|skin| *skin >= 0.25 * most).unwrap_or(most);
+        let moved = largest(&head_motions(face, gauge, morph)) / (self.size * self.amplitude);
+        (least > 0.0).then(|| moved / moved.clamp(least, most))
+    }
+}
+
+/// How far each joined vertex moves, with hair and body counted as still.
+fn head_motions(face: &Face, gauge: &Gauge, morph: &Morph) -> Vec<f64> {
+    gauge
+        .motions(morph)
+        .iter()
+        .zip(&gauge.joined.first)
+        .map(|(by, &vertex)| by * f64::from(face.head[vertex]))
+        .collect()
+}
+
+/// The median length, in metres, of the edges that a shape moves by a quarter of its largest delta or more.
+fn usual_edge(gauge: &Gauge, morph: &Morph) -> f64 {
+    let motions = gauge.motions(morph);
+    let least = 0.25 * motions.iter().copied().fold(0.0, f64::max);
+    let moved = gauge.edges.iter().copied().filter(|edge| edge.iter().any(|&vertex| motions[vertex] >= least));
+    gauge.joined.mesh.median_length(moved) * gauge.unit
+}

@@ -1,0 +1,68 @@
+//! `springlab transfer`.
+
+use super::Outcome;
+use super::check_face::{HeadFlags, examine};
+use super::flags::FaultFlags;
+use crate::check::Exam;
+use crate::error::{Result, Warning};
+use crate::files;
+use crate::mesh::Face;
+use crate::report::Report;
+use crate::transfer::{FaceFile, Options, Rule, transfer};
+use regex::Regex;
+use std::path::PathBuf;
+use std::time::Instant;
+
+/// Make a template's morph targets on another head, and check them for tears
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  springlab transfer --template builtin:face --target builtin:head --out head.glb")]
+pub(super) struct Args {
+    /// The face that has the shapes: a .glb, .gltf or .vrm file, or builtin:face
+    #[arg(long, value_name = "FILE")]
+    template: PathBuf,
+    /// The head that gets them, or builtin:head
+    #[arg(long, value_name = "FILE")]
+    target: PathBuf,
+    /// Where to write the target with its new shapes, as .glb or .vrm
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Only the shapes whose names match
+    #[arg(long, value_name = "REGEX")]
+    shapes: Option<Regex>,
+    /// How a vertex finds its place on the template: nearest, oriented or weighted
+    #[arg(long, default_value = "weighted")]
+    rule: Rule,
+    /// Multiplies every delta, from 0.1 to 5
+    #[arg(long, default_value_t = 1.0, value_name = "FACTOR")]
+    amplitude: f64,
+    #[command(flatten)]
+    head: HeadFlags,
+    #[command(flatten)]
+    faults: FaultFlags,
+    /// The folder for the report
+    #[arg(long, value_name = "DIR", default_value = "reports/latest")]
+    report: PathBuf,
+}
+
+pub(super) fn run(args: Args) -> Result<Outcome> {
+    let clock = Instant::now();
+    let progress = |step: &str| eprintln!("{:6.2} s  {step}", clock.elapsed().as_secs_f64());
+    FaceFile::can_write(&args.out)?;
+    let (landmarks, faults) = (args.head.landmarks()?, args.faults.faults());
+    let options = Options { rule: args.rule, amplitude: args.amplitude, shapes: args.shapes, landmarks, faults };
+    let template = FaceFile::open(&args.template, None)?.face;
+    let target = FaceFile::open(&args.target, args.head.mesh.as_ref())?;
+    let made = transfer(&template, &target.face, &options, &progress)?;
+    files::write(&args.out, target.to_glb(&made.morphs)?)?;
+    progress(&format!("wrote {}; checking its shapes", args.out.display()));
+
+    let names = made.morphs.iter().map(|morph| morph.name.as_str());
+    let replaced: Vec<_> = names.filter(|name| target.face.morphs.iter().any(|had| had.name == *name)).collect();
+    let replaced = (!replaced.is_empty()).then(|| format!("its own shapes were replaced: {}", replaced.join(", ")));
+    let exam = Exam::new(Face { morphs: made.morphs, ..target.face }, None);
+    let mut outcome = examine(&exam.against(&template, &made.overlay, args.amplitude)?, &args.out, None)?;
+    outcome.warnings.extend(replaced.map(|text| Warning::new(args.target.display(), text)));
+    let mut report = Report::new(format!("transfer {}", args.target.display()), None, vec![outcome]);
+    report.seconds = clock.elapsed().as_secs_f64();
+    report.publish(&args.report).map(Outcome)
+}
