@@ -8,8 +8,8 @@ source "$(dirname "$0")/setup.sh"
 need_compilers
 note "building springlab; the first build takes some minutes"
 cargo build --release --locked
-springlab=(cargo run --quiet --release --locked --manifest-path "$PWD/Cargo.toml" --)
-want_gpu "${springlab[@]}"
+springlab=$(built release)
+want_gpu "$springlab"
 
 cd "$called_from"
-exec "${springlab[@]}" run "$@"
+exec "$springlab" run "$@"

@@ -7,6 +7,9 @@ if [ -d "${CARGO_HOME:-$HOME/.cargo}/bin" ]; then PATH="$PATH:${CARGO_HOME:-$HOM
 note() { printf '==> %s\n' "$*" >&2; }
 have() { command -v "$1" >/dev/null 2>&1; }
 
+# The binary that the given profile has built.
+built() { printf '%s/%s/springlab' "$(cargo metadata --no-deps --format-version 1 | sed 's/.*"target_directory":"\([^"]*\)".*/\1/')" "$1"; }
+
 # Installs those of the named Debian packages that are missing. Fails, with the command to run, where it cannot.
 debian() {
   local missing=() package as_root=()
@@ -58,7 +61,7 @@ want_test_peers() {
 
 # A software Vulkan driver, if the given springlab finds no adapter. Without one, springlab goes on with the CPU.
 want_gpu() {
-  "$@" doctor --require-gpu >/dev/null 2>&1 && return 0
+  "$1" doctor --require-gpu >/dev/null 2>&1 && return 0
   note "no GPU adapter was found; a software Vulkan driver can stand in for one"
   debian mesa-vulkan-drivers libvulkan1 || true
 }

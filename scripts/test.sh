@@ -10,8 +10,8 @@ if ! cargo nextest --version >/dev/null 2>&1; then
   note "installing cargo-nextest"
   cargo install --locked --debug cargo-nextest --version 0.9.143
 fi
-cargo build --locked
-want_gpu cargo run --quiet --locked --
+cargo test --locked --no-run
+want_gpu "$(built debug)"
 want_test_peers
 
 SPRINGLAB_NOT_RUN_LOG=$(mktemp)
