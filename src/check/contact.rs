@@ -87,6 +87,9 @@ options! {
 impl Invariant for NoTunnelling {
     fn judge(&self, scope: &Scope) -> Judged {
         let touch = Touch::new(scope, &self.colliders, self.on)?.with_a_pair()?;
+        if matches!(scope.run.frames[..], [first, second, ..] if second - first > 1) {
+            return Err(Halt::not_run("the trajectory skips frames, so a joint's path between two is not known"));
+        }
         let nearest = std::cell::Cell::new(f64::INFINITY);
         let unseen_depth = |collider, index: usize, bone| {
             let swept = touch.swept_gap(collider, index, bone)?;

@@ -60,6 +60,10 @@ pub(super) fn run(name: &str, flags: &TrajectoryFlags, faults: &FaultFlags, out:
     };
     let judged = imported::judge(name, Trajectory::read(name.as_ref(), flags.axes)?, avatar.as_ref(), &limits);
     let mut outcome = judged.map_err(|error| error.within(name))?;
+    let stable = &mut outcome.checks[0].verdict;
+    if stable.status.fails() && stable.measured.is_some() {
+        stable.detail += " (for a larger scene, raise `--max-coordinate` or `--max-link`)";
+    }
     outcome.replay = typed_command();
     let report = Report::new(format!("check {name}"), None, vec![outcome]);
     Report { seconds: clock.elapsed().as_secs_f64(), ..report }.publish(out).map(Outcome)

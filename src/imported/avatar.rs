@@ -61,7 +61,7 @@ pub fn place_colliders(trajectory: &mut Trajectory, rig: &Rig) -> Result<Option<
     for (bone, twin) in trajectory.bones.iter_mut().zip(twin_bones) {
         bone.chain = bone.chain.take().or_else(|| twin?.chain.clone());
     }
-    let detail = format!("{} colliders were placed, but not {}", placed.len(), reasons.join("; nor "));
+    let detail = format!("not placed: {}; placed: {}", reasons.join("; "), placed.len());
     Ok((!reasons.is_empty()).then(|| Verdict::new("unplaced_colliders", Status::NotRun, detail)))
 }
 

@@ -38,7 +38,8 @@ pub struct Limits {
 pub fn judge(file: &str, mut trajectory: Trajectory, avatar: Option<&Rig>, limits: &Limits) -> Result<Outcome> {
     let placement = avatar.map(|rig| place_colliders(&mut trajectory, rig)).transpose()?.flatten();
     let flutter = flutter(&trajectory);
-    let contact: [Spec; 2] = [limits.clearance.clone().into(), check::NoTunnelling::default().into()];
+    let tunnelling = check::NoTunnelling { max_depth: -limits.clearance.min, ..Default::default() };
+    let contact: [Spec; 2] = [limits.clearance.clone().into(), tunnelling.into()];
     let specs = [limits.stable.clone().into(), check::LinkLength::default().into()].into_iter();
     let specs: Vec<Spec> =
         specs.chain(flutter.clone()).chain(contact.clone()).chain(of_channels(&trajectory)).collect();
@@ -51,7 +52,7 @@ pub fn judge(file: &str, mut trajectory: Trajectory, avatar: Option<&Rig>, limit
             verdict = Verdict::new(&verdict.kind, Status::NotRun, verdict.detail);
         }
         if contact.contains(spec) && trajectory.colliders.is_none() {
-            let reason = if avatar.is_some() { "no collider could be placed" } else { "it needs `--avatar`" };
+            let reason = if avatar.is_some() { "none of the avatar's was placed" } else { "it needs `--avatar`" };
             verdict.detail = format!("the file records no colliders, and {reason}");
         }
         let mut check = Check::new(verdict, None, Some(0));

@@ -17,9 +17,17 @@ pub struct Attachment {
 }
 
 impl Attachment {
+    /// The extension of a baseline file.
+    pub const BASELINE: &str = "baseline";
+
     /// A file to be written with the report.
     pub fn new(name: impl Into<String>, bytes: impl Into<Arc<[u8]>>) -> Self {
         Self { path: name.into(), bytes: Some(bytes.into()) }
+    }
+
+    /// Whether it holds runs that `springlab accept` can record.
+    pub fn is_baseline(&self) -> bool {
+        self.path.rsplit_once('.').is_some_and(|(_, extension)| extension == Self::BASELINE)
     }
 }
 

@@ -168,6 +168,7 @@ impl Page<'_> {
             tags => Serde(&outcome.tags),
             params => list(&outcome.params, |(key, value)| format!("{key} = {value}").into()),
             replay => shell_line(&outcome.replay),
+            acceptable => outcome.files.iter().any(|file| file.is_baseline()) && outcome.failures().count() == 1,
             checks => list(checks, |check| self.check(outcome, check)),
             plots => list(&outcome.plots, |figure| self.figure(Some(figure)).unwrap_or_default()),
             tables => list(&outcome.tables, table),

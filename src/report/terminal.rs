@@ -119,10 +119,14 @@ impl<'a> Summary<'a> {
             self.heading(Standing::of(outcome), &format!("{} ({place})", outcome.name));
             self.row("cause", &wording::trouble(outcome).unwrap_or_default());
         }
-        for file in outcome.files.iter().take(MAX_LISTED) {
+        let (candidates, files): (Vec<_>, Vec<_>) = outcome.files.iter().partition(|file| file.is_baseline());
+        for file in files.into_iter().take(MAX_LISTED) {
             self.row("file", &self.path(Some(file)).unwrap_or_default());
         }
         self.row("replay", &shell_line(&outcome.replay));
+        if let Some(folder) = self.folder.filter(|_| !candidates.is_empty() && failed.len() == 1) {
+            self.row("if meant", &shell_line(&["springlab".into(), "accept".into(), folder.display().to_string()]));
+        }
         if let Some(repro) = self.path(outcome.repro.as_ref()) {
             self.row("repro", &shell_line(&["springlab".into(), "run".into(), repro]));
         }

@@ -1,7 +1,7 @@
 //! Turning the candidates in a report into baselines.
 
 use super::KIND;
-use super::file::{Baseline, EXTENSION};
+use super::file::Baseline;
 use super::motion::Motion;
 use crate::error::{Error, Result};
 use crate::files;
@@ -68,9 +68,8 @@ fn candidate(outcome: &Outcome, report_folder: &Path, baselines: Option<&Path>) 
     let (changes, failed): (Vec<_>, Vec<_>) = outcome.failures().partition(|check| check.verdict.kind == KIND);
     let (Some(change), Some(compared_with)) = (changes.first(), &outcome.baselines) else { return Ok(None) };
     let inside = |path: &&Path| path.components().all(|part| matches!(part, Component::Normal(_)));
-    let mut attached = outcome.files.iter().map(|file| Path::new(&file.path)).filter(inside);
-    let Some(file) = attached.rfind(|path| files::extension(path) == EXTENSION).map(|path| report_folder.join(path))
-    else {
+    let attached = outcome.files.iter().rfind(|file| file.is_baseline()).map(|file| Path::new(&file.path));
+    let Some(file) = attached.filter(inside).map(|path| report_folder.join(path)) else {
         return Err(Error::input(report_folder.display(), format!("the report lacks the runs of `{}`", outcome.name)));
     };
     let baseline = Baseline::read(&file)?;

@@ -2,14 +2,13 @@
 
 use crate::error::{At, Result};
 use crate::files::{self, MIB};
+use crate::outcome::Attachment;
 use crate::store::{require_format, slug};
 use crate::trajectory::Digest;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 use xxhash_rust::xxh3::xxh3_64;
 
-/// The extension of a baseline file.
-pub(super) const EXTENSION: &str = "baseline";
 const FORMAT: u32 = 1;
 /// The largest baseline file.
 const MAX_BASELINE_BYTES: u64 = 256 * MIB;
@@ -44,7 +43,7 @@ impl Baseline {
     pub fn file_name(&self) -> String {
         let hash = xxh3_64(format!("{}\n{}", self.script, self.scenario).as_bytes()) as u32;
         let stem = self.script.rsplit_once('.').map_or(self.script.as_str(), |(stem, _)| stem);
-        format!("{}-{}-{hash:08x}.{EXTENSION}", slug(stem), slug(&self.scenario))
+        format!("{}-{}-{hash:08x}.{}", slug(stem), slug(&self.scenario), Attachment::BASELINE)
     }
 
     pub fn to_json(&self) -> String {

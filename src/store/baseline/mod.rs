@@ -45,8 +45,8 @@ pub fn compare(outcome: &mut Outcome, folder: &Path) {
     outcome.baselines = Some(folder.display().to_string());
     let failure = |detail| Check::new(Verdict::new(KIND, Status::Fail, detail), None, None);
     let check = match path.exists().then(|| judge_all(outcome, &runs, &path)) {
-        None => failure(format!("there is no baseline in {} yet; `springlab accept` records it", folder.display())),
-        Some(Err(error)) => failure(format!("the baseline cannot be read: {error}; `springlab accept` replaces it")),
+        None => failure(format!("there is no baseline in {} yet", folder.display())),
+        Some(Err(error)) => failure(format!("the baseline cannot be read: {error}")),
         Some(Ok(check)) => check,
     };
     if check.verdict.status.fails() {

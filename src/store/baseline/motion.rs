@@ -1,4 +1,4 @@
-//! A whole trajectory in about two bytes a sample: rounded positions, and hashes that notice any changed bit.
+//! A whole trajectory in about a byte for each sample: rounded positions, and hashes that notice any changed bit.
 
 use crate::error::{At, Error, Result};
 use crate::files::MIB;

@@ -3,7 +3,7 @@
 use super::columns;
 use super::grid::Grid;
 use crate::error::{Error, Result};
-use crate::trajectory::{Bone, BoneKind, Label, Table, Trajectory};
+use crate::trajectory::{Bone, BoneKind, Column, Label, Table, Trajectory};
 use glam::Vec3;
 use std::collections::HashMap;
 
@@ -11,7 +11,19 @@ use std::collections::HashMap;
 const PROBED_FRAMES: usize = 32;
 
 /// The trajectory in a table of the 12 columns. `place` names a row.
-pub(super) fn from_table(table: &Table, place: impl Fn(usize) -> String) -> Result<Trajectory> {
+pub(super) fn from_table(table: Table, place: impl Fn(usize) -> String) -> Result<Trajectory> {
+    // Spaces around a name are its own, unless it is complete only without them.
+    from_exact_labels(&table, &place).or_else(|error| {
+        let texts = table.texts("bone")?;
+        if texts.distinct().iter().all(|label| label == label.trim()) {
+            return Err(error);
+        }
+        let trimmed = Column::Text(texts.iter().map(str::trim).collect());
+        from_exact_labels(&table.with("bone", trimmed), &place)
+    })
+}
+
+fn from_exact_labels(table: &Table, place: &dyn Fn(usize) -> String) -> Result<Trajectory> {
     let texts = table.texts("bone")?;
     if let Some(code) = texts.distinct().iter().position(String::is_empty) {
         let row = texts.codes().iter().position(|&other| other as usize == code).unwrap_or_default();

@@ -68,8 +68,13 @@ pub(super) fn read(bytes: impl Read) -> Result<Trajectory> {
         _ => {}
     }
     for frame in &frames {
-        if !layout(frame).eq(layout(&frames[0])) {
-            let cause = format!("its springs or their joint counts are not those of {}", place(&frames[0]));
+        let mut springs = 0..frame.springs.len().max(frames[0].springs.len());
+        if let Some(index) = springs.find(|&index| layout(frame, index) != layout(&frames[0], index)) {
+            let [here, first] = [frame, &frames[0]].map(|frame| match layout(frame, index) {
+                Some((name, joints)) => format!("{name:?} with {joints} joints"),
+                None => "missing".into(),
+            });
+            let cause = format!("springs[{index}] is {here}, but at {} it is {first}", place(&frames[0]));
             return Err(Error::input(place(frame), cause));
         }
         for joints in frame.springs.iter().map(|spring| &spring.joint_positions) {
@@ -81,8 +86,9 @@ pub(super) fn read(bytes: impl Read) -> Result<Trajectory> {
     Ok(trajectory)
 }
 
-fn layout(frame: &Frame) -> impl Iterator<Item = (&Option<String>, usize)> {
-    frame.springs.iter().map(|spring| (&spring.name, spring.joint_positions.len()))
+/// A spring's name, and how many joints it has.
+fn layout(frame: &Frame, spring: usize) -> Option<(&str, usize)> {
+    frame.springs.get(spring).map(|spring| (spring.name.as_deref().unwrap_or_default(), spring.joint_positions.len()))
 }
 
 /// Joints are labelled `<spring>_<index>`, as those of a rig built in a script are.

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::trajectory::Table;
+use std::collections::HashMap;
 
 /// How far apart two rows of one frame may put its time: the rounding of six decimals.
 const TIME_ROUNDING_S: f64 = 2e-6;
@@ -21,7 +22,7 @@ impl Grid {
         if frames.is_empty() {
             return Err(Error::input("rows", "there are none"));
         }
-        let index_of: std::collections::HashMap<&String, usize> = labels.iter().zip(0..).collect();
+        let index_of: HashMap<&String, usize> = labels.iter().zip(0..).collect();
         let index = |label| {
             let cause = "the bone is not one of those that the file's metadata lists";
             index_of.get(label).copied().ok_or_else(|| Error::input(format!("bone `{label}`"), cause))
@@ -41,15 +42,10 @@ impl Grid {
             }
             if group.len() < labels.len() {
                 let absent = (0..group.len()).find(|&index| bone(group[index]) != index).unwrap_or(group.len());
-                // A label that is rare in the file is a slip in its own row, rather than missing from all the others.
-                let elsewhere: Vec<u32> = (0..frames.len() as u32).filter(|&row| bone(row) == absent).collect();
-                if let [stray] = elsewhere[..]
-                    && frames.len() >= 2 * labels.len()
-                {
-                    let own = frames[stray as usize];
+                if let Some((row, count)) = stray(texts.codes()) {
                     return fail(
-                        stray,
-                        format!("`{}` is on frame {own} alone, and missing from the others", labels[absent]),
+                        row as u32,
+                        format!("`{}` is on only {count} of the frames", texts.get(row).escape_debug()),
                     );
                 }
                 let cause = format!("the row of `{}` on frame {frame} is missing", labels[absent]);
@@ -80,6 +76,15 @@ impl Grid {
     pub fn arranged<T: Copy>(&self, column: &[T]) -> Vec<T> {
         self.rows.iter().map(|&row| column[row as usize]).collect()
     }
+}
+
+/// The first row, and the count, of a label that is under half as common as another: a slip in its own row, most likely.
+fn stray(codes: &[u32]) -> Option<(usize, usize)> {
+    let mut counts = vec![0; *codes.iter().max()? as usize + 1];
+    codes.iter().for_each(|&code| counts[code as usize] += 1);
+    let most = *counts.iter().max()?;
+    let row = codes.iter().position(|&code| 2 * counts[code as usize] < most)?;
+    Some((row, counts[codes[row] as usize]))
 }
 
 /// Accepts rising frames at one stride, or gives the index of the first one that follows a hole.

@@ -105,12 +105,12 @@ impl Trajectory {
                     Axes::Unity => Err(Error::input("axes", "springlab wrote this file, so its axes are not Unity's")),
                 };
             }
-            bare::from_table(&table, |row| format!("row {}", row + 1))?
+            bare::from_table(table, |row| format!("row {}", row + 1))?
         } else if conformance::opens(start) {
             conformance::read(bytes)?
         } else {
             let (table, lines) = read_sheet(bytes, &columns::positions(&Self::default()))?;
-            bare::from_table(&table, |row| format!("line {}", lines[row]))?
+            bare::from_table(table, |row| format!("line {}", lines[row]))?
         };
         if axes == Axes::Unity {
             let points = [&mut trajectory.world, &mut trajectory.parent, &mut trajectory.rigid];

@@ -102,6 +102,7 @@ fn spreadsheet_forms_read_as_the_clean_file() -> Result<()> {
         CSV.replace(',', ";").replace('.', ","),
         CSV.replace(',', "\t"),
         CSV.replace(',', ", "),
+        CSV.replacen(",b,", ", b ,", 1),
         CSV.replace('\n', "\r\n"),
         CSV.replace('\n', "\r"),
         CSV.replace('\n', ",,\n\n,,,\n"),
@@ -131,7 +132,7 @@ fn a_bad_repeated_or_missing_row_is_named_by_its_line() {
     refused(CSV.replace("0.55", "0,55"), "line 5: the row has 13 cells");
     refused(CSV.replace("0.55", "\"0.55"), "line 5: the row has 4 cells");
     refused(CSV.replace("1,0.016667,b", "1,0.016667,a"), "line 5: `a` is repeated on frame 1; it is at line 4 too");
-    refused(CSV.replace("1,0.016667,b", "1,0.016667,c"), "line 5: `c` is on frame 1 alone");
+    refused(CSV.replace("1,0.016667,b", "1,0.016667,c"), "line 5: `c` is on only 1 of the frames");
     refused(CSV.replace("1,0.016667,b", "1,0.5,b"), "line 5: frame 1 is at 0.5 s here");
     refused(CSV.replace("1,0.016667,b", "-1,0.016667,b"), "line 5: column `frame`");
     refused(without_lines(CSV, &[4]), "line 4: the row of `a` on frame 1 is missing");
@@ -172,7 +173,7 @@ fn conformance_positions_are_sorted_linked_and_have_no_rigid_follow() -> Result<
     assert_eq!((&trajectory.frames[..], &trajectory.times[..]), (&[0, 1][..], &[0.0, 0.5][..]));
     assert_eq!(trajectory.parent[3], Vec3::new(1.0, 2.0, 3.0));
     assert!(trajectory.world[3].y.is_nan() && trajectory.rigid.is_empty());
-    refused(JSON.replace(", [4,null,6]", ""), "frame_index 1: its springs or their joint counts");
+    refused(JSON.replace(", [4,null,6]", ""), "frame_index 1: springs[0] is \"hair\" with 1 joints");
     refused(JSON.replace("index\": 1", "index\": 0"), "the frame is repeated");
     refused(JSON.replace("[4,null,6]", "[4,5]"), "line 2");
     Ok(())
