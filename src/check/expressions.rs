@@ -142,7 +142,7 @@ impl Invariant for Says {
 
 options! {
     /// The weights are those of another run, at each time that both have a frame for. An absent expression is at 0.
-    SameExpressions {
+    ExpressionsAgree {
         /// A regex, matched anywhere in an expression's name.
         expressions: String = String::new(),
         /// The greatest difference.
@@ -150,7 +150,7 @@ options! {
     }
 }
 
-impl Invariant for SameExpressions {
+impl Invariant for ExpressionsAgree {
     const REFERENCE: Option<&'static str> = Some("with");
 
     fn judge(&self, scope: &Scope) -> Judged {

@@ -166,7 +166,7 @@ specs! {
     "valid_weights" => expressions::ValidWeights,
     "returns_to_neutral" => expressions::ReturnsToNeutral,
     "says" => expressions::Says,
-    "same_expressions" => expressions::SameExpressions,
+    "expressions_agree" => expressions::ExpressionsAgree,
 }
 
 impl Spec {

@@ -4,6 +4,7 @@
 
 mod flags;
 mod stored;
+mod values;
 mod watch;
 
 mod accept;
@@ -22,6 +23,8 @@ mod run;
 mod shrink;
 mod simulate;
 mod transfer;
+mod visemes;
+mod vmc;
 
 use crate::error::{At, Result};
 use clap::{Parser, Subcommand};
@@ -57,6 +60,8 @@ commands! {
     Merge => merge,
     New => new,
     Transfer => transfer,
+    Vmc => vmc,
+    Visemes => visemes,
     Doctor => doctor,
     Completions => completions,
 }

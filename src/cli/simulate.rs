@@ -3,6 +3,8 @@
 use super::flags::{BackendFlags, FaultFlags};
 use super::{Outcome, say};
 use crate::check::Status;
+use crate::devices::Devices;
+use crate::drive::vmc::Stream;
 use crate::error::{Error, Result};
 use crate::mannequin::{self, jump, sway};
 use crate::plan::{Actor, ClipPlay, Clock, MAX_FRAMES, Model, Plan};
@@ -24,14 +26,14 @@ pub(super) struct Args {
     /// The solver model: vrm, three-vrm or particle
     #[arg(long, default_value = "vrm")]
     model: Model,
-    /// The motion: rest, sway, jump, a clip (.vrma, .bvh, builtin:walk) or a VMC recording
+    /// The motion: rest, sway, jump, a clip (.vrma, .bvh, builtin:walk) or a VMC recording or packet capture
     #[arg(long, default_value = "rest", value_name = "NAME|FILE")]
     drive: String,
     /// How many steps to take; frames 0 to N are recorded
     #[arg(long, default_value_t = 120, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(MAX_FRAMES)))]
     frames: u32,
     /// Steps a second
-    #[arg(long, default_value_t = 60.0, value_parser = rate)]
+    #[arg(long, default_value_t = 60.0, value_parser = super::values::positive)]
     fps: f64,
     /// Write the trajectory, as .csv, .csv.gz or .parquet
     #[arg(long, value_name = "FILE")]
@@ -57,10 +59,6 @@ pub(super) struct Args {
     out: Option<PathBuf>,
 }
 
-fn rate(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|fps: &f64| fps.is_finite() && *fps > 0.0).ok_or("expected a finite number above 0")
-}
-
 pub(super) fn run(args: Args) -> Result<Outcome> {
     args.dump_bones.as_deref().map(Trajectory::can_write).transpose()?;
     let medium = args.animate.as_deref().map(Medium::of).transpose()?;
@@ -84,6 +82,7 @@ fn plan(args: &Args) -> Result<Plan> {
         mannequin::avatar(&args.avatar, Path::new(""), &LoadOptions { faults: faults.clone(), ..Default::default() })?;
     let clock = Clock::Steady { fps: args.fps, steps: args.frames };
     let mut actor = Actor { keep_facing: args.keep_facing, ..Actor::new(rig) };
+    let mut devices = Devices::default();
     match args.drive.as_str() {
         "rest" => {}
         "sway" => actor.root = clock.times().into_iter().map(sway).collect(),
@@ -94,10 +93,18 @@ fn plan(args: &Args) -> Result<Plan> {
                 format!("`{file}` is not rest, sway or jump, and there is no such file"),
             ));
         }
+        file if Stream::is_file(Path::new(file)) => {
+            devices.vmc = Some((Stream::load(Path::new(file), None)?.into(), Default::default()));
+        }
         file => actor.clip = Some(ClipPlay::new(mannequin::clip(file, Path::new(""))?)),
     }
     let mut plan = Plan { faults, humanoid: args.humanoid, ..Plan::new(actor, clock) };
     plan.settings.model = args.model;
+    if !devices.is_empty() {
+        let times = plan.clock.times();
+        let log = devices.drive(&mut plan, 0, &times).map_err(|error| error.within(&args.avatar))?;
+        log.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    }
     Ok(plan)
 }
 

@@ -39,7 +39,7 @@ pub(super) fn read_actor(keys: &Options, timeline: &Timeline, plan: &Plan, notes
         Value::String(_) => velocity.choice(&[("root", Velocity::Root)])?,
         _ => Velocity::Given(timeline.track(&velocity)?),
     };
-    let _ = notes;
+    notes.attach(super::devices::read(keys, timeline)?);
     Ok(actor)
 }
 

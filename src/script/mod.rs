@@ -12,6 +12,7 @@ mod checks;
 mod collider;
 mod context;
 mod data;
+mod devices;
 mod events;
 mod faces;
 mod failure;
@@ -48,6 +49,7 @@ fn library(lua: &Lua) -> Result<Table> {
     collider::register(lua, &lab)?;
     data::register(lua, &lab)?;
     faces::register(lua, &lab)?;
+    devices::register(lua, &lab)?;
     run::register(lua)?;
     scenario::register(lua, &lab)?;
     simulate::register(lua, &lab)?;

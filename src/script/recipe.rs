@@ -75,6 +75,7 @@ pub(super) fn read_draft(keys: &Options, retime: &Retime) -> Result<Draft> {
     let mut notes = Notes::default();
     read_actors(keys, &timeline, &mut plan, &mut notes)?;
     read_scene(keys, &timeline, &mut plan)?;
+    super::devices::drive(&mut plan, &timeline, &mut notes)?;
     let engine = keys.get("engine")?.or_else(|| keys.whole().context().lab.engine.clone());
     Ok(Draft { plan, engine, label: keys.get("label")?, notes })
 }

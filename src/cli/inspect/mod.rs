@@ -4,6 +4,7 @@ mod avatar;
 mod clip;
 
 use super::{Outcome, say};
+use crate::drive::vmc::{Stream, Summary};
 use crate::error::Result;
 use crate::vrm::{self, LoadOptions};
 use crate::{drive, files, mannequin, report};
@@ -55,6 +56,11 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
 
 fn read(Args { file, strict, .. }: &Args) -> Result<Contents> {
     let here = Path::new("");
+    if Stream::is_file(Path::new(file)) {
+        let summary = Summary::of(&Stream::load(Path::new(file), None)?);
+        let lines = summary.to_string().lines().map(String::from).collect();
+        return Ok(Contents { kind: "recording", json: json!(summary), lines });
+    }
     if mannequin::CLIPS.contains(&file.as_str()) || files::extension(Path::new(file)) == "bvh" {
         return Ok(clip::contents(&mannequin::clip(file, here)?));
     }

@@ -75,6 +75,7 @@ fn judge(lua: &Lua, kind: &str, run: &ScriptRun, table: &Arg) -> Result<Value> {
     let reference_key = spec.reference_key();
     let near_keys = if spec.bounds_mut().is_some() { &["near", "tolerance"][..] } else { &[] };
     let (mut spec, rest) = read_spec(&spec, table, &[&Handling::KEYS, reference_key.as_slice(), near_keys].concat())?;
+    super::devices::inform(&mut spec, run)?;
     let (handling, given) = rest.options(|keys| {
         if let Some([min, max]) = spec.bounds_mut() {
             Bounds { min: *min, max: *max } = or_near(Bounds { min: *min, max: *max }, keys)?;
@@ -82,10 +83,11 @@ fn judge(lua: &Lua, kind: &str, run: &ScriptRun, table: &Arg) -> Result<Value> {
         Ok((Handling::read(keys)?, reference_key.map(|key| keys.require(key)).transpose()?))
     })?;
     let reference = if spec.is_symmetry() { twin(lua, &spec, run)?.map(Some) } else { Ok(given) };
-    let verdict = match &reference {
+    let mut verdict = match &reference {
         Ok(other) => spec.judge(&run.trajectory, other.as_ref().map(|other| &*other.trajectory))?,
         Err(reason) => Verdict::new(kind, Status::NotRun, reason),
     };
+    super::devices::illustrate(&mut verdict, run);
     check_time(lua)?;
     let (recorded, told) = (handling.record, handling.conclude(lua, verdict, Some(run))?);
     if let Some(check) = Context::of(lua).outcome().checks.last_mut().filter(|_| recorded) {

@@ -37,7 +37,7 @@ lab.check = {}
 ---@field min_share? number Of the frames; 0.9 by default.
 ---@field min_weight? number 0.1 by default.
 
----@class springlab.SameExpressionsOptions: springlab.WeightOptions
+---@class springlab.ExpressionsAgreeOptions: springlab.WeightOptions
 ---@field with springlab.Run
 ---@field tolerance? number 1e-6 by default.
 
@@ -97,6 +97,6 @@ function lab.check.says(run, options) end
 
 ---The weights are those of another run.
 ---@param run springlab.Run
----@param options springlab.SameExpressionsOptions
+---@param options springlab.ExpressionsAgreeOptions
 ---@return springlab.Verdict
-function lab.check.same_expressions(run, options) end
+function lab.check.expressions_agree(run, options) end

@@ -1,0 +1,100 @@
+//! `springlab vmc record`.
+
+use crate::cli::say;
+use crate::cli::values::positive;
+use crate::drive::vmc::recording::Writer;
+use crate::drive::vmc::{Arrival, Receiver, Summary};
+use crate::error::{At, Result};
+use std::fs::{self, File};
+use std::io;
+use std::net::{IpAddr, Ipv4Addr};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+/// How soon the end of the time, or Ctrl-C, is noticed.
+const POLL: Duration = Duration::from_millis(20);
+/// How often the system is asked what it has dropped, so that a killed recording tells of it too.
+const ASK_FOR_DROPS: Duration = Duration::from_millis(250);
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Write every datagram that reaches a UDP port to a recording, with its time
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  springlab vmc record --port 39539 --seconds 10 --out dance.vmcrec")]
+pub(super) struct Args {
+    /// The UDP port; 0 takes a free one
+    #[arg(long, default_value_t = 39539)]
+    port: u16,
+    /// The address to listen on; 0.0.0.0 lets other machines in
+    #[arg(long, value_name = "ADDRESS", default_value_t = Ipv4Addr::LOCALHOST.into())]
+    bind: IpAddr,
+    /// How long to listen [default: until Ctrl-C]
+    #[arg(long, value_parser = positive)]
+    seconds: Option<f64>,
+    /// The recording to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+}
+
+struct Recorder {
+    writer: Writer<File>,
+    summary: Summary,
+    /// Those that came after the file was full.
+    left_out: u64,
+}
+
+impl Recorder {
+    fn create(path: &Path) -> io::Result<Self> {
+        path.parent().map(fs::create_dir_all).transpose()?;
+        Ok(Self { writer: Writer::new(File::create(path)?)?, summary: Summary::default(), left_out: 0 })
+    }
+
+    fn take(&mut self, Arrival { time, bytes }: Arrival) -> io::Result<()> {
+        if self.writer.is_full() {
+            self.left_out += 1;
+            return Ok(());
+        }
+        self.summary.add(time.as_secs_f64(), &bytes);
+        self.writer.datagram(time, &bytes)
+    }
+
+    fn note_losses(&mut self, receiver: &Receiver) -> io::Result<()> {
+        let lost = receiver.dropped().unwrap_or(0) + self.left_out;
+        let before = std::mem::replace(&mut self.summary.lost, lost);
+        if lost == before { Ok(()) } else { self.writer.lost(receiver.elapsed(), lost) }
+    }
+}
+
+pub(super) fn run(args: &Args) -> Result<()> {
+    // Bound first, so that a port which is taken leaves an earlier recording as it was.
+    let (receiver, out) = (Receiver::start((args.bind, args.port).into())?, args.out.display());
+    let mut recorder = Recorder::create(&args.out).at(&out)?;
+    ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed)).at("Ctrl-C")?;
+    say(format!("listening on {}", receiver.address()));
+    let in_time = || args.seconds.is_none_or(|seconds| receiver.elapsed().as_secs_f64() < seconds);
+    let mut asked = Duration::ZERO;
+    while in_time() && !INTERRUPTED.load(Ordering::Relaxed) && !recorder.writer.is_full() {
+        receiver.next(POLL)?.map(|arrival| recorder.take(arrival)).transpose().at(&out)?;
+        if receiver.elapsed() > asked + ASK_FOR_DROPS {
+            recorder.note_losses(&receiver).at(&out)?;
+            asked = receiver.elapsed();
+        }
+    }
+    receiver.drain().try_for_each(|arrival| recorder.take(arrival?).at(&out))?;
+    recorder.note_losses(&receiver).at(&out)?;
+    let Recorder { writer, summary, .. } = recorder;
+    if writer.is_full() {
+        eprintln!("warning: {out} has reached the largest size that springlab reads, so recording has stopped");
+    }
+    writer.finish(receiver.elapsed()).at(&out)?;
+    let lost = receiver
+        .dropped()
+        .map_or("this system does not say whether it dropped any".into(), |_| format!("{} lost", summary.lost));
+    say(format!("recorded {} datagrams to {out}; {lost}", summary.counts.datagrams));
+    match summary.counts.datagrams {
+        0 => eprintln!("warning: nothing arrived; a sender on another machine needs `--bind 0.0.0.0`"),
+        _ => say(summary.to_string().trim_end()),
+    }
+    Ok(())
+}
