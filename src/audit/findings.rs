@@ -21,6 +21,8 @@ pub struct Findings {
     checks: Vec<CheckFinding>,
     idle_checks: Vec<String>,
     false_alarms: Vec<String>,
+    /// The lines whose checks nothing failed, although others of their kind did fail.
+    unproven: Vec<String>,
     /// The same, with curves, for the report.
     #[serde(skip)]
     pub matrix: AuditMatrix,
@@ -101,6 +103,9 @@ impl Findings {
         let idle_checks: Vec<String> = idle.map(|check| check.kind.clone()).collect();
         let false_alarms: Vec<String> = sound.iter().flat_map(false_alarms).collect();
 
+        let shown = tried.values().flat_map(|(_, alarms)| alarms).chain(&bad_input);
+        let unproven = if audit.only.is_empty() { unproven(sound, shown, &idle_checks) } else { Vec::new() };
+
         let caught_by = faults.iter().flat_map(|fault| &fault.caught_by);
         let columns: BTreeSet<String> = checks.iter().map(|check| &check.kind).chain(caught_by).cloned().collect();
         let matrix = AuditMatrix {
@@ -109,8 +114,10 @@ impl Findings {
             idle: idle_checks.clone(),
             false_alarms: false_alarms.clone(),
             not_run: not_run(&faults),
+            unproven: unproven.clone(),
         };
-        let mut findings = Self { format: FORMAT, passed: false, faults, checks, idle_checks, false_alarms, matrix };
+        let mut findings =
+            Self { format: FORMAT, passed: false, faults, checks, idle_checks, false_alarms, unproven, matrix };
         findings.passed = findings.problems().is_empty();
         findings
     }
@@ -189,6 +196,22 @@ fn check_finding(kind: String, tried: &BTreeMap<Fault, (usize, Vec<Alarm>)>, bad
         bad_input: bad_input.iter().filter(failed).map(|alarm| alarm.catch.scenario.clone()).collect(),
         kind,
     }
+}
+
+/// `file:line: kind` for each line of checks that none of `alarms` shows failing.
+fn unproven<'a>(sound: &[Outcome], alarms: impl Iterator<Item = &'a Alarm>, idle: &[String]) -> Vec<String> {
+    let mut lines = BTreeSet::new();
+    for outcome in sound {
+        let passed = outcome
+            .own_checks()
+            .filter(|check| check.verdict.status == Status::Pass && !idle.contains(&check.verdict.kind));
+        lines.extend(passed.map(|check| (outcome.file.as_str(), check.line, check.verdict.kind.as_str())));
+    }
+    let failed: BTreeSet<_> = alarms
+        .filter(|alarm| alarm.failed)
+        .map(|alarm| (alarm.file.as_str(), alarm.line, alarm.catch.check.as_str()))
+        .collect();
+    lines.difference(&failed).map(|(file, line, kind)| format!("{file}:{}: {kind}", line.unwrap_or(1))).collect()
 }
 
 fn false_alarms(sound: &Outcome) -> Vec<String> {

@@ -7,7 +7,7 @@ use crate::outcome::{Check, Outcome};
 use crate::plan::Model;
 use crate::report::Catch;
 use crate::suite::Job;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The kind of catch that a script's error is. No check made it, but the scenario does go red.
 pub(super) const SCRIPT_ERROR: &str = "script error";
@@ -41,13 +41,11 @@ impl Trials {
         }
         let known = sound.checks.iter().filter(|check| check.verdict.status == Status::KnownFailure);
         trials.bad_input = known.map(|check| alarm(sound, None, check)).collect();
-        let mut felt = BTreeMap::new();
-        for fault in audit.faults() {
-            if *felt.entry(fault.subject()).or_insert_with(|| feels(audit, job, sound, fault.subject())) {
-                let mut faulty = under(audit, job, &[fault]);
-                faulty.replay = [sound.replay.clone(), vec!["--fault".into(), fault.to_string()]].concat();
-                trials.faults.insert(fault, alarms(sound, &faulty));
-            }
+        let felt = subjects_felt(audit, job, sound);
+        for fault in audit.faults().filter(|fault| felt.contains(&fault.subject())) {
+            let mut faulty = under(audit, job, &[fault]);
+            faulty.replay = [sound.replay.clone(), vec!["--fault".into(), fault.to_string()]].concat();
+            trials.faults.insert(fault, alarms(sound, &faulty));
         }
         trials
     }
@@ -60,23 +58,34 @@ fn under(audit: &Audit, job: &Job, faults: &[Fault]) -> Outcome {
     job.run(if needs_lockstep { &audit.lab } else { &audit.faulty_lab }).value
 }
 
-/// Whether the scenario has any dealings with that part of the lab.
-fn feels(audit: &Audit, job: &Job, sound: &Outcome, subject: Subject) -> bool {
+/// The parts of the lab with which the scenario has any dealings.
+fn subjects_felt(audit: &Audit, job: &Job, sound: &Outcome) -> Vec<Subject> {
     let plans = sound.runs.iter().filter_map(|run| run.plan.as_ref());
     let with_springs = plans.filter(|plan| plan.actors.iter().any(|actor| actor.rig.joint_count() > 0));
-    // A sweep leaves no plan behind, so the probe has the last word on every subject.
-    let mut models = with_springs.map(|plan| plan.settings.model).peekable();
-    match subject {
-        Subject::Gpu => return audit.no_lockstep.is_none() && models.peek().is_some(),
-        Subject::Particle | Subject::Vrm if models.peek().is_some() => {
-            return models.any(|model| (model == Model::Particle) == (subject == Subject::Particle));
-        }
-        Subject::Springs | Subject::Harness if models.peek().is_some() => return true,
-        _ => {}
+    let models: Vec<Model> = with_springs.map(|plan| plan.settings.model).collect();
+    let is_evident = |subject: &Subject| match subject {
+        Subject::Particle => models.contains(&Model::Particle),
+        Subject::Vrm => models.iter().any(|&model| model != Model::Particle),
+        Subject::Springs | Subject::Harness => !models.is_empty(),
+        Subject::Gpu => !models.is_empty() && audit.no_lockstep.is_none(),
+        _ => false,
+    };
+    let subjects: BTreeSet<Subject> = audit.faults().map(Fault::subject).collect();
+    let (evident, mut unknown): (Vec<_>, Vec<_>) = subjects.into_iter().partition(is_evident);
+    unknown.retain(|&subject| subject != Subject::Gpu);
+    [evident, probed(audit, job, sound, &unknown)].concat()
+}
+
+/// Those of `subjects` whose faults change anything. One run with all their faults on usually shows that none does.
+fn probed(audit: &Audit, job: &Job, sound: &Outcome, subjects: &[Subject]) -> Vec<Subject> {
+    let faults: Vec<Fault> = Fault::ALL.iter().copied().filter(|fault| subjects.contains(&fault.subject())).collect();
+    if faults.is_empty() || same(sound, &under(audit, job, &faults)) {
+        return Vec::new();
     }
-    // One run with all of the subject's faults on shows whether any of them reaches the scenario.
-    let all: Vec<Fault> = Fault::ALL.iter().copied().filter(|fault| fault.subject() == subject).collect();
-    !same(sound, &under(audit, job, &all))
+    if subjects.len() == 1 {
+        return subjects.into();
+    }
+    subjects.chunks(subjects.len().div_ceil(2)).flat_map(|half| probed(audit, job, sound, half)).collect()
 }
 
 fn same(a: &Outcome, b: &Outcome) -> bool {

@@ -37,10 +37,9 @@ pub(super) fn other_run<'a>(scope: &Scope<'a>, key: &str, shared: bool) -> Judge
     let bones: Vec<usize> = scope.bones.iter().filter_map(|&bone| twins[bone]).collect();
     if let Some(&lone) = scope.bones.iter().find(|&&bone| twins[bone].is_none() && (!shared || bones.is_empty())) {
         let missing = scope.bones.len() - bones.len();
-        return Err(Halt::no_rows(format!(
-            "the other run lacks {missing} of the selected bones, such as {}",
-            scope.label(lone)
-        )));
+        let finding = format!("the other run lacks {missing} of the selected bones, such as {}", scope.label(lone));
+        let verdict = Bounds::at_most(0.0).verdict(missing as f64, "", &finding);
+        return Err(Verdict { bone: Some(scope.label(lone).into()), ..verdict }.into());
     }
     Ok((Scope { run, bones, window: 0..run.frames.len(), particles: None, ..scope.clone() }, twins))
 }

@@ -104,7 +104,7 @@ impl Quantity {
             Self::LagX | Self::LagY | Self::LagZ => component(axis(Self::LagX), |index, bone| scope.lag(index, bone)),
             Self::X | Self::Y | Self::Z => component(axis(Self::X), |index, bone| scope.position(index, bone)),
             Self::RootX | Self::RootY | Self::RootZ => {
-                channel(&run.roots.first(), "the root")?;
+                channel(&run.roots.get(run.bones.iter().map(|bone| bone.actor).max().unwrap_or(0)), "the root")?;
                 component(axis(Self::RootX), |index, bone| {
                     run.roots[run.bones[bone].actor][index].inverse().transform_point3(scope.position(index, bone))
                 })

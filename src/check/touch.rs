@@ -38,7 +38,7 @@ impl<'a> Touch<'a> {
     }
 
     fn is_chosen(&self, collider: usize) -> bool {
-        self.chosen.len() == self.colliders.paths.len() || self.chosen.binary_search(&collider).is_ok()
+        self.chosen.get(collider) == Some(&collider) || self.chosen.binary_search(&collider).is_ok()
     }
 
     /// The selected colliders that ought to act on `bone`.

@@ -18,6 +18,8 @@ pub struct AuditMatrix {
     pub false_alarms: Vec<String>,
     /// A line for each reason for which some faults were not tried. They have no row.
     pub not_run: Vec<String>,
+    /// The lines whose checks nothing failed, although others of their kind did fail.
+    pub unproven: Vec<String>,
 }
 
 /// One fault, or bad input.

@@ -273,7 +273,7 @@ impl Page<'_> {
             context! { name => &fault.name, description => &fault.description, cells, catches }
         });
         let checks = list(&audit.checks, |name| context! { name, idle => audit.idle.contains(name) });
-        context! { checks, faults, false_alarms => Serde(&audit.false_alarms), not_run => Serde(&audit.not_run) }
+        context! { checks, faults, false_alarms => Serde(&audit.false_alarms), not_run => Serde(&audit.not_run), unproven => Serde(&audit.unproven) }
     }
 }
 

@@ -206,6 +206,7 @@ impl<'a> Summary<'a> {
         }
         self.list("Faults not run", audit.not_run.iter().cloned());
         self.list("Idle checks, which nothing made fail", audit.idle.iter().cloned());
+        self.list("Lines that nothing made fail, though their kind of check did", audit.unproven.iter().cloned());
         self.list("False alarms", audit.false_alarms.iter().cloned());
     }
 

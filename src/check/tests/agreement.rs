@@ -59,3 +59,18 @@ fn exactly_the_symmetries_have_a_twin() {
         assert_eq!(spec.twin(&plan).unwrap().is_some(), spec.is_symmetry(), "{}", spec.kind());
     }
 }
+
+#[test]
+fn a_twin_at_another_rate_keeps_the_motion_and_its_events_at_their_times() {
+    use crate::plan::{Action, Actor, Clock, Event, Plan};
+    use crate::rig::{Rig, Transform};
+    let root = (0..=30).map(|frame| Transform::at(DVec3::X * f64::from(frame) / 30.0)).collect();
+    let mut plan = Plan::new(Actor { root, ..Actor::new(Rig::default()) }, Clock::Steady { fps: 30.0, steps: 30 });
+    plan.events.push(Event { frame: 10, action: Action::Pause { frames: 5 } });
+
+    let twin = spec!("same_at_rate": { "fps": 90 }).twin(&plan).unwrap().unwrap();
+    assert_eq!(twin.events, [Event { frame: 30, action: Action::Pause { frames: 15 } }]);
+    assert!(
+        (0..=90).all(|frame| (twin.actors[0].root.at(frame).translation.x - f64::from(frame) / 90.0).abs() < 1e-12)
+    );
+}

@@ -1,6 +1,7 @@
 //! Checks on trajectories made by hand, whose figures are known in closed form.
 
 mod agreement;
+mod any_trajectory;
 mod contact;
 mod motion;
 mod response;

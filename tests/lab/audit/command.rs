@@ -60,6 +60,13 @@ fn a_check_that_nothing_fails_is_idle_unless_bad_input_does() {
 }
 
 #[test]
+fn a_line_that_nothing_fails_is_named_although_its_kind_is_not_idle() {
+    let (ended, audit) = audited("check.lag(run, { min_degrees = 2 })\ncheck.lag(run, { max_degrees = 180 })", &[]);
+    ended.says("mine.lua:7: lag");
+    assert_eq!((&audit["idle_checks"], &audit["unproven"]), (&json!([]), &json!(["mine.lua:7: lag"])));
+}
+
+#[test]
 fn a_check_that_fails_with_no_fault_on_is_a_false_alarm_and_catches_nothing() {
     let (ended, audit) = audited("check.lag(run, { min_degrees = 179 })", &["--fault", "physics-off"]);
     ended.exits(1).says("1 false alarm");
