@@ -15,7 +15,16 @@ const ROUNDING: f64 = 0.001;
 impl Spec {
     /// Whether its reference is the run of [`Spec::twin`].
     pub fn is_symmetry(&self) -> bool {
-        self.kind().starts_with("same_") || matches!(self, Self::Repeatable(_))
+        matches!(
+            self,
+            Self::SameAtRate(_)
+                | Self::SameAtScale(_)
+                | Self::SameWhenMoved(_)
+                | Self::SameWhenDelayed(_)
+                | Self::SameWhenReordered(_)
+                | Self::SameAcrossVersions(_)
+                | Self::Repeatable(_)
+        )
     }
 
     /// For a symmetry, the plan whose trajectory is the reference; `None` for any other check.

@@ -94,7 +94,8 @@ fn every_kind_of_check_survives_a_round_trip_and_refuses_unknown_keys() {
 #[test]
 fn no_check_passes_on_nan_an_empty_window_or_an_empty_selection() {
     let (sound, broken) = (along_x(|_| 0.0), along_x(|t| if t == 30.0 { f64::NAN } else { 0.0 }));
-    for kind in Spec::KINDS {
+    // That one judges a receiver's counters, and no bone.
+    for kind in Spec::KINDS.iter().filter(|&&kind| kind != "inputs_accounted") {
         let mut spec = Spec::of_kind(kind).unwrap();
         let verdict = spec.judge(&broken, Some(&sound)).unwrap();
         assert_eq!((verdict.status, verdict.frame), (Status::Fail, Some(130)), "{kind}");
