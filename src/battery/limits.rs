@@ -34,9 +34,8 @@ pub(super) fn find(survey: &Survey, trials: &[Trial], run: &impl Fn(Plan) -> Res
         findings.extend(found.map(|found| Finding { run: shown_by.map(|trial| trial.index), ..found }));
     };
 
-    let whip =
-        |rows: &Vec<usize>| peak_lag(&teleport.run.trajectory.keep_rows(rows), Some([TELEPORT_FRAMES[1], u32::MAX]));
-    let whipped = over(survey, rows.iter().map(whip).collect::<Result<_>>()?, 10.0 * visible);
+    let whipped =
+        over(survey, rows.iter().map(|rows| peak_lag(teleport, rows, TELEPORT_FRAMES[1])).collect(), 10.0 * visible);
     let advice = "Reset the springs after moving the avatar, or set `center`";
     note("whips after a teleport", whipped, "a teleport with no reset throws chains", advice, Some(teleport));
 

@@ -63,7 +63,7 @@ pub fn examine(
     outcome.checks.extend(invariants::springs_respond(&survey, &runs[Motion::Turn as usize])?);
     outcome.findings.extend(troubles::find(&survey, &runs)?);
     outcome.findings.extend(limits::find(&survey, &runs, &run)?);
-    outcome.tables.push(troubles::table(&survey, &runs)?);
+    outcome.tables.push(troubles::table(&survey, &runs));
     outcome.conclude();
     Ok(())
 }

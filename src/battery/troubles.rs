@@ -3,12 +3,12 @@
 use super::Trial;
 use super::motions::{HOLD_S, Motion};
 use super::survey::{Survey, finding, of_chain};
-use crate::check::{self, Curve, Quantity, Rest, Spec, Status, Verdict};
+use crate::check::{self, Quantity, Rest, Spec, Status, Verdict};
 use crate::error::Result;
 use crate::outcome::{Finding, Severity, Table};
 use crate::rig::Chain;
 use crate::trajectory::{BoneKind, Trajectory};
-use serde_json::{Value, json};
+use serde_json::json;
 use std::collections::BTreeMap;
 
 /// A depth or movement under this, in metres for an adult, is lost under the mesh.
@@ -144,12 +144,8 @@ pub(super) fn find(survey: &Survey, trials: &[Trial]) -> Result<Vec<Finding>> {
                 Finding { bone: verdict.bone, frame: verdict.frame, run: Some(trial.index), plot, ..found },
             ));
         }
-        let swings = trials
-            .iter()
-            .zip(&runs)
-            .filter(|(trial, _)| MOVING.contains(&trial.motion))
-            .map(|(_, run)| peak_lag(run, None));
-        if swings.collect::<Result<Vec<_>>>()?.iter().all(|&lag| lag < 0.01 * VISIBLE_M * survey.size()) {
+        let mut moving = trials.iter().filter(|trial| MOVING.contains(&trial.motion));
+        if moving.all(|trial| is_whole(trial) && peak_lag(trial, &rows, 0) < 0.01 * VISIBLE_M * survey.size()) {
             let advice = format!("Look at `center`, `{}` and the links' lengths", survey.stiffness_key());
             findings.push(of_chain(
                 chain,
@@ -165,12 +161,16 @@ fn is_whole(trial: &Trial) -> bool {
     trial.run.trajectory.frames.last() == Some(&trial.run.plan.clock.steps())
 }
 
-pub(super) fn peak_lag(run: &Trajectory, frames: Option<[u32; 2]>) -> Result<f64> {
-    Ok(Curve { y: Quantity::LagDistance, frames, ..Curve::default() }.summary(run)?.max)
+/// The greatest distance of `rows` from their rigid-follow positions, from frame `first` on.
+pub(super) fn peak_lag(trial: &Trial, rows: &[usize], first: u32) -> f64 {
+    let run = &trial.run.trajectory;
+    let samples =
+        (first as usize..run.frames.len()).flat_map(|index| rows.iter().map(move |&row| run.sample(index, row)));
+    samples.map(|sample| run.world[sample].distance(run.rigid[sample])).fold(0.0, f32::max).into()
 }
 
 /// Each chain's first settings, and how far it swings in each motion.
-pub(super) fn table(survey: &Survey, trials: &[Trial]) -> Result<Table> {
+pub(super) fn table(survey: &Survey, trials: &[Trial]) -> Table {
     let settings = ["chain", "joints", "stiffness", "drag", "gravity", "hit radius (mm)"].map(String::from);
     let columns =
         settings.into_iter().chain(trials.iter().map(|trial| format!("{} (mm)", trial.motion.name()))).collect();
@@ -184,20 +184,9 @@ pub(super) fn table(survey: &Survey, trials: &[Trial]) -> Result<Table> {
             json!(it.gravity),
             json!(it.radius * 1e3),
         ];
-        let lag =
-            |trial: &Trial| Ok(json!((peak_lag(&trial.run.trajectory.keep_rows(&rows), None)? * 1e4).round() / 10.0));
-        settings.into_iter().map(Ok).chain(trials.iter().map(lag)).collect::<Result<Vec<Value>>>()
+        let lag = |trial| json!((peak_lag(trial, &rows, 0) * 1e4).round() / 10.0);
+        settings.into_iter().chain(trials.iter().map(lag)).collect()
     };
-    let rows = survey
-        .rig
-        .chains
-        .iter()
-        .zip(rows_by_chain(survey, &trials[0].run.trajectory))
-        .map(row)
-        .collect::<Result<_>>()?;
-    Ok(Table {
-        title: "Each chain's settings, and its greatest distance from its modelled shape".into(),
-        columns,
-        rows,
-    })
+    let rows = survey.rig.chains.iter().zip(rows_by_chain(survey, &trials[0].run.trajectory)).map(row).collect();
+    Table { title: "Each chain's settings, and its greatest distance from its modelled shape".into(), columns, rows }
 }

@@ -44,6 +44,7 @@ pub(super) const ALL: &[Cut] = &[
     Cut { list: |plan| numbered(plan.events.len()), apply: |plan, part| remove(&mut plan.events, part.index) },
     Cut { list: chains, apply: |plan, part| edit_chain(plan, part, drop_last_link) },
     Cut { list: chains, apply: |plan, part| edit_chain(plan, part, drop_first_link) },
+    Cut { list: chains, apply: |plan, part| edit_chain(plan, part, even_out_settings) },
     Cut { list: groups, apply: drop_group },
     Cut { list: actors, apply: drop_actor },
     Cut { list: chains, apply: |plan, part| edit_chain(plan, part, |chain| chain.center = None) },
@@ -185,6 +186,11 @@ fn drop_first_link(chain: &mut Chain) {
         chain.joints.remove(0);
         chain.dropped.iter_mut().for_each(|place| *place = place.saturating_sub(1));
     }
+}
+
+fn even_out_settings(chain: &mut Chain) {
+    let first = chain.joints[0].params;
+    chain.joints.iter_mut().for_each(|joint| joint.params = first);
 }
 
 fn drop_collider(plan: &mut Plan, part: &Part) {

@@ -10,10 +10,33 @@ use std::fmt::Display;
 
 /// The most chain entries in one avatar.
 const MAX_JOINTS: usize = 50_000;
+/// The most colliders in one avatar.
+const MAX_COLLIDERS: usize = 10_000;
 /// The most pairs of a joint and a collider or group that it lists.
 const MAX_COLLIDER_PAIRS: usize = 10_000_000;
 /// The most warnings from one avatar; a file with more is refused.
 const MAX_WARNINGS: usize = 100_000;
+
+/// A count of joints, and of their pairs with colliders and groups.
+#[derive(Default)]
+struct Load {
+    joints: usize,
+    pairs: usize,
+}
+
+impl Load {
+    fn add(&mut self, place: impl Display, joints: usize, each_with: usize) -> Result<()> {
+        self.joints += joints;
+        self.pairs = self.pairs.saturating_add(joints.saturating_mul(each_with));
+        within(&place, self.joints, MAX_JOINTS, "joints")?;
+        within(&place, self.pairs, MAX_COLLIDER_PAIRS, "pairs of a joint and a collider")
+    }
+}
+
+fn within(place: impl Display, count: usize, limit: usize, what: &str) -> Result<()> {
+    let refusal = || Error::input(place, format!("the avatar has more than {limit} {what}, which is the limit"));
+    (count <= limit).then_some(()).ok_or_else(refusal)
+}
 
 pub(super) struct Loader<'a> {
     options: &'a LoadOptions,
@@ -22,14 +45,15 @@ pub(super) struct Loader<'a> {
     /// In the file's order, which decides a 0.x chain's course.
     pub children: Vec<Vec<usize>>,
     collider_names: BTreeSet<String>,
-    joints: usize,
-    collider_pairs: usize,
+    /// Joints and groups as the file lists them, and as chains hold them. Either can be the larger.
+    listed: Load,
+    held: Load,
 }
 
 impl<'a> Loader<'a> {
     pub fn new(options: &'a LoadOptions) -> Self {
-        let (labels, children, collider_names) = Default::default();
-        Self { options, rig: Rig::default(), labels, children, collider_names, joints: 0, collider_pairs: 0 }
+        let (rig, labels, children, collider_names, listed, held) = Default::default();
+        Self { options, rig, labels, children, collider_names, listed, held }
     }
 
     pub fn has(&self, fault: Fault) -> bool {
@@ -46,12 +70,7 @@ impl<'a> Loader<'a> {
         if self.options.strict {
             return Err(Error::input(place, problem));
         }
-        if self.rig.warnings.len() >= MAX_WARNINGS {
-            return Err(Error::input(
-                place,
-                format!("{problem}, after {MAX_WARNINGS} other defects, which is the limit"),
-            ));
-        }
+        within(&place, self.rig.warnings.len() + 1, MAX_WARNINGS, "defects")?;
         self.warn(place, format!("{problem}; {remedy}"));
         Ok(())
     }
@@ -123,21 +142,25 @@ impl<'a> Loader<'a> {
     }
 
     /// A collider named by its `extras.name` or, failing that, by its node and its `number` in the file.
-    pub fn collider(&mut self, entry: &Entry, number: usize, node: usize, shape: Shape) -> Collider {
-        let given = entry.get("extras").get("name").text().filter(|name| !name.is_empty());
-        let mut name = given.map_or_else(|| format!("{}_collider_{number}", self.labels[node]), str::to_owned);
+    pub fn collider(&mut self, entry: &Entry, number: usize, node: usize, shape: Shape) -> Result<Collider> {
+        within(entry, number + 1, MAX_COLLIDERS, "colliders")?;
+        let mut name = entry.get("extras").name()?;
+        if name.is_empty() {
+            name = format!("{}_collider_{number}", self.labels[node]);
+        }
         while !self.collider_names.insert(name.clone()) {
             name = format!("{name}_{number}");
         }
-        Collider { name, entry: entry.to_string(), node, shape }
+        Ok(Collider { name, entry: entry.to_string(), node, shape })
     }
 
-    /// What a spring or bone group gives each of its chains: the center and the collider groups.
-    pub fn chain_template(&mut self, entry: &Entry) -> Result<Chain> {
+    /// What a spring or bone group with this many `entries` gives each of its chains: the center and the collider groups.
+    pub fn chain_template(&mut self, entry: &Entry, entries: usize) -> Result<Chain> {
         let mut groups = Vec::new();
         for group in entry.get("colliderGroups").items()? {
             groups.extend(self.reference(&group, "collider group", self.rig.groups.len(), "it is skipped")?);
         }
+        self.listed.add(entry, entries, groups.len())?;
         let center = self.optional_node(&entry.get("center"), "the chain has no center")?;
         Ok(Chain { entry: entry.to_string(), center, groups, ..Chain::default() })
     }
@@ -145,17 +168,7 @@ impl<'a> Loader<'a> {
     /// Adds a chain that has at least one joint.
     pub fn add_chain(&mut self, mut chain: Chain) -> Result<()> {
         let listed: usize = chain.groups.iter().map(|&group| 1 + self.rig.groups[group].colliders.len()).sum();
-        self.joints += chain.joints.len();
-        self.collider_pairs = self.collider_pairs.saturating_add(listed.saturating_mul(chain.joints.len()));
-        let past = |limit: usize, what: &str| {
-            Err(Error::input(&chain.entry, format!("the avatar has more than {limit} {what}, which is the limit")))
-        };
-        if self.joints > MAX_JOINTS {
-            return past(MAX_JOINTS, "joints");
-        }
-        if self.collider_pairs > MAX_COLLIDER_PAIRS {
-            return past(MAX_COLLIDER_PAIRS, "pairs of a joint and a collider");
-        }
+        self.held.add(&chain.entry, chain.joints.len(), listed)?;
         if chain.name.is_empty() {
             chain.name = self.labels[chain.joints[0].node].clone();
         }

@@ -6,8 +6,6 @@ use crate::error::{Error, Result};
 use crate::rig::{Constraint, ConstraintKind, Hierarchy, Node, Transform};
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 
-/// The most nodes in one file.
-const MAX_NODES: usize = 100_000;
 /// The most ancestors that a node may have.
 const MAX_DEPTH: usize = 1_000;
 
@@ -24,12 +22,8 @@ pub(super) const AIM_AXES: [(&str, DVec3); 6] = [
 impl Loader<'_> {
     pub(super) fn nodes(&mut self, root: &Entry) -> Result<()> {
         let entries = root.get("nodes").items()?;
-        if entries.len() > MAX_NODES {
-            return Err(root.get("nodes").error(format!("there are {}; the limit is {MAX_NODES}", entries.len())));
-        }
         for entry in &entries {
-            let name = entry.get("name").text().unwrap_or_default().to_owned();
-            self.rig.nodes.push(Node { name, parent: None, rest: transform(entry)? });
+            self.rig.nodes.push(Node { name: entry.name()?, parent: None, rest: transform(entry)? });
         }
         let mut second_parent = None;
         for (parent, entry) in entries.iter().enumerate() {

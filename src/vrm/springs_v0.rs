@@ -23,8 +23,8 @@ impl Loader<'_> {
             if group.get("stiffness").exists() {
                 self.warn(group.get("stiffness"), "VRM 0.x spells this `stiffiness`, so it is ignored");
             }
-            let template = self.chain_template(&group)?;
             let roots = group.get("bones").items()?;
+            let template = self.chain_template(&group, roots.len())?;
             if roots.is_empty() {
                 self.warn(&group, "the bone group has no bones");
             }
@@ -45,7 +45,7 @@ impl Loader<'_> {
                 let center = self.vector_v0(&sphere.get("offset"), DVec3::ZERO)? * flip;
                 let radius = self.not_negative(&sphere.get("radius"), 0.0)?;
                 let number = self.rig.colliders.len();
-                let collider = self.collider(&sphere, number, node, Shape::Sphere { center, radius, inside: false });
+                let collider = self.collider(&sphere, number, node, Shape::Sphere { center, radius, inside: false })?;
                 self.rig.colliders.push(collider);
                 group.colliders.push(number);
             }

@@ -49,7 +49,7 @@ impl Loader<'_> {
         }
         self.warn_unsimulated(entry, extension_names(entry)?.filter(|&name| name != EXTENDED_COLLIDER).collect());
         let node = self.node(&entry.get("node"), SKIPPED)?;
-        Ok(node.zip(shape).map(|(node, shape)| self.collider(entry, number, node, shape)))
+        node.zip(shape).map(|(node, shape)| self.collider(entry, number, node, shape)).transpose()
     }
 
     fn shape(&mut self, entry: &Entry, extended: bool) -> Result<Option<Shape>> {
@@ -75,8 +75,7 @@ impl Loader<'_> {
         if references.is_empty() {
             self.invalid(entry, "the group has no colliders", "it stays empty")?;
         }
-        let mut group =
-            ColliderGroup { name: entry.get("name").text().unwrap_or_default().into(), colliders: Vec::new() };
+        let mut group = ColliderGroup { name: entry.name()?, colliders: Vec::new() };
         for reference in &references {
             let number = self.reference(reference, "collider", colliders.len(), "it is skipped")?;
             group.colliders.extend(number.filter(|&number| colliders[number].is_some()));
@@ -105,9 +104,8 @@ impl Loader<'_> {
     }
 
     fn spring(&mut self, entry: &Entry) -> Result<()> {
-        let template =
-            Chain { name: entry.get("name").text().unwrap_or_default().into(), ..self.chain_template(entry)? };
         let joints = entry.get("joints").items()?;
+        let template = Chain { name: entry.name()?, ..self.chain_template(entry, joints.len())? };
         match joints.len() {
             0 => self.invalid(entry, "the spring has no joints", "it is skipped")?,
             1 => self.warn(entry, "the spring has one joint and no tail for it, so nothing swings"),

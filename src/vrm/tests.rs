@@ -197,3 +197,20 @@ fn each_loader_fault_changes_what_it_says() {
     let broken = patched(v1(), "~/colliders/0/node", json!(-1));
     assert_eq!(shapes_on_first_chain(&faulty(broken, Fault::SkippedEntryShiftsIndices)), []);
 }
+
+#[test]
+fn input_past_a_limit_is_refused() {
+    let deep: Value = (1..=1_002).map(|child| json!({ "children": [child] })).collect();
+    let roots = "/extensions/VRM/secondaryAnimation/boneGroups/0/bones";
+    let documents = [
+        (patched(v1(), "/nodes", deep), "more than 1000 ancestors"),
+        (patched(v1(), "/nodes", json!(vec![0; 100_001])), "nodes: it has 100001 entries"),
+        (patched(v1(), "/nodes/0/name", json!("x".repeat(1_001))), "nodes[0].name: it has 1001 bytes"),
+        (patched(v1(), "~/springs/0/joints", json!(vec![0; 50_001])), "more than 50000 joints"),
+        (patched(v0(), roots, json!(vec![1; 13_000])), "more than 50000 joints"),
+    ];
+    for (document, words) in documents {
+        let error = read_with(document, LoadOptions::default()).unwrap_err().to_string();
+        assert!(error.contains(words), "{error}");
+    }
+}

@@ -92,6 +92,9 @@ impl Lua {
         let (indent, fits) = ("  ".repeat(depth), |line: &str| line.chars().count() <= WIDTH);
         let whole = format!("{indent}{before}{}{after}", self.inline());
         let (Self::Table(prefix, entries), false) = (self, fits(&whole)) else { return vec![whole] };
+        if let [(key, only @ Self::Table(..))] = entries.as_slice() {
+            return only.lines(depth, &format!("{before}{prefix}{{ {}", lead(key)), &format!(" }}{after}"));
+        }
         let mut lines = vec![format!("{indent}{before}{prefix}{{")];
         let mut open_line = false;
         for (key, value) in entries {

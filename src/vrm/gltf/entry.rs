@@ -4,6 +4,11 @@ use crate::error::{Error, Result};
 use serde_json::Value;
 use std::fmt::{self, Display};
 
+/// The most elements in a list that is read, the nodes for one, and the most members in an object.
+const MAX_LIST_ITEMS: usize = 100_000;
+/// The longest name of a node, spring or collider. Names are copied into labels and messages.
+const MAX_NAME_BYTES: usize = 1_000;
+
 /// A JSON value, or the absence of one, with the path that leads to it: `nodes[3].rotation`.
 #[derive(Clone, Debug)]
 pub struct Entry<'a> {
@@ -62,6 +67,7 @@ impl<'a> Entry<'a> {
     /// The elements of a list; none if it is absent. Lua cannot tell `[]` from `{}`, so either is empty.
     pub fn items(&self) -> Result<Vec<Self>> {
         match self.value() {
+            Some(Value::Array(items)) if items.len() > MAX_LIST_ITEMS => Err(self.too_long(items.len())),
             Some(Value::Array(items)) => Ok((0..items.len()).map(|index| self.at(index)).collect()),
             Some(Value::Object(members)) if members.is_empty() => Ok(Vec::new()),
             Some(_) => Err(self.expected("a list")),
@@ -72,10 +78,23 @@ impl<'a> Entry<'a> {
     /// The members of an object; none if it is absent.
     pub fn members(&self) -> Result<Vec<(&'a str, Self)>> {
         match self.value() {
+            Some(Value::Object(members)) if members.len() > MAX_LIST_ITEMS => Err(self.too_long(members.len())),
             Some(Value::Object(members)) => Ok(members.keys().map(|key| (key.as_str(), self.get(key))).collect()),
             Some(Value::Array(items)) if items.is_empty() => Ok(Vec::new()),
             Some(_) => Err(self.expected("an object")),
             None => Ok(Vec::new()),
+        }
+    }
+
+    fn too_long(&self, count: usize) -> Error {
+        self.error(format!("it has {count} entries; the limit is {MAX_LIST_ITEMS}"))
+    }
+
+    /// This object's `name`; empty if it has none.
+    pub fn name(&self) -> Result<String> {
+        match self.get("name").text().unwrap_or_default() {
+            name if name.len() <= MAX_NAME_BYTES => Ok(name.into()),
+            name => Err(self.get("name").error(format!("it has {} bytes; the limit is {MAX_NAME_BYTES}", name.len()))),
         }
     }
 

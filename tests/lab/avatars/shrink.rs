@@ -125,3 +125,18 @@ fn keyframes_join_numbers_vectors_and_rotations() {
     );
     sandbox.run(["run", "big.lua", "--backend", "scalar"]).exits(0);
 }
+
+#[test]
+fn a_repro_file_shrinks_as_its_script_does() {
+    let sandbox = Sandbox::new();
+    scenario(
+        &sandbox,
+        "lab.check.unit_rotations(lab.simulate { avatar = 'builtin:mannequin', clip = 'builtin:walk', frames = 20 })",
+    );
+    let fault = ["--fault", "rotation-not-normalized"];
+    let (_, script) = shrunk(&sandbox, "scalar", &fault);
+    sandbox.run([&["run", "big.lua", "--backend", "scalar", "--out", "out"][..], &fault].concat()).exits(1);
+    let repro = format!("out/{}", sandbox.json("out/report.json")["scenarios"][0]["repro"].as_str().unwrap());
+    sandbox.run(["shrink", &repro, "--backend", "scalar", "--out", "again"]).exits(0);
+    assert_eq!(sandbox.read("again/shrunk.lua"), script);
+}
