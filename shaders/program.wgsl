@@ -37,6 +37,8 @@ struct Job {
     samples: u32,
     joints: u32,
     tapping: u32,
+    // Of each world, in a sweep.
+    figures: u32,
 }
 
 @group(0) @binding(0) var<uniform> job: Job;
@@ -46,7 +48,7 @@ struct Job {
 @group(0) @binding(3) var<storage, read> gains: array<f32>;
 // By slot, then world, so that neighbouring threads touch neighbouring memory.
 @group(0) @binding(4) var<storage, read_write> state: array<vec4f>;
-@group(0) @binding(5) var<storage, read_write> output: array<vec4f>;
+// Binding 5 is the output, which `record.wgsl` or `fold.wgsl` declares.
 @group(0) @binding(6) var<storage, read_write> taps: array<vec4f>;
 // Counts the threads that took all their steps.
 @group(0) @binding(7) var<storage, read_write> finished: atomic<u32>;

@@ -1,5 +1,8 @@
 // Recording a frame. Twin: `Bundle::sample` in `src/solver/kernel/mod.rs`.
 
+// By frame, then node.
+@group(0) @binding(5) var<storage, read_write> output: array<vec4f>;
+
 fn observe(frame: u32) {
     for (var node = 0u; node < island.nodes; node++) {
         let op = node_op(node);

@@ -29,7 +29,7 @@ impl Column {
     }
 
     /// Whether any row satisfies `test`.
-    pub fn any(&self, test: impl Fn(&[Quad]) -> bool) -> bool {
+    pub(super) fn any(&self, test: impl Fn(&[Quad]) -> bool) -> bool {
         self.quads.chunks(self.width.max(1)).any(test)
     }
 

@@ -97,7 +97,8 @@ impl<'a> Inputs<'a> {
         }
         for (actor, column) in self.velocities.iter_mut().enumerate() {
             let passed = scene.particle() && !scene.has(Fault::VelocityIgnored);
-            let velocity = if passed { world.velocity(actor, posed.frame) } else { DVec3::ZERO };
+            let velocity =
+                if passed { scene.plan.actors[actor].velocity_on(&scene.plan.clock, posed.frame) } else { DVec3::ZERO };
             finite(column.push([velocity.extend(0.0)]), "velocity", "its value")?;
         }
         let targets: Vec<[DVec4; 2]> =

@@ -13,7 +13,9 @@ mod timeline;
 mod validate;
 mod world;
 
+pub use columns::Column;
 pub use inputs::shape_quads;
+pub use links::kind_and_side;
 pub use recorder::Recorder;
 pub use validate::validate;
 
@@ -103,6 +105,7 @@ pub fn bake(plan: &Plan) -> Result<Baked> {
         faults: fault_bits(&plan.faults),
         samples: names.samples.len(),
         joints: names.joints.len(),
+        figures: 0,
         islands,
         timelines,
         substeps,

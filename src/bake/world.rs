@@ -1,7 +1,7 @@
 //! The scenario from frame to frame, with every spring joint in its bind rotation.
 
 use super::scene::Scene;
-use crate::plan::{Action, Event, NodeId, Velocity};
+use crate::plan::{Action, Event, NodeId};
 use crate::rig::{JointParams, Shape, Transform};
 use glam::{DAffine3, DVec3};
 
@@ -112,18 +112,6 @@ impl<'a> World<'a> {
                 }
             }
             Action::Reset { .. } | Action::Pause { .. } | Action::WarmUp { .. } | Action::SetRate { .. } => {}
-        }
-    }
-
-    /// An actor's character velocity on `frame`.
-    pub fn velocity(&self, actor: usize, frame: u32) -> DVec3 {
-        let (actor, seconds) = (&self.scene.plan.actors[actor], self.scene.plan.clock.step_length(frame));
-        match &actor.velocity {
-            Velocity::Given(track) => *track.at(frame),
-            Velocity::Root if seconds > 0.0 => {
-                (actor.root.at(frame).translation - actor.root.at(frame - 1).translation) / seconds
-            }
-            _ => DVec3::ZERO,
         }
     }
 

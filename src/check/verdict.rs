@@ -24,6 +24,17 @@ pub enum Status {
 }
 
 impl Status {
+    /// As reports spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::KnownFailure => "known_failure",
+            Self::NotRun => "not_run",
+            Self::NotExercised => "not_exercised",
+        }
+    }
+
     /// Whether it fails its scenario.
     pub fn fails(self) -> bool {
         matches!(self, Self::Fail | Self::NotExercised)

@@ -3,7 +3,7 @@
 //! Safety: the type is private to `num`, and [`super::Width::run`] names it only after detecting AVX2. That is all that
 //! the intrinsics here require.
 
-use super::{INVERSE_SQRT_SEED, MAX_LANES, Real};
+use super::{INVERSE_SQRT_SEED, MANTISSA, MAX_LANES, ONE, Real};
 use std::arch::x86_64::*;
 use std::mem::transmute;
 use std::ops::{Add, BitAnd, BitOr, Mul, Neg, Not, Sub};
@@ -85,6 +85,14 @@ impl Real for Avx2 {
             let halved = _mm256_srli_epi32::<1>(_mm256_castps_si256(self.0));
             Self(_mm256_castsi256_ps(_mm256_sub_epi32(_mm256_set1_epi32(INVERSE_SQRT_SEED as i32), halved)))
         }
+    }
+    #[inline(always)]
+    fn stirred(self, value: Self) -> Self {
+        let sum = unsafe {
+            let (hash, value) = (_mm256_castps_si256(self.0), _mm256_castps_si256(value.0));
+            _mm256_castsi256_ps(_mm256_add_epi32(_mm256_add_epi32(_mm256_slli_epi32::<5>(hash), hash), value))
+        };
+        Self(sum) & Self::splat(f32::from_bits(MANTISSA)) | Self::splat(f32::from_bits(ONE))
     }
 
     /// The same select, in one instruction: `max` gives its second operand for a NaN or a tie.

@@ -23,6 +23,8 @@ pub const SNAP: f32 = 1e-12;
 pub const TINY: f32 = 1e-20;
 
 const INVERSE_SQRT_SEED: u32 = 0x5f37_5a86;
+const MANTISSA: u32 = 0x7f_ffff;
+const ONE: u32 = 1.0_f32.to_bits();
 
 /// One `f32` in each of several lanes. Lanes never mix.
 pub trait Real:
@@ -49,6 +51,8 @@ pub trait Real:
     fn abs(self) -> Self;
     /// `1 / sqrt(self)` to about 3%, from the bits alone.
     fn inverse_sqrt_guess(self) -> Self;
+    /// A running hash, kept in the mantissa of a number from 1 to 2, with the mantissa of `value` stirred in.
+    fn stirred(self, value: Self) -> Self;
 
     /// Runs `work` compiled for this type's instruction set. It must be an `#[inline(always)]` closure.
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! Lanes that every processor has.
 
-use super::{INVERSE_SQRT_SEED, MAX_LANES, Real};
+use super::{INVERSE_SQRT_SEED, MANTISSA, MAX_LANES, ONE, Real};
 use bytemuck::cast;
 use wide::{f32x8, u32x8};
 
@@ -42,6 +42,10 @@ impl Real for f32 {
     fn inverse_sqrt_guess(self) -> Self {
         f32::from_bits(INVERSE_SQRT_SEED.wrapping_sub(self.to_bits() >> 1))
     }
+    #[inline(always)]
+    fn stirred(self, value: Self) -> Self {
+        f32::from_bits(self.to_bits().wrapping_mul(33).wrapping_add(value.to_bits()) & MANTISSA | ONE)
+    }
 }
 
 impl Real for f32x8 {
@@ -79,5 +83,10 @@ impl Real for f32x8 {
     #[inline(always)]
     fn inverse_sqrt_guess(self) -> Self {
         cast(u32x8::splat(INVERSE_SQRT_SEED) - (cast::<_, u32x8>(self) >> 1_u32))
+    }
+    #[inline(always)]
+    fn stirred(self, value: Self) -> Self {
+        let (hash, value): (u32x8, u32x8) = (cast(self), cast(value));
+        cast(((hash << 5_u32) + hash + value) & u32x8::splat(MANTISSA) | u32x8::splat(ONE))
     }
 }

@@ -1,6 +1,6 @@
 //! An avatar in a run, and how it is posed on each frame.
 
-use super::Track;
+use super::{Clock, Track};
 use crate::drive::clip::Clip;
 use crate::drive::normalised::Normalised;
 use crate::error::{Error, Result};
@@ -96,6 +96,17 @@ impl Actor {
             expressions: BTreeMap::new(),
             velocity: Velocity::Unset,
             collides_with: Vec::new(),
+        }
+    }
+
+    /// Its character velocity on `frame`.
+    pub fn velocity_on(&self, clock: &Clock, frame: u32) -> DVec3 {
+        match (&self.velocity, clock.step_length(frame)) {
+            (Velocity::Given(track), _) => *track.at(frame),
+            (Velocity::Root, seconds) if seconds > 0.0 => {
+                (self.root.at(frame).translation - self.root.at(frame - 1).translation) / seconds
+            }
+            _ => DVec3::ZERO,
         }
     }
 

@@ -1,6 +1,8 @@
 //! A run as plain data. Scripts, sweeps, shrinking, repro files and other engines all start from a [`Plan`].
 
 mod actor;
+#[cfg(test)]
+pub(crate) mod arbitrary;
 mod event;
 mod settings;
 mod track;
@@ -81,6 +83,33 @@ impl Plan {
             faults: Faults::default(),
             humanoid: false,
         }
+    }
+
+    /// Every collider, in the order in which a trajectory lists them.
+    pub fn collider_ids(&self) -> impl Iterator<Item = ColliderId> + '_ {
+        let own = |(actor, source): (usize, &Actor)| {
+            (0..source.rig.colliders.len()).map(move |collider| ColliderId::Own { actor, collider })
+        };
+        self.actors.iter().enumerate().flat_map(own).chain((0..self.colliders.len()).map(ColliderId::Scene))
+    }
+
+    /// What scripts and trajectories call a collider.
+    pub fn collider_name(&self, id: ColliderId) -> String {
+        match id {
+            ColliderId::Own { actor, collider } => {
+                self.qualified(actor, &self.actors[actor].rig.colliders[collider].name)
+            }
+            ColliderId::Scene(index) => self.colliders[index].name.clone(),
+        }
+    }
+
+    /// Its joints times its steps or, under `particle`, its substeps: the measure of its work.
+    pub fn joint_steps(&self) -> f64 {
+        let steps = match self.settings.model {
+            Model::Particle => (self.clock.times().last().unwrap_or(&0.0) * self.settings.particle.rate).round(),
+            _ => self.clock.steps().into(),
+        };
+        steps * self.actors.iter().map(|actor| actor.rig.joint_count()).sum::<usize>() as f64
     }
 
     /// What a trajectory calls one of an actor's bones, chains or colliders: `<actor>/<name>` if there are several actors.

@@ -170,3 +170,6 @@ impl Runner {
 fn stretches(program: &Program) -> Vec<Stretch> {
     Stretch::cut(program, STRETCH_ENTRIES / program.samples.max(program.joints).max(1))
 }
+
+#[cfg(test)]
+pub(crate) mod tests;

@@ -30,6 +30,7 @@ mod scenario;
 mod simulate;
 pub mod source;
 mod stubs;
+mod sweep;
 mod timeline;
 mod values;
 mod vector;
@@ -53,6 +54,7 @@ fn library(lua: &Lua) -> Result<Table> {
     run::register(lua)?;
     scenario::register(lua, &lab)?;
     simulate::register(lua, &lab)?;
+    sweep::register(lua, &lab)?;
     vector::register(lua, &lab)?;
     Ok(lab)
 }

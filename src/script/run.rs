@@ -135,7 +135,7 @@ pub(super) fn register(lua: &Lua) -> Result<()> {
     super::samples::register(lua)
 }
 
-fn file_name(arg: &Arg) -> Result<String> {
+pub(super) fn file_name(arg: &Arg) -> Result<String> {
     let name: String = arg.read()?;
     if name.contains(['/', '\\']) {
         return Err(arg.error("give a file name with no folder: the file goes into the report's folder"));

@@ -1,6 +1,7 @@
-//! One world on the CPU: islands of one shape share SIMD lanes, and bundles share threads.
+//! The CPU backends. In one world, islands of one shape share SIMD lanes; in a sweep, worlds do.
 
-use super::kernel::{Bundle, Instrumented, Lane, Probe, Sound};
+use super::folds::{Figure, merge};
+use super::kernel::{Bundle, Folds, Instrumented, Lane, Probe, Sound};
 use super::program::{ColliderOp, FIXED_GAINS, Island, JointOp, NONE, NodeOp, Program, Sample, Source, Taps, Visit};
 use super::{Recorded, Stepper, Stretch, Tapping};
 use crate::error::Result;
@@ -17,6 +18,46 @@ pub fn stepper(program: &Program, width: Width) -> Box<dyn Stepper + '_> {
         }
     }
     width.run(Make(program))
+}
+
+/// Runs a world for each of `gains` on the thread pool, and gives each one's figures, world by world.
+pub fn fold_worlds(program: &Program, gains: &[Vec<f32>], width: Width) -> Vec<Figure> {
+    struct Sweep<'a>(&'a Program, &'a [Vec<f32>]);
+    impl LaneWork for Sweep<'_> {
+        type Output = Vec<Figure>;
+        fn run<R: Real>(self) -> Vec<Figure> {
+            let Self(program, gains) = self;
+            let mut figures = vec![Figure::default(); gains.len() * program.figures];
+            let side_by_side = gains.par_chunks(R::LANES).zip(figures.par_chunks_mut(R::LANES * program.figures));
+            side_by_side.for_each(|(gains, figures)| match program.faults {
+                0 => fold_lanes::<R>(program, &mut Sound, gains, figures),
+                faults => fold_lanes::<R>(program, &mut Instrumented { faults, taps: None }, gains, figures),
+            });
+            figures
+        }
+    }
+    width.run(Sweep(program, gains))
+}
+
+fn fold_lanes<R: Real>(program: &Program, probe: &mut impl Probe<R>, worlds: &[Vec<f32>], figures: &mut [Figure]) {
+    let gain = |index| R::from_lanes(std::array::from_fn(|lane| worlds.get(lane).unwrap_or(&worlds[0])[index]));
+    let gains: Vec<R> = (0..worlds[0].len()).map(gain).collect();
+    for island in &program.islands {
+        let lanes: Vec<Lane> = worlds.iter().map(|gains| Lane { island, gains }).collect();
+        let (mut bundle, mut folds) = (Bundle::new(program, &lanes), Folds::new(island, &gains));
+        for row in 0..program.steps().len() {
+            match bundle.step(probe, row) {
+                NONE => {}
+                frame => bundle.fold(&mut folds, frame),
+            }
+        }
+        for op in &island.folds {
+            let value = folds.figure(op);
+            for (lane, figures) in figures.chunks_mut(program.figures).enumerate() {
+                merge(&mut figures[op.figure as usize], op.fold, value.lane(lane));
+            }
+        }
+    }
 }
 
 /// One world's bundles.

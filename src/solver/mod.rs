@@ -1,6 +1,7 @@
 //! Stepping a baked program on the CPU and the GPU, to the same bits.
 
 pub mod cpu;
+pub mod folds;
 pub mod gpu;
 pub mod kernel;
 pub mod program;

@@ -1,5 +1,6 @@
 //! A baked plan: flat tables that every backend steps through. Twin: `shaders/program.wgsl`.
 
+use super::folds::FoldOp;
 use crate::fault::{Fault, Faults};
 use bytemuck::{Pod, Zeroable};
 
@@ -146,6 +147,10 @@ pub struct Island {
     pub hits: Vec<u32>,
     /// The walk of one step.
     pub visits: Vec<Visit>,
+    /// What a sweep keeps of each frame.
+    pub folds: Vec<FoldOp>,
+    /// The folds' lists of colliders. Their rows are frames, and each `id` is an index into `colliders`.
+    pub fold_hits: Vec<ColliderOp>,
     /// Index into [`Program::timelines`].
     pub timeline: usize,
     /// The number of its first joint among all the program's.
@@ -253,6 +258,8 @@ pub struct Program {
     pub samples: usize,
     /// Joints over all islands.
     pub joints: usize,
+    /// The figures that the folds make of each world.
+    pub figures: usize,
 }
 
 impl Program {

@@ -7,18 +7,20 @@ mod humanoid;
 mod lint;
 mod loader;
 mod nodes;
+mod retouch;
 mod springs_v0;
 mod springs_v1;
 mod t_pose;
 #[cfg(test)]
 mod tests;
 
-pub use self::gltf::{Entry, Gltf};
+pub use self::gltf::{Entry, Gltf, MAX_GLTF_BYTES};
 pub use export::{convert, export};
 pub(crate) use export::{expressions_json, humanoid_json, write_nodes};
 pub use humanoid::EXPRESSION_PRESETS;
 pub use lint::lint;
 pub(crate) use lint::{Oddity, oddities};
+pub use retouch::with_settings;
 pub(crate) use t_pose::{above, add_bones, t_pose};
 
 use crate::error::Result;

@@ -1,7 +1,10 @@
 //! Worlds on the device, and the dispatches that step them. A single run is a batch of one.
 
-use super::{Encoded, Gpu, Kernel};
+use super::Gpu;
+use super::encode::Encoded;
+use super::shader::{Kernel, WORKGROUP};
 use crate::error::{Error, Result};
+use crate::solver::folds::Figure;
 use crate::solver::program::{FIXED_GAINS, Program, Quad, Sample, Taps};
 use crate::solver::{Recorded, Stepper, Stretch, Tapping};
 use bytemuck::{Pod, Zeroable};
@@ -10,6 +13,9 @@ use std::ops::Range;
 /// The loop iterations that one thread may be given in a dispatch. Mesa 22's lavapipe silently ends loops after about
 /// 65,535, and a display's driver resets a GPU that is busy for seconds.
 const ITERATION_BUDGET: usize = 50_000;
+
+/// The most device memory that a sweep takes for its worlds: enough to fill the largest GPU with threads.
+const STATE_BYTES: u64 = 1 << 30;
 
 /// See `Job` in `shaders/program.wgsl`.
 #[repr(C)]
@@ -28,7 +34,8 @@ struct Job {
     samples: u32,
     joints: u32,
     tapping: u32,
-    padding: [u32; 3],
+    figures: u32,
+    padding: [u32; 2],
 }
 
 /// The bindings of `shaders/program.wgsl`, whichever of them a kernel uses.
@@ -50,7 +57,7 @@ pub(super) fn layout(device: &wgpu::Device) -> wgpu::PipelineLayout {
 }
 
 /// A program on the device, with room for the state of some worlds.
-pub struct Batch<'a> {
+struct Batch<'a> {
     gpu: &'a Gpu,
     program: &'a Program,
     costs: (usize, usize),
@@ -84,6 +91,7 @@ impl<'a> Batch<'a> {
             substeps_at: encoded.substeps_at as u32,
             samples: program.samples as u32,
             joints: program.joints as u32,
+            figures: program.figures as u32,
             ..Job::default()
         };
         Ok(Self {
@@ -126,6 +134,33 @@ impl<'a> Batch<'a> {
         }
         Ok(())
     }
+}
+
+/// Runs a world for each of `gains`, as many at a time as the adapter takes, and gives their figures world by world.
+pub fn fold_worlds(gpu: &Gpu, program: &Program, gains: &[Vec<f32>]) -> Result<Vec<Figure>> {
+    let encoded = Encoded::new(program);
+    let by_memory = gpu.max_buffer_bytes().min(STATE_BYTES) as usize / (encoded.slots * size_of::<Quad>()).max(1);
+    let by_threads = gpu.device.limits().max_compute_workgroups_per_dimension as usize * WORKGROUP;
+    let most = by_memory.min(by_threads / program.islands.len().max(1)).max(1);
+    // Equal parts, in whole workgroups, so that no workgroup has two islands.
+    let part = gains.len().div_ceil(gains.len().div_ceil(most).max(1)).next_multiple_of(WORKGROUP).clamp(1, most);
+    let (batch, taps) = (Batch::new(gpu, program, &encoded, part.min(gains.len()))?, gpu.zeroed(0)?);
+    let mut figures = Vec::with_capacity(gains.len() * program.figures);
+    for worlds in gains.chunks(part) {
+        let by_gain: Vec<f32> =
+            (0..worlds[0].len()).flat_map(|gain| worlds.iter().map(move |world| world[gain])).collect();
+        let output = gpu.zeroed((worlds.len() * program.figures * size_of::<Figure>()) as u64)?;
+        batch.run(Pass {
+            kernel: Kernel { particle: program.particle, instrumented: program.faults != 0, folds: true },
+            job: Job { worlds: worlds.len() as u32, ..batch.job },
+            steps: 0..program.steps().len(),
+            gains: &gpu.upload(&by_gain)?,
+            output: &output,
+            taps: &taps,
+        })?;
+        figures.extend(gpu.download::<Figure>(&output, worlds.len() * program.figures)?);
+    }
+    Ok(figures)
 }
 
 /// One world, recorded.

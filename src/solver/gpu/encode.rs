@@ -20,7 +20,7 @@ pub struct Encoded {
 }
 
 /// A collider operation, with the index under which its state and its contacts are kept.
-pub fn collider_quad(op: &ColliderOp, index: u32) -> [u32; 4] {
+fn collider_quad(op: &ColliderOp, index: u32) -> [u32; 4] {
     [op.shape.offset, op.shape.stride | op.kind << 8 | u32::from(op.side < 0) << 16 | op.gain << 24, op.carrier, index]
 }
 
@@ -31,12 +31,13 @@ impl Encoded {
         let hits =
             most(|island| island.joints.iter().map(|op| (op.end_hit - op.first_hit) as usize).max().unwrap_or(0));
         let (visits, joints) = (most(|island| island.visits.len()), most(|island| island.joints.len()));
+        let folding = most(|island| island.folds.len()) * (3 + most(|island| island.colliders.len()));
         let mut encoded = Self {
             code: vec![[0; 4]; 4 * program.islands.len()],
             inputs: [&program.inputs, bytemuck::cast_slice(&program.substeps)].concat(),
             substeps_at: program.inputs.len(),
             slots: 0,
-            step_cost: 16 + 4 * visits + 3 * joints + most(|island| island.colliders.len()),
+            step_cost: 16 + folding + 4 * visits + 3 * joints + most(|island| island.colliders.len()),
             substep_cost: 2 + visits.max(joints) * (2 + hits),
         };
         let timelines: Vec<u32> = program
@@ -82,16 +83,30 @@ impl Encoded {
         let colliders_at = self.append((0..colliders as u32).map(collider));
         let hits_at = self.append(island.hits.iter().copied().map(collider));
         let visits_at = self.append(island.visits.iter().map(|&visit| bytemuck::cast(visit)));
+        let folds_at = self.folds(island);
         [
             [nodes_at, joints_at, colliders_at, hits_at],
-            [visits_at, steps_at, island.first_joint as u32, 0],
+            [visits_at, steps_at, island.first_joint as u32, folds_at],
             [island.nodes.len(), island.joints.len(), colliders, island.visits.len()].map(|count| count as u32),
             [
                 self.allot(NODE_SLOTS * island.nodes.len()),
                 self.allot(JOINT_SLOTS * island.joints.len()),
                 self.allot(CARRIER_SLOTS * colliders),
-                0,
+                island.folds.len() as u32,
             ],
         ]
+    }
+
+    fn folds(&mut self, island: &Island) -> u32 {
+        let hits_at = self.append(island.fold_hits.iter().map(|op| collider_quad(op, op.id)));
+        let slots_at = self.allot(island.folds.iter().map(|op| op.fold.slots() as usize).sum());
+        self.append(island.folds.iter().flat_map(|op| {
+            [
+                [op.fold as u32, op.node, op.parent, slots_at + op.slot],
+                [op.rigid.offset, op.rigid.stride, op.first, op.end],
+                [op.joint, hits_at + op.first_hit, hits_at + op.end_hit, op.gain | op.figure << 8],
+                op.constants.map(f32::to_bits),
+            ]
+        }))
     }
 }

@@ -7,11 +7,11 @@ mod self_test;
 mod shader;
 
 pub use adapter::{Adapter, TOLERANCE_M, adapters};
-pub use batch::{Batch, GpuStepper};
-pub use encode::Encoded;
-pub use shader::{Kernel, UserStages};
+pub use batch::{GpuStepper, fold_worlds};
+pub use shader::UserStages;
 
 use crate::error::{Error, Result};
+use shader::Kernel;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
@@ -19,6 +19,8 @@ use wgpu::util::DeviceExt;
 
 /// How long one piece of work may take before the device is given up for lost.
 const PATIENCE: Duration = Duration::from_secs(300);
+
+type Compiled = OnceLock<Result<wgpu::ComputePipeline>>;
 
 /// An open device. Any thread may use it.
 #[derive(Debug)]
@@ -28,7 +30,8 @@ pub struct Gpu {
     device: wgpu::Device,
     queue: wgpu::Queue,
     stages: UserStages,
-    pipelines: Mutex<HashMap<Kernel, wgpu::ComputePipeline>>,
+    /// Each is compiled once, by the first thread to need it, while other threads compile others.
+    pipelines: Mutex<HashMap<Kernel, Arc<Compiled>>>,
     /// The first error that the device reported. It is not used after that.
     failure: Arc<OnceLock<String>>,
 }
@@ -74,18 +77,15 @@ impl Gpu {
     }
 
     /// The most bytes that a kernel can be given in one buffer.
-    pub fn max_buffer_bytes(&self) -> u64 {
+    fn max_buffer_bytes(&self) -> u64 {
         let limits = self.device.limits();
         limits.max_buffer_size.min(limits.max_storage_buffer_binding_size).min(1 << 31)
     }
 
     fn pipeline(&self, kernel: Kernel) -> Result<wgpu::ComputePipeline> {
-        let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(pipeline) = pipelines.get(&kernel) {
-            return Ok(pipeline.clone());
-        }
-        let pipeline = self.link(&self.compile(&self.stages.source(kernel))?, Some(&batch::layout(&self.device)))?;
-        Ok(pipelines.entry(kernel).or_insert(pipeline).clone())
+        let compiled = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner).entry(kernel).or_default().clone();
+        let compile = || self.link(&self.compile(&self.stages.source(kernel))?, Some(&batch::layout(&self.device)));
+        compiled.get_or_init(compile).clone()
     }
 
     fn link(

@@ -34,3 +34,20 @@ pub fn passes(gpu: &Gpu, arithmetic: &str) -> Result<bool> {
     let results: Vec<[u32; 8]> = gpu.download(&buffer, CASES)?;
     Ok(cases.into_iter().zip(results).all(|(case, result)| bytemuck::cast::<_, [u32; 8]>(expected(case)) == result))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::run::tests::LOCKSTEP;
+    use crate::solver::gpu::shader::EXACT;
+
+    #[test]
+    fn arithmetic_that_differs_in_its_last_bit_fails() {
+        let Some(gpu) = LOCKSTEP.gpu() else { return };
+        let reordered = EXACT
+            .replace("add(add(products.x, products.y), products.z)", "add(products.x, add(products.y, products.z))");
+        assert_ne!(reordered, EXACT);
+        assert!(!passes(gpu, &reordered).unwrap());
+        assert_eq!(passes(gpu, EXACT).unwrap(), gpu.adapter.tier == "exact");
+    }
+}

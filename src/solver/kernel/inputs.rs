@@ -30,7 +30,6 @@ pub struct Spring<R> {
 
 /// A collider's geometry; see [`ColliderOp::shape`].
 #[derive(Clone, Copy)]
-#[allow(missing_docs, reason = "described at `ColliderOp::shape`")]
 pub struct Shape<R> {
     pub point: V3<R>,
     pub radius: R,
@@ -63,7 +62,7 @@ const JOINT_QUADS: usize = JointOp::WIDTH + 1;
 
 /// One quad from each lane's place in `table`.
 #[inline(always)]
-pub fn gather<R: Real>(table: &[Quad], places: [usize; MAX_LANES]) -> V4<R> {
+fn gather<R: Real>(table: &[Quad], places: [usize; MAX_LANES]) -> V4<R> {
     let mut words = [[0.0; MAX_LANES]; 4];
     for lane in 0..R::LANES {
         [words[0][lane], words[1][lane], words[2][lane], words[3][lane]] = table[places[lane]];

@@ -1,14 +1,15 @@
 //! The spring step, written once for any lane width. Each file has a twin under `shaders/`, with the same names and the
 //! same order of operations.
 
+mod fold;
 mod inputs;
 mod particle;
 mod stages;
 mod vrm;
 mod walk;
 
-pub use inputs::{Lane, Shape, gather};
-pub use stages::nearest_offset;
+pub use fold::Folds;
+pub use inputs::Lane;
 
 use super::program::{Island, KERNEL_FAULTS, NONE, Program, Sample, Stage, Step};
 use crate::fault::Fault;
@@ -145,14 +146,8 @@ impl<'a, R: Real> Bundle<'a, R> {
 
     /// Where a node is now.
     #[inline(always)]
-    pub fn position(&self, node: usize) -> V3<R> {
+    fn position(&self, node: usize) -> V3<R> {
         self.matrices[node].position.snapped()
-    }
-
-    /// A node's world matrix.
-    #[inline(always)]
-    pub fn matrix(&self, node: usize) -> &Affine<R> {
-        &self.matrices[node]
     }
 
     /// What is recorded of `node`, in the order of a [`Sample`]'s fields.

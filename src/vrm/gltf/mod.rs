@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// The largest glTF file, and the most that its side files may hold together.
-const MAX_GLTF_BYTES: u64 = 512 * MIB;
+pub const MAX_GLTF_BYTES: u64 = 512 * MIB;
 /// The most values in a document's JSON, which bounds the memory that parsing takes.
 const MAX_JSON_VALUES: usize = 4_000_000;
 

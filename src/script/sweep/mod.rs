@@ -1,0 +1,238 @@
+//! `lab.sweep`, and the object that it gives.
+
+mod meter;
+mod options;
+mod search;
+
+use super::arg::{Arg, FromArg};
+use super::context::{Context, KEPT_WORK};
+use super::json::to_lua;
+use super::object::{Object, define, field, members, method};
+use super::recipe::{Draft, Notes};
+use super::run::ScriptRun;
+use super::sandbox::check_time;
+use super::simulate::simulate;
+use crate::check::{Status, Verdict};
+use crate::error::{At, Error};
+use crate::outcome::Table as Listing;
+use crate::run::Backend;
+use crate::sweep::{Batches, KeptWork, Results, Solver, Space};
+use meter::Meter;
+use mlua::{Lua, Result, Table, UserData, UserDataMethods, Value};
+use options::Written;
+use serde_json::{Map, Value as Json, json};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::rc::Rc;
+
+/// The worlds that lockstep runs again, unless the script says otherwise.
+const VERIFIED_WORLDS: u32 = 16;
+/// The failing worlds that the report lists.
+const LISTED_WORLDS: usize = 10;
+
+#[derive(Clone)]
+struct Sweep(Rc<Swept>);
+
+struct Swept {
+    written: Written,
+    results: Results,
+    replayed: RefCell<BTreeMap<usize, ScriptRun>>,
+}
+
+impl UserData for Sweep {
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        members(methods);
+    }
+}
+
+impl Object for Sweep {
+    const CLASS: &'static str = "Sweep";
+}
+
+/// The batches of a scenario's finished sweeps. They go when it ends, unless a later sweep of it was cut short.
+#[derive(Default)]
+struct Finished(Vec<KeptWork>);
+
+impl Drop for Finished {
+    fn drop(&mut self) {
+        self.0.iter().for_each(KeptWork::discard);
+    }
+}
+
+pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
+    define(lua, lab, "sweep", sweep)?;
+    search::register(lua, lab)?;
+    field(lua, "worlds", |_, sweep: &Sweep| Ok(sweep.0.results.space.worlds))?;
+    field(lua, "failed", |_, sweep: &Sweep| Ok(sweep.0.results.failing().count()))?;
+    method(lua, "failures", |lua, sweep: &Sweep, most: Value| {
+        let most: Option<u32> = Arg::new(lua, "failures", most).read()?;
+        Ok(sweep.0.results.failing().take(most.unwrap_or(1000) as usize).map(|world| world + 1).collect::<Vec<_>>())
+    })?;
+    method(lua, "row", |lua, sweep: &Sweep, world: Value| {
+        let mut row = sweep.0.row(sweep.0.world(&Arg::new(lua, "row", world))?);
+        row.retain(|_, value| !value.is_null());
+        to_lua(lua, &row.into())
+    })?;
+    method(lua, "replay", |lua, sweep: &Sweep, world: Value| {
+        sweep.0.replay(lua, sweep.0.world(&Arg::new(lua, "replay", world))?)
+    })?;
+    method(lua, "save", |lua, sweep: &Sweep, name: Value| {
+        sweep.0.save(lua, &super::run::file_name(&Arg::new(lua, "save", name))?)
+    })
+}
+
+fn sweep(lua: &Lua, table: Value) -> Result<Sweep> {
+    let (written, space, size, verify) = Arg::new(lua, "sweep", table).snapshot()?.options(|keys| {
+        let count = |key| Ok::<_, mlua::Error>(keys.get::<u32>(key)?.map(|count| count as usize));
+        let (written, seed) = (Written::read(keys, None)?, keys.or("seed", 0_u32)?);
+        let (worlds, size, verify) = (count("worlds")?, count("batch")?, keys.or("verify", VERIFIED_WORLDS)?.max(1));
+        keys.refuse_unknown_keys()?;
+        let space = Space::new(&written.study, worlds, seed.into()).map_err(|error| error.within("sweep"))?;
+        Ok((written, space, size, verify))
+    })?;
+    let (context, study, motion) = (Context::of(lua), &written.study, &|speed| written.motion(speed));
+    let (runner, shard) = (&context.lab.runner, context.shard().map(|shard| (shard.index - 1, shard.count)));
+    let batches =
+        Batches { study, motion, solver: Solver::of(runner), size, keep_in: &context.lab.out.join(KEPT_WORK), shard };
+
+    let mut meter = Meter::new(&context.outcome().name, space.worlds);
+    let mut finished = lua.remove_app_data::<Finished>().unwrap_or_default();
+    let earlier = std::mem::take(&mut finished.0);
+    let ended = batches.run(space, &mut |worlds, ran| {
+        meter.advance(worlds, ran);
+        check_time(lua)
+            .map_err(|_| Error::input("sweep", "the scenario's time limit has passed; the finished batches are kept"))
+    })?;
+    if shard.is_some() {
+        return Err(context.defer(lua));
+    }
+    finished.0 = earlier.into_iter().chain([ended.kept]).collect();
+    lua.set_app_data(finished);
+    if ended.resumed > 0 {
+        context.print(lua, format!("sweep: resumed, with {} worlds already done", ended.resumed))?;
+    }
+    if !ended.folded {
+        let text = "the kernel has no twin of one of its checks as asked, so every world was run in full on the CPU";
+        context.warn(lua, crate::error::Warning::new("sweep", text))?;
+    }
+    let lockstep = runner.backend() == Backend::Lockstep;
+    let comparisons = if lockstep { ended.results.verify(study, motion, runner, verify as usize)? } else { Vec::new() };
+    let swept = Swept { results: ended.results, written, replayed: RefCell::default() };
+    swept.report(lua, &ended.samples, comparisons)?;
+    Ok(Sweep(Rc::new(swept)))
+}
+
+impl Written {
+    /// Runs the world with these `values` in full, as one of the scenario's runs.
+    fn run(&self, lua: &Lua, what: &str, values: &[f64]) -> Result<ScriptRun> {
+        let plan = self.study.world(&|speed| self.motion(speed), values)?;
+        let label = self.label.as_ref().map_or(what.into(), |label| format!("{label}, {what}"));
+        simulate(lua, Draft { plan, engine: None, label: Some(label), notes: Notes::default() }, None)
+    }
+
+    /// `stiffness 0.5, drag 0.2`.
+    fn describe(&self, values: &[f64]) -> String {
+        let named = self.study.axes.iter().zip(values).map(|(axis, &value)| format!("{} {}", axis.name, value as f32));
+        named.collect::<Vec<_>>().join(", ")
+    }
+
+    /// Gives `run` criterion number `check` and records the verdict, after `amend` has said what the run stands for.
+    fn judge(&self, lua: &Lua, check: usize, run: &ScriptRun, amend: impl FnOnce(&mut Verdict)) -> Result<()> {
+        let (criterion, handling, context) = (&self.study.criteria[check], &self.handling[check], Context::of(lua));
+        if !handling.record {
+            return Ok(());
+        }
+        let verdict = criterion.spec.judge(&run.trajectory, criterion.reference.as_deref())?;
+        let mut verdict = Verdict { name: criterion.name.clone(), ..verdict };
+        amend(&mut verdict);
+        context.record_check(lua, verdict, Some(run), handling.known_failure.clone())?;
+        if let Some(recorded) = context.outcome().checks.last_mut() {
+            (recorded.spec, recorded.reference) =
+                (Some(criterion.spec.clone()), handling.reference.as_ref().map(|run| run.index));
+        }
+        Ok(())
+    }
+}
+
+impl Swept {
+    /// Scripts number worlds from 1.
+    fn world(&self, arg: &Arg) -> Result<usize> {
+        let (number, worlds) = (u32::from_arg(arg)? as usize, self.results.space.worlds);
+        (1..=worlds)
+            .contains(&number)
+            .then(|| number - 1)
+            .ok_or_else(|| arg.error(format!("the sweep has worlds 1 to {worlds}")))
+    }
+
+    fn replay(&self, lua: &Lua, world: usize) -> Result<ScriptRun> {
+        if let Some(run) = self.replayed.borrow().get(&world) {
+            return Ok(run.clone());
+        }
+        let run = self.written.run(lua, &format!("world {}", world + 1), &self.results.space.values(world))?;
+        Ok(self.replayed.borrow_mut().entry(world).or_insert(run).clone())
+    }
+
+    fn row(&self, world: usize) -> Map<String, Json> {
+        let (study, row) = (&self.written.study, self.results.row(world));
+        let mut cells = Map::from_iter([("world".into(), json!(world + 1))]);
+        cells.extend(
+            study
+                .axes
+                .iter()
+                .zip(self.results.space.values(world))
+                .map(|(axis, value)| (axis.name.clone(), json!(value))),
+        );
+        for (criterion, finding) in study.criteria.iter().zip(&row.findings) {
+            cells.extend(criterion.figure_columns().into_iter().zip(finding.figures.map(|figure| json!(figure))));
+            cells.insert(criterion.status_column(), json!(finding.status));
+        }
+        cells.extend([("passed".into(), json!(row.passes())), ("fingerprint".into(), json!(row.fingerprint))]);
+        cells
+    }
+
+    fn save(&self, lua: &Lua, name: &str) -> Result<()> {
+        let (scratch, table) = (tempfile::tempdir().at("save")?, self.results.table(&self.written.study));
+        let path = scratch.path().join("table");
+        match crate::files::extension(Path::new(name)).as_str() {
+            "parquet" => table.write_parquet(&path)?,
+            "csv" => table.write_csv(&path)?,
+            _ => return Err(Error::input(name, "a sweep is saved as `.parquet` or `.csv`").into()),
+        }
+        Context::of(lua).attach(lua, name, std::fs::read(&path).at(name)?)
+    }
+
+    /// Each check's verdict is that of its worst world, run in full, so that it has a plot, a player and a repro file.
+    fn report(&self, lua: &Lua, samples: &[Verdict], mut comparisons: Vec<Verdict>) -> Result<()> {
+        let (context, results, worlds) = (Context::of(lua), &self.results, self.results.space.worlds);
+        for (check, sample) in samples.iter().enumerate() {
+            let world = results.worst(check, sample);
+            let run = self.replay(lua, world)?;
+            context.outcome().runs[run.index].comparisons.append(&mut comparisons);
+            let [failing, idle] = [Status::Fail, Status::NotExercised].map(|status| results.count(check, status));
+            self.written.judge(lua, check, &run, |verdict| {
+                let values = self.written.describe(&results.space.values(world));
+                verdict.detail = format!("in world {} of {worlds} ({values}), {}", world + 1, verdict.detail);
+                if failing > 0 {
+                    (verdict.status, verdict.extent) = (Status::Fail, Some(format!("{failing} of {worlds} worlds")));
+                }
+                let counts = [
+                    ("worlds", worlds),
+                    ("worlds_failing", failing),
+                    ("worlds_not_exercised", idle),
+                    ("world", world + 1),
+                ];
+                verdict.figures.extend(counts.map(|(name, count)| (name.to_owned(), count as f64)));
+            })?;
+        }
+        results.plots(&self.written.study, samples).into_iter().try_for_each(|plot| context.record_plot(lua, plot))?;
+        let rows: Vec<_> = results.failing().take(LISTED_WORLDS).map(|world| self.row(world)).collect();
+        if let Some(first) = rows.first() {
+            let title = format!("The first {} of {} failing worlds", rows.len(), results.failing().count());
+            let (columns, rows) =
+                (first.keys().cloned().collect(), rows.iter().map(|row| row.values().cloned().collect()).collect());
+            context.record_table(lua, Listing { title, columns, rows })?;
+        }
+        self.save(lua, &format!("{}.parquet", self.written.label.as_deref().unwrap_or("sweep")))
+    }
+}

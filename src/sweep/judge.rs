@@ -1,0 +1,130 @@
+//! Giving worlds their rows: by the kernel's folds where they leave no doubt, and else by a run in full.
+
+use super::compile::{Variant, watched};
+use super::{Finding, Motion, Row, Study};
+use crate::check::Verdict;
+use crate::error::Result;
+use crate::num::{Real, Width};
+use crate::plan::Plan;
+use crate::run::{Backend, Run, RunOptions, Runner};
+use crate::solver::cpu;
+use crate::solver::folds::{Figure, scrambled};
+use crate::solver::gpu::{self, Gpu};
+use crate::trajectory::Trajectory;
+use rayon::prelude::*;
+
+/// What steps the worlds.
+#[derive(Clone, Copy, Debug)]
+pub enum Solver<'a> {
+    /// Lanes of this width, on the thread pool.
+    Cpu(Width),
+    /// This device.
+    Gpu(&'a Gpu),
+}
+
+impl<'a> Solver<'a> {
+    /// The one that `--backend` names. Under `lockstep`, the fastest that has the CPU's bits.
+    pub fn of(runner: &'a Runner) -> Self {
+        let is_fast_and_exact = |gpu: &&Gpu| !gpu.adapter.software && gpu.adapter.tolerance_m.is_none();
+        match (runner.backend(), runner.gpu()) {
+            (Backend::Scalar, _) => Self::Cpu(Width::Scalar),
+            (Backend::Gpu, Some(gpu)) => Self::Gpu(gpu),
+            (_, gpu) => gpu.filter(is_fast_and_exact).map_or(Self::Cpu(Width::Widest), Self::Gpu),
+        }
+    }
+
+    /// As `--backend` spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cpu(Width::Scalar) => "scalar",
+            Self::Cpu(_) => "simd",
+            Self::Gpu(_) => "gpu",
+        }
+    }
+}
+
+/// Judges the worlds of one variant.
+pub struct Judge<'a> {
+    study: &'a Study,
+    at_speed: Plan,
+    variant: Variant,
+}
+
+impl<'a> Judge<'a> {
+    /// Bakes the variant that the world with these `values` belongs to.
+    pub fn new(study: &'a Study, motion: &Motion, values: &[f64]) -> Result<Self> {
+        Self::baking(study, study.at_speed(motion, values)?, values)
+    }
+
+    pub(super) fn baking(study: &'a Study, at_speed: Plan, values: &[f64]) -> Result<Self> {
+        Ok(Self { study, variant: Variant::new(study, at_speed.clone(), values)?, at_speed })
+    }
+
+    /// Whether the kernel has a twin of every check. If not, every world runs in full on the CPU.
+    pub fn folds(&self) -> bool {
+        self.variant.readers.is_some()
+    }
+
+    /// The rows of the worlds with these values.
+    pub fn rows(&self, solver: Solver, worlds: &[Vec<f64>]) -> Result<Vec<Row>> {
+        let Variant { program, readers: Some(readers), .. } = &self.variant else {
+            return worlds.par_iter().map(|values| self.in_full(values)).collect();
+        };
+        let gains: Vec<Vec<f32>> = worlds.iter().map(|values| self.variant.gains(values)).collect();
+        let figures = match solver {
+            Solver::Cpu(width) => cpu::fold_worlds(program, &gains, width),
+            Solver::Gpu(gpu) => gpu::fold_worlds(gpu, program, &gains)?,
+        };
+        let row = |(values, figures): (&Vec<f64>, &[Figure])| {
+            let [fingerprint, wild, ..] = figures[0];
+            let findings =
+                readers.iter().zip(&figures[1..]).map(|(reader, &figure)| reader.read(figure).filter(|_| wild == 0));
+            match findings.collect::<Option<Vec<_>>>() {
+                Some(findings) => Ok(Row { fingerprint, findings }),
+                None => self.in_full(values),
+            }
+        };
+        worlds.par_iter().zip(figures.par_chunks(program.figures)).map(row).collect()
+    }
+
+    fn in_full(&self, values: &[f64]) -> Result<Row> {
+        self.study.run_alone(self.study.varied(self.at_speed.clone(), values))
+    }
+}
+
+impl Study {
+    fn verdicts(&self, plan: Plan) -> Result<(Run, Vec<Verdict>)> {
+        let run = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() })?.run(plan)?;
+        let verdicts =
+            self.criteria.iter().map(|criterion| criterion.spec.judge(&run.trajectory, criterion.reference.as_deref()));
+        let verdicts = verdicts.collect::<Result<_>>()?;
+        Ok((run, verdicts))
+    }
+
+    /// Runs a world's plan on the scalar solver and gives it the ordinary checks.
+    pub(super) fn run_alone(&self, plan: Plan) -> Result<Row> {
+        let (run, verdicts) = self.verdicts(plan)?;
+        let findings = self
+            .criteria
+            .iter()
+            .zip(&verdicts)
+            .map(|(criterion, verdict)| Finding::of_verdict(&criterion.spec, verdict));
+        Ok(Row { fingerprint: fingerprint(&run.trajectory), findings: findings.collect() })
+    }
+
+    /// Each criterion's verdict on one world, for its limit and unit. Every search starts with this, so that a mistake
+    /// in a check is reported as it is anywhere else.
+    pub(super) fn samples(&self, motion: &Motion, values: &[f64]) -> Result<Vec<Verdict>> {
+        let (_, verdicts) = self.verdicts(self.world(motion, values)?)?;
+        Ok(self.criteria.iter().zip(verdicts).map(|(criterion, verdict)| criterion.sample(verdict)).collect())
+    }
+}
+
+/// What the kernel's watch makes of a trajectory.
+fn fingerprint(trajectory: &Trajectory) -> u32 {
+    let of_row = |row| {
+        let positions = (0..trajectory.frames.len()).map(|frame| trajectory.world[trajectory.sample(frame, row)]);
+        scrambled(positions.fold([0.0; 3], |[x, y, z], at| [x.stirred(at.x), y.stirred(at.y), z.stirred(at.z)]))
+    };
+    watched(&trajectory.bones).into_iter().map(of_row).fold(0, u32::wrapping_add)
+}
