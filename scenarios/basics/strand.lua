@@ -6,7 +6,8 @@ local strand = lab.rig { chains = { { name = "hair", at = { 0, 1.5, 0 }, links =
 
 lab.scenario("an arm sags to where stiffness and gravity balance", function()
   local gravity = lab.param("gravity", 0.5)
-  local chain = { name = "arm", at = { 0, 1.5, 0 }, direction = { 1, 0, 0 }, links = 1, length = 0.1, gravity = gravity }
+  local chain =
+    { name = "arm", at = { 0, 1.5, 0 }, direction = { 1, 0, 0 }, links = 1, length = 0.1, gravity = gravity }
   local run = lab.simulate { avatar = lab.rig { chains = { chain } }, seconds = 5 }
 
   local sag, expected = run:column("sag", "arm_1"), math.deg(math.atan(gravity))
@@ -26,14 +27,19 @@ lab.scenario("a nudged strand swings, and settles under its root", function()
   check.stable(run, { max_link = 0.11 })
   check.lag(run, { bones = "hair_4", min_degrees = 5 })
   check.settles(run)
-  check.that("the tip's distance from rest", run:position("hair_4"):distance { 0.1, 1.1, 0 }, { max = 1e-4, unit = "m" })
+  check.that(
+    "the tip's distance from rest",
+    run:position("hair_4"):distance { 0.1, 1.1, 0 },
+    { max = 1e-4, unit = "m" }
+  )
 end)
 
 lab.scenario("a slow sphere pushes a strand aside, and stays out of it", function()
   local function center(t)
     return { -0.2 + 0.2 * t, 1.1, 0.005 }
   end
-  local run = lab.simulate { avatar = strand, colliders = { lab.sphere { center = center, radius = 0.03 } }, seconds = 2 }
+  local run =
+    lab.simulate { avatar = strand, colliders = { lab.sphere { center = center, radius = 0.03 } }, seconds = 2 }
 
   check.clearance(run)
   check.no_tunnelling(run)

@@ -1,6 +1,7 @@
 //! Reading what a script passes in. Every error names the argument and key, as in `simulate.colliders[2].radius`.
 
 use super::context::Context;
+use super::sandbox::charge;
 use crate::error::{Error, nearest, unknown};
 use mlua::{IntoLuaMulti, Lua, Result, Table, Value, WeakLua};
 use std::cell::RefCell;
@@ -8,12 +9,17 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt::Display;
 use std::rc::Rc;
 
+/// What reading one entry of a table costs, in Lua instructions.
+const ENTRY_COST: u64 = 40;
+
 /// A value from a script, and the name by which errors refer to it.
 #[derive(Clone)]
 pub(super) struct Arg {
     /// The value itself.
     pub value: Value,
     path: String,
+    /// Whether reading it costs no instructions.
+    free: bool,
     // Weak, so that a userdata may keep an `Arg` without keeping its own state alive.
     lua: WeakLua,
 }
@@ -27,7 +33,7 @@ pub(super) trait FromArg: Sized {
 impl Arg {
     /// `value`, called `path` in errors.
     pub fn new(lua: &Lua, path: impl Into<String>, value: Value) -> Self {
-        Self { value, path: path.into(), lua: lua.weak() }
+        Self { value, path: path.into(), free: false, lua: lua.weak() }
     }
 
     /// Another value under the same name.
@@ -35,8 +41,17 @@ impl Arg {
         self.child("", value)
     }
 
+    /// The same, free to read: what is read on every frame is bounded by the limit on frames.
+    pub fn free(self) -> Self {
+        Self { free: true, ..self }
+    }
+
+    fn charge_for(&self, entries: usize) -> Result<()> {
+        if self.free { Ok(()) } else { charge(&self.lua(), ENTRY_COST * (entries as u64 + 1)) }
+    }
+
     fn child(&self, suffix: impl Display, value: Value) -> Self {
-        Self { value, path: format!("{}{suffix}", self.path), lua: self.lua.clone() }
+        Self { value, path: format!("{}{suffix}", self.path), free: self.free, lua: self.lua.clone() }
     }
 
     /// The state that it came from.
@@ -109,6 +124,7 @@ impl Arg {
             let key = key.to_string_lossy();
             entries.insert(key.clone(), self.child(format_args!(".{key}"), value));
         }
+        self.charge_for(entries.len())?;
         Ok(entries)
     }
 
@@ -119,6 +135,7 @@ impl Arg {
         for value in table.sequence_values::<Value>() {
             items.push(self.child(format_args!("[{}]", items.len() + 1), value?));
         }
+        self.charge_for(items.len())?;
         match table.pairs::<Value, Value>().count() {
             count if count == items.len() => Ok(items),
             _ if table.pairs::<Value, Value>().flatten().any(|(key, _)| !key.is_integer()) => {

@@ -1,7 +1,6 @@
 //! Between Lua tables and JSON, and from there into any type that serde can read.
 
 use super::arg::{Arg, FromArg};
-use super::sandbox::charge;
 use crate::error::unknown;
 use mlua::{LuaSerdeExt, Result, Value};
 use serde::Serialize;
@@ -19,7 +18,6 @@ impl FromArg for Json {
 }
 
 fn json(arg: &Arg, depth: usize) -> Result<Json> {
-    charge(&arg.lua(), 20)?;
     Ok(match &arg.value {
         value if value.is_nil() || value.is_null() => Json::Null,
         Value::Boolean(value) => (*value).into(),

@@ -2,6 +2,7 @@
 //!
 //! A class keeps its members in tables, so that any file can add one and a mistyped name gets the nearest known one.
 
+use super::sandbox::LabCall;
 use crate::error::{Error, unknown};
 use mlua::{AnyUserData, FromLuaMulti, Function, IntoLua, IntoLuaMulti, Lua, MetaMethod, Result, Table, Value};
 use mlua::{UserData, UserDataMethods};
@@ -13,7 +14,11 @@ pub(super) fn define<A: FromLuaMulti, R: IntoLuaMulti>(
     name: &str,
     function: impl Fn(&Lua, A) -> Result<R> + 'static,
 ) -> Result<()> {
-    table.raw_set(name, lua.create_function(function)?)
+    let counted = move |lua: &Lua, args| {
+        let _call = LabCall::begin(lua)?;
+        function(lua, args)
+    };
+    table.raw_set(name, lua.create_function(counted)?)
 }
 
 /// Makes `lab.<name>`, a table of functions in which a mistyped name is an error.
@@ -92,7 +97,6 @@ pub(super) fn method<T: Object, A: FromLuaMulti, R: IntoLuaMulti>(
             let usage = format!("call it with a colon, as in `{}:{name}(...)`", T::CLASS.to_lowercase());
             return Err(Error::input(name, usage).into());
         };
-        super::sandbox::charge_call(lua)?;
         function(lua, &object, A::from_lua_multi(args, lua)?)
     })
 }
@@ -104,8 +108,5 @@ pub(super) fn field<T: Object, R: IntoLua>(
     getter: impl Fn(&Lua, &T) -> Result<R> + 'static,
 ) -> Result<()> {
     let [_, fields] = class(lua, T::CLASS)?;
-    define(lua, &fields, name, move |lua, object: mlua::UserDataRef<T>| {
-        super::sandbox::charge_call(lua)?;
-        getter(lua, &object)
-    })
+    define(lua, &fields, name, move |lua, object: mlua::UserDataRef<T>| getter(lua, &object))
 }

@@ -9,6 +9,9 @@ use std::time::{Duration, Instant};
 
 /// The most instructions that one scenario may run, about a second's worth. Stepping the solver costs none.
 const MAX_INSTRUCTIONS: u64 = 100_000_000;
+/// The most time that one scenario may spend outside the lab's functions. One instruction can copy a huge string, so
+/// this ends the loops that counting does not.
+const MAX_LUA_TIME: Duration = Duration::from_secs(8);
 /// The most memory that one scenario's Lua values may take.
 pub(super) const MAX_MEMORY_MIB: usize = 256;
 
@@ -23,6 +26,8 @@ pub(super) const OWN_CHUNK: &str = "[springlab]";
 struct Budget {
     instructions: Cell<u64>,
     time: Option<(Instant, Duration)>,
+    /// The time spent outside the lab's functions, and when that was last brought up to date; `None` inside one.
+    lua_time: Cell<(Duration, Option<Instant>)>,
     /// Once set, it is raised again wherever the script catches it.
     spent: RefCell<Option<String>>,
 }
@@ -32,10 +37,12 @@ pub(super) fn new(time_limit: Option<Duration>) -> Result<Lua> {
     let libraries = StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH;
     let lua = Lua::new_with(libraries, LuaOptions::default())?;
     let time = time_limit.map(|limit| (Instant::now(), limit));
-    lua.set_app_data(Budget { instructions: Cell::new(MAX_INSTRUCTIONS), time, spent: RefCell::default() });
+    let lua_time = Cell::new((Duration::ZERO, Some(Instant::now())));
+    lua.set_app_data(Budget { instructions: Cell::new(MAX_INSTRUCTIONS), time, lua_time, spent: RefCell::default() });
     lua.set_memory_limit(MAX_MEMORY_MIB << 20)?;
     lua.set_global_hook(HookTriggers::new().every_nth_instruction(COUNT_EVERY), |lua, _| {
         charge(lua, COUNT_EVERY.into())?;
+        count_lua_time(lua)?;
         check_time(lua).map(|()| VmState::Continue)
     })?;
 
@@ -87,9 +94,43 @@ pub(super) fn charge(lua: &Lua, instructions: u64) -> Result<()> {
     Err(fatal(lua, format!("the scenario has run {millions} million Lua instructions; is this an endless loop?")))
 }
 
-/// Counts one call into the lab.
-pub(super) fn charge_call(lua: &Lua) -> Result<()> {
-    charge(lua, CALL_COST)
+fn count_lua_time(lua: &Lua) -> Result<()> {
+    let budget = budget(lua);
+    let (before, Some(since)) = budget.lua_time.get() else { return Ok(()) };
+    let now = Instant::now();
+    // A longer gap means that the process was suspended.
+    let spent = before + (now - since).min(Duration::from_secs(1));
+    budget.lua_time.set((spent, Some(now)));
+    if spent > MAX_LUA_TIME {
+        let seconds = MAX_LUA_TIME.as_secs();
+        return Err(fatal(lua, format!("the scenario's own code has run for {seconds} s; is this an endless loop?")));
+    }
+    Ok(())
+}
+
+/// A call into the lab. It costs a fixed number of instructions, and its time is not the script's.
+pub(super) struct LabCall<'a> {
+    lua: &'a Lua,
+    is_outermost: bool,
+}
+
+impl<'a> LabCall<'a> {
+    /// It lasts until it is dropped.
+    pub fn begin(lua: &'a Lua) -> Result<Self> {
+        charge(lua, CALL_COST)?;
+        count_lua_time(lua)?;
+        let time = &budget(lua).lua_time;
+        let (spent, since) = time.get();
+        time.set((spent, None));
+        Ok(Self { lua, is_outermost: since.is_some() })
+    }
+}
+
+impl Drop for LabCall<'_> {
+    fn drop(&mut self) {
+        let time = &budget(self.lua).lua_time;
+        time.set((time.get().0, self.is_outermost.then(Instant::now)));
+    }
 }
 
 /// Fails once the scenario's time limit has passed.
@@ -127,7 +168,7 @@ fn replace_maths(lua: &Lua, math: &Table) -> Result<()> {
         ("exp", libm::exp),
     ];
     for (name, function) in unary {
-        define(lua, math, name, move |lua, x: f64| charge(lua, 10).map(|()| function(x)))?;
+        math.raw_set(name, lua.create_function(move |lua, x: f64| charge(lua, 10).map(|()| function(x)))?)?;
     }
     define(lua, math, "atan", |_, (y, x): (f64, Option<f64>)| Ok(libm::atan2(y, x.unwrap_or(1.0))))?;
     define(lua, math, "log", |_, (x, base): (f64, Option<f64>)| {

@@ -64,7 +64,7 @@ impl Timeline {
     /// What a function of `(t, frame)` gives on one frame; a constant is itself.
     pub fn on_frame(&self, arg: &Arg, frame: usize) -> Result<Arg> {
         let time = self.times[frame];
-        if arg.value.is_function() { arg.call(time, (time, frame)) } else { Ok(arg.clone()) }
+        if arg.value.is_function() { arg.call(time, (time, frame)) } else { Ok(arg.clone()) }.map(Arg::free)
     }
 
     /// What a function of `(t, frame)` gives on each frame, read by `read`; or a constant, read once.

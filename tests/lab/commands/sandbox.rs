@@ -10,10 +10,12 @@ fn an_endless_loop_names_its_line_whatever_catches_it() {
         lab.scenario('handler', function() while true do xpcall(spin, spin) end end)
         lab.scenario('coroutine', function() while true do coroutine.resume(coroutine.create(spin)) end end)
         lab.scenario('motion', function() lab.simulate { avatar = strand, seconds = 1, root = spin } end)
-        lab.scenario('printing', function() while true do pcall(print, 'again') end end)";
+        lab.scenario('printing', function() while true do pcall(print, 'again') end end)
+        lab.scenario('building', function() while true do lab.rig { chains = { { links = 999, length = 1 } } } end end)
+        lab.scenario('copying', function() local text = ('x'):rep(100000); while true do text = text .. 'x' end end)";
     sandbox.write("s.lua", script(loops));
     run(&sandbox, &["s.lua"]).exits(2);
-    for (found, line) in scenarios(&sandbox, "reports/latest").iter().zip([2, 2, 2, 2, 7]) {
+    for (found, line) in scenarios(&sandbox, "reports/latest").iter().zip([2, 2, 2, 2, 7, 8, 9]) {
         let message = found["error"]["message"].as_str().unwrap();
         assert!(
             message.starts_with(&format!("s.lua:{line}: ")) && message.ends_with("is this an endless loop?"),
