@@ -3,7 +3,6 @@
 use crate::error::Result;
 use crate::outcome::Outcome;
 use crate::report::Report;
-use crate::script::source;
 use crate::store::history::History;
 use crate::store::{baseline, repro};
 use crate::suite::Job;
@@ -35,12 +34,13 @@ impl BaselineFlags {
             return;
         }
         let usual = Path::new(baseline::DEFAULT_FOLDER);
-        let is_usual = || self.required || (!source::is_builtin(&job.file) && baseline::exists(outcome, usual));
+        let suite = (job.origin != job.file).then(|| job.origin.to_string_lossy());
+        let is_usual = || self.required || baseline::exists(outcome, suite.as_deref(), usual);
         let implied = job.baselines.as_deref().or_else(|| is_usual().then_some(usual));
         let folder = self.baselines.as_deref().or(implied.filter(|_| own_solvers));
         // A scenario that is split over shards is whole only once they are merged.
         if let Some(folder) = folder.filter(|_| !self.no_baselines && job.variant.shard.is_none()) {
-            baseline::compare(outcome, folder);
+            baseline::compare(outcome, suite.as_deref(), folder);
         }
         repro::attach(outcome);
     }
@@ -74,6 +74,7 @@ impl HistoryFlags {
         };
         report.changes = history.changes(report, partial);
         let code = report.publish(out)?;
-        history.append(report).map(|()| code)
+        // The replay of one failure must not become the run that the next whole one is compared with.
+        if partial && self.history.is_none() { Ok(code) } else { history.append(report).map(|()| code) }
     }
 }

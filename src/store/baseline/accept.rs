@@ -3,7 +3,7 @@
 use super::KIND;
 use super::file::Baseline;
 use super::motion::Motion;
-use crate::error::{Error, Result};
+use crate::error::{At, Error, Result};
 use crate::files;
 use crate::outcome::Outcome;
 use crate::report::Report;
@@ -49,7 +49,7 @@ impl Candidate {
 
 /// The candidates of the report in `report_folder`, each read and verified.
 ///
-/// They go to `baselines`, or else to the folder that they were compared with.
+/// They go to `baselines`, or else to the folder that they were compared with, if that is below the current one.
 pub fn candidates(report: &Report, report_folder: &Path, baselines: Option<&Path>) -> Result<Vec<Candidate>> {
     let mut candidates: Vec<Candidate> = Vec::new();
     let mut owners = HashMap::new();
@@ -76,7 +76,7 @@ fn candidate(outcome: &Outcome, report_folder: &Path, baselines: Option<&Path>) 
     for run in &baseline.runs {
         Motion::unpacked(&run.motion).map_err(|error| error.within(file.display()))?;
     }
-    let name = Baseline::new(&outcome.file, &outcome.name).file_name();
+    let name = Baseline::new(outcome, None).file_name();
     let in_report = baseline.runs.iter().all(|kept| outcome.runs.iter().any(|run| run.digest == kept.digest));
     if baseline.file_name() != name || !in_report {
         return Err(Error::input(file.display(), format!("these are not the report's runs of `{}`", outcome.name)));
@@ -85,7 +85,22 @@ fn candidate(outcome: &Outcome, report_folder: &Path, baselines: Option<&Path>) 
         scenario: outcome.name.clone(),
         change: change.verdict.detail.clone(),
         failed: failed.iter().map(|check| check.verdict.name.clone()).collect(),
-        path: baselines.unwrap_or(Path::new(compared_with)).join(name),
+        path: baseline.path_in(baselines.map_or_else(|| nearby(compared_with), Ok)?),
         baseline,
     }))
+}
+
+/// A report or a suite may come from anywhere, so only the user names a folder outside the current one.
+fn nearby(folder: &str) -> Result<&Path> {
+    let here = std::env::current_dir().at("the current folder")?;
+    let mut resolved = PathBuf::new();
+    for part in here.join(folder).components() {
+        if part == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(part);
+        }
+    }
+    let cause = "the run's baselines are outside the current folder; say where to record with `--baselines DIR`";
+    if resolved.starts_with(here) { Ok(Path::new(folder)) } else { Err(Error::input(folder, cause)) }
 }

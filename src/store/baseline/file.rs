@@ -2,11 +2,11 @@
 
 use crate::error::{At, Result};
 use crate::files::{self, MIB};
-use crate::outcome::Attachment;
+use crate::outcome::{Attachment, Outcome};
 use crate::store::{require_format, slug};
 use crate::trajectory::Digest;
 use serde::{Deserialize, Serialize};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::xxh3_64;
 
 const FORMAT: u32 = 1;
@@ -16,6 +16,9 @@ const MAX_BASELINE_BYTES: u64 = 256 * MIB;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Baseline {
     format: u32,
+    /// The file name of the suite that ran it, whose parameters and faults make it another scenario.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suite: Option<String>,
     /// The script's file name, without its folder: a baseline is found from wherever the script is run.
     pub script: String,
     pub scenario: String,
@@ -33,17 +36,22 @@ pub(super) struct StoredRun {
 }
 
 impl Baseline {
-    /// The baseline of `scenario` in the script at `file`, with no runs yet.
-    pub fn new(file: &str, scenario: &str) -> Self {
-        let script = file.rsplit(['/', '\\', ':']).next().unwrap_or_default().to_owned();
-        Self { format: FORMAT, script, scenario: scenario.into(), runs: Vec::new() }
+    /// The baseline of a scenario, with no runs yet.
+    pub fn new(outcome: &Outcome, suite: Option<&str>) -> Self {
+        let name = |path: &str| path.rsplit(['/', '\\', ':']).next().unwrap_or_default().to_owned();
+        let (suite, script, scenario) = (suite.map(name), name(&outcome.file), outcome.name.clone());
+        Self { format: FORMAT, suite, script, scenario, runs: Vec::new() }
+    }
+
+    /// Its file among the baselines in `folder`. A suite's are in a folder of their own.
+    pub fn path_in(&self, folder: &Path) -> PathBuf {
+        self.suite.as_ref().map_or(folder.to_owned(), |suite| folder.join(slug(stem(suite)))).join(self.file_name())
     }
 
     /// Readable, safe on any system, and different for scenarios whose names differ in any way.
     pub fn file_name(&self) -> String {
         let hash = xxh3_64(format!("{}\n{}", self.script, self.scenario).as_bytes()) as u32;
-        let stem = self.script.rsplit_once('.').map_or(self.script.as_str(), |(stem, _)| stem);
-        format!("{}-{}-{hash:08x}.{}", slug(stem), slug(&self.scenario), Attachment::BASELINE)
+        format!("{}-{}-{hash:08x}.{}", slug(stem(&self.script)), slug(&self.scenario), Attachment::BASELINE)
     }
 
     pub fn to_json(&self) -> String {
@@ -61,4 +69,8 @@ impl Baseline {
         require_format(format, FORMAT).map_err(|error| error.within(path.display()))?;
         serde_json::from_str(&text).at(place)
     }
+}
+
+fn stem(file_name: &str) -> &str {
+    file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem)
 }

@@ -27,18 +27,19 @@ pub const DEFAULT_FOLDER: &str = "reports/baselines";
 const KIND: &str = "baseline";
 
 /// Whether `folder` has a baseline for this scenario.
-pub fn exists(outcome: &Outcome, folder: &Path) -> bool {
-    folder.join(Baseline::new(&outcome.file, &outcome.name).file_name()).exists()
+pub fn exists(outcome: &Outcome, suite: Option<&str>, folder: &Path) -> bool {
+    Baseline::new(outcome, suite).path_in(folder).exists()
 }
 
 /// Compares a finished scenario's runs with its baseline in `folder`, and adds the verdict to its checks.
 ///
-/// A scenario that simulates nothing, was stopped or made no check of its own is left as it is.
-pub fn compare(outcome: &mut Outcome, folder: &Path) {
+/// `suite` is the path of the suite that ran it. A scenario that simulates nothing, was stopped or made no
+/// check of its own is left as it is.
+pub fn compare(outcome: &mut Outcome, suite: Option<&str>, folder: &Path) {
     let simulated = |(index, run): (usize, &RunRecord)| Some((index, run.plan.as_ref().and(run.trajectory.clone())?));
     let runs: Vec<_> = outcome.runs.iter().enumerate().filter_map(simulated).collect();
-    let mut fresh = Baseline::new(&outcome.file, &outcome.name);
-    let path = folder.join(fresh.file_name());
+    let mut fresh = Baseline::new(outcome, suite);
+    let path = fresh.path_in(folder);
     if outcome.error.is_some() || outcome.own_checks().next().is_none() || (runs.is_empty() && !path.exists()) {
         return;
     }
@@ -92,7 +93,9 @@ fn judge_all(outcome: &mut Outcome, runs: &[(usize, Arc<Trajectory>)], path: &Pa
             1 => Verdict::new(KIND, Status::Pass, "the run equals its baseline bit for bit"),
             _ => Verdict::new(KIND, Status::Pass, format!("{compared} runs equal their baseline bit for bit")),
         };
-        return Ok(Check::new(verdict, None, None));
+        // With a figure, so that a trend shows the nights on which nothing moved.
+        let zero = (compared > 0).then_some(0.0);
+        return Ok(Check::new(Verdict { measured: zero, limit: zero, unit: "m".into(), ..verdict }, None, None));
     };
     if runs.len() > 1 {
         let bones = verdict.extent.map(|bones| format!("; in run {}, {bones}", index + 1)).unwrap_or_default();

@@ -9,9 +9,9 @@ use tempfile::TempDir;
 /// Compares, writes the report, and accepts what it offers.
 fn accept(mut outcomes: Vec<Outcome>, folder: &Path) -> Result<Vec<Acceptance>> {
     let out = tempfile::tempdir().unwrap();
-    outcomes.iter_mut().for_each(|outcome| compare(outcome, folder));
+    outcomes.iter_mut().for_each(|outcome| compare(outcome, None, folder));
     Report::new("t", None, outcomes).write(out.path())?;
-    candidates(&Report::read(out.path())?, out.path(), None)?.iter().map(Candidate::accept).collect()
+    candidates(&Report::read(out.path())?, out.path(), Some(folder))?.iter().map(Candidate::accept).collect()
 }
 
 fn accepted(runs: Vec<Trajectory>) -> TempDir {
@@ -22,7 +22,7 @@ fn accepted(runs: Vec<Trajectory>) -> TempDir {
 
 fn judged(runs: Vec<Trajectory>, folder: &TempDir) -> Verdict {
     let mut outcome = scenario("sway", runs, 1.0);
-    compare(&mut outcome, folder.path());
+    compare(&mut outcome, None, folder.path());
     outcome.checks.pop().unwrap().verdict
 }
 
@@ -46,7 +46,7 @@ fn a_change_gives_its_first_frame_its_worst_bone_and_a_ghost() {
     let mut moved = example(9);
     (moved.world[3 * 6 + 1].z, moved.world[6 * 6 + 4].z) = (0.001, 0.02);
     let mut outcome = scenario("sway", [example(9), moved], 1.0);
-    compare(&mut outcome, folder.path());
+    compare(&mut outcome, None, folder.path());
     let Check { verdict, run, .. } = &outcome.checks[1];
     assert_eq!(
         (verdict.status, verdict.frame, verdict.bone.as_deref(), *run),
@@ -93,7 +93,7 @@ fn a_baseline_does_not_stand_in_for_a_scenarios_own_checks() {
     let folder = accepted(vec![example(9)]);
     let mut outcome = Outcome { checks: Vec::new(), ..scenario("sway", [example(9)], 1.0) };
     outcome.conclude();
-    compare(&mut outcome, folder.path());
+    compare(&mut outcome, None, folder.path());
     assert_eq!(outcome.exit_code(), 1);
 }
 
@@ -110,6 +110,22 @@ fn a_damaged_or_later_baseline_fails_until_it_is_replaced() {
     }
     std::fs::write(only_file(&folder), format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap();
     assert_eq!(judged(vec![example(9)], &folder).status, Status::Pass);
+}
+
+#[test]
+fn a_run_on_the_wall_clock_is_left_out_only_if_its_baseline_was_on_it_too() {
+    let on_wall_clock = |frames| {
+        let mut outcome = scenario("sway", [example(9), example(frames)], 1.0);
+        outcome.runs[1].faults.push(Fault::WallClockStep.to_string());
+        outcome
+    };
+    let (sound, faulty) = (accepted(vec![example(9), example(9)]), tempfile::tempdir().unwrap());
+    accept(vec![on_wall_clock(9)], faulty.path()).unwrap();
+    for (folder, code) in [(sound, 1), (faulty, 0)] {
+        let mut outcome = on_wall_clock(8);
+        compare(&mut outcome, None, folder.path());
+        assert_eq!(outcome.exit_code(), code);
+    }
 }
 
 #[test]
@@ -132,7 +148,7 @@ proptest! {
 
     #[test]
     fn a_mutated_baseline_never_passes_a_changed_run(mutation in mutations(), inside in any::<bool>()) {
-        let mut baseline = Baseline::new("hair.lua", "sway");
+        let mut baseline = Baseline::new(&scenario("sway", [], 1.0), None);
         baseline.runs.push(stored(&scenario("sway", [example(5)], 1.0).runs[0], &example(5)));
         let text = if inside {
             use base64::prelude::*;

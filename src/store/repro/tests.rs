@@ -1,5 +1,8 @@
 use super::*;
 use crate::check::Stable;
+use crate::plan::{Action, ChainId, Clock, Event, NodeId, SceneCollider, Track};
+use crate::rig::Shape;
+use crate::run::{Backend, RunOptions, Runner};
 use crate::store::testing::{run_of, scenario};
 use crate::trajectory::Trajectory;
 use crate::trajectory::example::example;
@@ -65,8 +68,33 @@ fn an_edited_or_later_file_is_refused() {
     }
 }
 
+/// The repro of a short run of a real strand, with a collider and an event, as the JSON that the checksum covers.
+fn strand() -> String {
+    let packed = include_bytes!("../../../tests/lab/stored/samples/sway.repro");
+    let mut repro = Repro::from_bytes(packed).unwrap();
+    let plan = Arc::make_mut(&mut repro.runs[0].plan);
+    plan.clock = Clock::Steady { fps: 60.0, steps: 2 };
+    plan.actors[0].root = Track::default();
+    plan.events.push(Event { frame: 1, action: Action::Reset { actor: Some(0) } });
+    let shape = Track::constant(Shape::Sphere { center: glam::DVec3::ZERO, radius: 0.1, inside: false });
+    let (node, hits) = (Some(NodeId { actor: 0, node: 0 }), Some(vec![ChainId { actor: 0, chain: 0 }]));
+    plan.colliders.push(SceneCollider { name: "ball".into(), shape, node, hits, enabled: true });
+    serde_json::to_string(&repro).unwrap()
+}
+
 proptest! {
     #![proptest_config(seeded())]
+
+    #[test]
+    fn an_edit_with_a_fresh_checksum_is_refused_or_replayed(mutation in mutations()) {
+        let Ok(repro) = serde_json::from_slice::<Box<RawValue>>(&mutation.applied(strand().into())) else { return Ok(()) };
+        let bytes = serde_json::to_vec(&Envelope { format: FORMAT, checksum: checksum(&repro), repro: &repro }).unwrap();
+        let runner = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() }).unwrap();
+        let mut outcome = Outcome::default();
+        if Repro::from_bytes(&bytes).and_then(|repro| repro.replay(&mut outcome, |run| runner.run(run.plan.clone()))).is_ok() {
+            prop_assert_eq!(&outcome.checks[0].verdict.kind, "replay");
+        }
+    }
 
     #[test]
     fn a_mutated_file_is_refused_or_is_the_same_repro(mutation in mutations(), inside in any::<bool>()) {

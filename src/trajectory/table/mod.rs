@@ -222,6 +222,19 @@ mod tests {
     }
 
     #[test]
+    fn a_page_that_claims_a_negative_count_is_refused() -> Result<()> {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("t.parquet");
+        sample().write_parquet(&path)?;
+        let mut bytes = std::fs::read(&path).unwrap();
+        // In Thrift's compact form: the data page's header, whose first field is 10 with its sign in the lowest bit.
+        let header = bytes.windows(3).position(|window| window == [0x2c, 0x15, 20]).unwrap();
+        bytes[header + 2] = 21;
+        assert!(Table::from_parquet(bytes).unwrap_err().ends_with("the file is damaged"));
+        Ok(())
+    }
+
+    #[test]
     fn csv_reads_back_the_same_and_starts_no_formula() -> Result<()> {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("t.csv");

@@ -4,6 +4,8 @@ use super::{Column, MAX_ROWS, MAX_TABLE_BYTES, Table};
 use crate::error::{At, Result};
 use crate::files;
 use polars::prelude::{self as pl, IntoColumn, NewChunkedArray, SchemaExt, SerReader};
+use polars_parquet::parquet::metadata::ColumnChunkMetadata;
+use polars_parquet::parquet::read::PageReader;
 use polars_parquet::write as pages;
 use std::io::{self, Cursor, Write};
 use std::path::Path;
@@ -11,6 +13,8 @@ use std::path::Path;
 /// The most values in a Parquet file, all of which are in memory at once.
 const MAX_CELLS: usize = 300_000_000;
 const ROWS_IN_A_GROUP: usize = 1 << 18;
+/// What the parser of a page's header may allocate beyond the size of its column.
+const HEADER_ROOM: usize = 1 << 20;
 /// The metadata in which Arrow writers describe the columns. It is no note of the table's.
 const ARROW_SCHEMA: &str = "ARROW:schema";
 
@@ -90,8 +94,11 @@ fn decode(bytes: &[u8]) -> pl::PolarsResult<Table> {
         return refuse(format!("it has {rows} rows; the limits are {MAX_ROWS} rows and {MAX_CELLS} values"));
     }
     let chunks = groups.iter().flat_map(|group| group.parquet_columns());
-    if chunks.map(|chunk| chunk.uncompressed_size() as u64).fold(0, u64::saturating_add) > MAX_TABLE_BYTES {
+    if chunks.clone().map(|chunk| chunk.uncompressed_size() as u64).fold(0, u64::saturating_add) > MAX_TABLE_BYTES {
         return refuse(format!("it expands to over the limit of {} MiB", MAX_TABLE_BYTES / files::MIB));
+    }
+    if !chunks.into_iter().all(|chunk| pages_fit(chunk, bytes)) {
+        return refuse("the file is damaged".into());
     }
     let notes = metadata.key_value_metadata.iter().flatten().filter(|note| note.key != ARROW_SCHEMA);
     let notes = notes.filter_map(|note| Some((note.key.clone(), note.value.clone()?))).collect();
@@ -104,6 +111,21 @@ fn decode(bytes: &[u8]) -> pl::PolarsResult<Table> {
         }
     }
     Ok(table)
+}
+
+/// polars allocates what a page's header claims, and a failed allocation cannot be caught.
+fn pages_fit(chunk: &ColumnChunkMetadata, file: &[u8]) -> bool {
+    let range = chunk.byte_range();
+    let Some(bytes) = file.get(range.start as usize..range.end as usize) else { return false };
+    let (most_values, most_bytes) = (MAX_CELLS.min(chunk.num_values() as usize), chunk.uncompressed_size() as usize);
+    PageReader::new(Cursor::new(bytes.to_vec().into()), chunk, Vec::new(), bytes.len() + HEADER_ROOM).all(|page| {
+        match page {
+            Ok(pages::CompressedPage::Data(page)) => {
+                page.num_values() <= most_values && page.uncompressed_size() <= most_bytes
+            }
+            other => other.is_ok(),
+        }
+    })
 }
 
 /// An empty cell is read as NaN, which is how pandas writes one, or as empty text.

@@ -55,8 +55,27 @@ fn a_suite_keeps_its_baselines_beside_itself_and_its_shards_can_be_accepted() {
     lab(&sandbox, "run suites/s.yaml --shard 2/2 --out two").exits(1);
     lab(&sandbox, "merge one two --out whole").exits(1);
     lab(&sandbox, "accept whole").exits(0).says("2 recorded");
-    assert_eq!(contents(&sandbox, "suites/kept").len(), 2);
+    assert_eq!(contents(&sandbox, "suites/kept/s").len(), 2);
     lab(&sandbox, "run suites/s.yaml").exits(0);
+}
+
+#[test]
+fn a_script_alone_is_not_held_to_its_suites_baselines() {
+    let sandbox = project();
+    sandbox.write("wide.yaml", "params: { swing: 0.2 }\nscenarios: [hair.lua]\n");
+    lab(&sandbox, "accept wide.yaml").exits(0);
+    lab(&sandbox, "run hair.lua").exits(0);
+    lab(&sandbox, "run wide.yaml --set swing=0.1").exits(1);
+}
+
+#[test]
+fn only_the_user_sends_baselines_outside_the_current_folder() {
+    let (sandbox, outside) = (project(), Sandbox::new());
+    sandbox.write("far.yaml", format!("baselines: '{}'\nscenarios: [hair.lua]\n", outside.path("kept").display()));
+    lab(&sandbox, "accept far.yaml").exits(2).says("--baselines DIR");
+    assert!(contents(&outside, "").is_empty());
+    sandbox.run(["accept".as_ref(), "--baselines".as_ref(), outside.path("kept").as_os_str()]).exits(0);
+    lab(&sandbox, "run far.yaml").exits(0);
 }
 
 #[test]

@@ -25,6 +25,7 @@ fn scripts_and_shards_add_nothing_unasked_and_a_merge_adds_the_whole() {
     let sandbox = project();
     lab(&sandbox, "run hair.lua").exits(0);
     lab(&sandbox, "run suite.yaml --no-history").exits(0);
+    lab(&sandbox, "run suite.yaml --filter sway").exits(0);
     lab(&sandbox, "run suite.yaml --shard 1/1 --out shard --history kept").exits(0);
     assert!(contents(&sandbox, "").keys().all(|path| !path.ends_with(".parquet")));
     lab(&sandbox, "merge shard --history kept").exits(0);
