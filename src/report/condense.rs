@@ -1,10 +1,13 @@
 //! Turning an outcome's bulky data into the small files that a report keeps.
 
+use super::plot::draw_small_svg;
 use super::scene::{self, Scene};
 use super::{Report, draw_svg};
 use crate::check::{Plot, Status};
 use crate::outcome::{Attachment, Figure, Outcome, ScenarioStatus};
 use std::collections::BTreeMap;
+
+const TRENDS: &str = "trends";
 
 /// The most runs of one scenario that the player can show.
 const MAX_SCENES: usize = 8;
@@ -89,7 +92,14 @@ impl Report {
     /// Condenses whatever has not been, and brings `passed` up to date.
     pub(super) fn condense(&mut self) {
         self.scenarios.iter_mut().for_each(condense);
-        self.own_figures().into_iter().for_each(|(_, figure)| draw(figure));
+        for (folder, figure) in self.own_figures() {
+            // A trend stands beside a heading that is its title.
+            if let Some(plot) = figure.plot.take_if(|_| folder == TRENDS) {
+                let svg = draw_small_svg(&Plot { title: String::new(), ..plot });
+                figure.svg = Some(Attachment::new(format!("{}.svg", figure.title), svg.into_bytes()));
+            }
+            draw(figure);
+        }
         self.passed = self.exit_code() == 0;
     }
 
@@ -99,7 +109,7 @@ impl Report {
         if let Some(changes) = &mut self.changes {
             let all =
                 [&mut changes.newly_failing, &mut changes.newly_passing, &mut changes.shrinking, &mut changes.other];
-            figures.extend(all.into_iter().flatten().flat_map(|change| &mut change.trend).map(|it| ("trends", it)));
+            figures.extend(all.into_iter().flatten().flat_map(|change| &mut change.trend).map(|it| (TRENDS, it)));
         }
         for fault in self.audit.iter_mut().flat_map(|audit| &mut audit.faults) {
             let plots = fault.catches.iter_mut().flat_map(|catch| &mut catch.plot);

@@ -107,7 +107,7 @@ impl Page<'_> {
             totals => report.totals(),
             hardware => report.hardware(),
             started => report.started,
-            seconds => (report.seconds > 0.0).then(|| format!("{:.1} s", report.seconds)),
+            seconds => (report.seconds >= 0.05).then(|| format!("{:.1} s", report.seconds)),
             version => &report.springlab,
             problems => Serde(&report.problems),
             changes => report.changes.as_ref().map(|changes| self.changes(changes)),
@@ -192,6 +192,7 @@ impl Page<'_> {
         ];
         context! {
             name => &verdict.name,
+            during => check.run.and_then(|run| outcome.runs.get(run)?.label.as_deref()).filter(|_| outcome.runs.len() > 1),
             badge => badge(verdict.status.into()),
             fails => verdict.status.fails(),
             detail => &verdict.detail,

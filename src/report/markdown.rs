@@ -19,7 +19,7 @@ pub(super) fn render(report: &Report) -> String {
     page.extend(report.audit.as_ref().map(audit));
     let findings = report.findings().into_iter().map(|(chain, found)| {
         let troubles = Vec::from_iter(tally(found.iter().map(|(_, it)| it.trouble.as_str())).into_keys());
-        bullet(&format!("{}: {}", chain.unwrap_or("The file"), troubles.join("; ")))
+        bullet(&format!("{}: {}", chain.unwrap_or("The avatar"), troubles.join("; ")))
     });
     page += &section("Findings", findings);
     let said = |((name, reason), count)| bullet(&format!("{name}: {reason} ({})", count_of(count, "check")));

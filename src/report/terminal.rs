@@ -1,6 +1,6 @@
 //! The summary that ends a command.
 
-use super::wording::{self, Standing, count_of, plain, shell_line, tally};
+use super::wording::{self, Found, Standing, count_of, plain, shell_line, tally};
 use super::{AuditMatrix, Changes, Report};
 use crate::check::{Status, amount};
 use crate::error::Result;
@@ -72,7 +72,7 @@ impl<'a> Summary<'a> {
             self.heading(Standing::Fail, problem);
         }
         let hardware = report.hardware().map(|hardware| format!("; {hardware}")).unwrap_or_default();
-        let took = if report.seconds > 0.0 { format!(" in {:.1} s", report.seconds) } else { String::new() };
+        let took = if report.seconds >= 0.05 { format!(" in {:.1} s", report.seconds) } else { String::new() };
         self.heading(report.standing(), &format!("{}{took}{hardware}", report.totals()));
         if let Some(folder) = self.folder {
             self.row("report", &folder.join("index.html").to_string_lossy());
@@ -160,16 +160,11 @@ impl<'a> Summary<'a> {
     }
 
     fn findings(&mut self) {
-        let (mut of_file, mut of_chains) = (Vec::new(), Vec::new());
-        for (chain, found) in self.report.findings() {
-            let troubles = tally(found.iter().map(|(_, finding)| finding.trouble.as_str()));
-            match chain {
-                Some(chain) => of_chains.push(format!("{chain}: {}", Vec::from_iter(troubles.into_keys()).join("; "))),
-                None => of_file.extend(found.iter().map(|(_, it)| format!("{}: {}", it.trouble, it.detail))),
-            }
-        }
-        self.list("Findings in the file", of_file);
-        self.list("Findings by chain", of_chains);
+        let said = |(chain, found): (Option<&str>, Vec<Found>)| {
+            let line = |(_, it): Found| format!("{}: {}: {}", chain.unwrap_or("the avatar"), it.trouble, it.detail);
+            found.into_iter().map(line).collect::<Vec<_>>()
+        };
+        self.list("Findings, which do not fail the run", self.report.findings().into_iter().flat_map(said));
     }
 
     /// The files of the scenarios that passed. Those of the others are listed with their failures.

@@ -158,7 +158,7 @@ impl Report {
         tally(skipped.map(|verdict| (verdict.name.as_str(), verdict.detail.as_str())))
     }
 
-    /// The findings by chain, each with its scenario: the file's own first, then the gravest chains.
+    /// The findings by chain, each with its scenario: the gravest first, and the file's own before a chain's.
     pub(super) fn findings(&self) -> Vec<(Option<&str>, Vec<Found<'_>>)> {
         let mut chains: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for outcome in &self.scenarios {

@@ -110,3 +110,34 @@ proptest! {
         prop_assert_eq!(path_for(&folder, &path, b""), path);
     }
 }
+
+/// Every place in a JSON value, as a pointer.
+fn pointers(value: &serde_json::Value, at: String, found: &mut Vec<String>) {
+    let members = value.as_object().into_iter().flatten().map(|(key, value)| (key.clone(), value));
+    let items = value.as_array().into_iter().flatten().enumerate().map(|(index, value)| (index.to_string(), value));
+    members.chain(items).for_each(|(key, value)| pointers(value, format!("{at}/{key}"), found));
+    found.push(at);
+}
+
+#[test]
+fn a_report_with_any_one_value_replaced_is_refused_by_name_or_shown() {
+    let out = tempfile::tempdir().unwrap();
+    let sound = serde_json::to_value(written(out.path(), "a")).unwrap();
+    let path = out.path().join("changed.json");
+    let mut places = Vec::new();
+    pointers(&sound, String::new(), &mut places);
+    let values = serde_json::json!([null, 4_294_967_295u32, -1e300, "", []]);
+    for (place, value) in places.iter().flat_map(|place| values.as_array().unwrap().iter().map(move |it| (place, it))) {
+        let mut changed = sound.clone();
+        *changed.pointer_mut(place).unwrap() = value.clone();
+        fs::write(&path, changed.to_string()).unwrap();
+        match Report::read_with_files(&path) {
+            Ok(mut report) => {
+                report.condense();
+                assert!(html::render(&report).is_ok() && junit::render(&report).is_ok(), "{place}");
+                assert!(markdown::render(&report).starts_with("## "));
+            }
+            Err(error) => assert!(error.to_string().contains("changed.json"), "{place}: {error}"),
+        }
+    }
+}

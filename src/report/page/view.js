@@ -309,7 +309,10 @@ export class View {
     this.paint(colour, 2.2, () => this.circle([x, y], 8));
     const apart = ghost && twin ? Math.hypot(...plus(place, twin, -1)) : 0;
     // Positions are rounded, so a small gap would be shown with false digits.
-    const gap = apart > 20 * scene.quantum ? `, ${lengthInWords(+apart.toPrecision(2))} from ${scene.ghost}` : "";
+    const gap =
+      apart > 20 * scene.quantum
+        ? `, ${lengthInWords(+apart.toPrecision(2))} from ${scene.ghost?.split("/").pop()}`
+        : "";
     const hidden = x < 0 || y < 0 || x > this.width || y > this.height ? " (out of view)" : "";
     this.write(point.label + gap + hidden, [x + 12, y - 12], colour);
   }

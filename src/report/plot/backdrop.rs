@@ -1,7 +1,7 @@
 //! Heat maps and shaded triangles.
 
 use super::axis::Axis;
-use super::canvas::{Canvas, Drawn, FAINT, SIZE, font};
+use super::canvas::{Canvas, Drawn, FAINT, font};
 use crate::check::{Drawing, Grid};
 use plotters::coord::ranged1d::Ranged;
 use plotters::prelude::*;
@@ -89,5 +89,5 @@ fn colour_key(canvas: &Canvas, scale: &Axis) -> Drawn {
         let at = (left + 32, scale.map(&tick, (bottom, canvas.down.start)));
         canvas.text(&scale.tick_label(tick), font(24).color(&FAINT), HPos::Left, at)?;
     }
-    canvas.upright(&scale.label(), SIZE.0 as i32 - 24)
+    canvas.upright(&scale.label(), canvas.size().0 - 24)
 }

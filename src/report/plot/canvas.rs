@@ -13,6 +13,7 @@ pub(super) type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 pub(super) type Pixel = (i32, i32);
 
 pub(super) const SIZE: (u32, u32) = (1360, 640);
+pub(super) const SMALL_SIZE: (u32, u32) = (900, 380);
 
 // `page/exhibits.css` swaps these for its dark theme by value.
 pub(super) const PAPER: RGBColor = RGBColor(0xFF, 0xFF, 0xFF);
@@ -20,6 +21,11 @@ pub(super) const INK: RGBColor = RGBColor(0x1F, 0x23, 0x28);
 pub(super) const FAINT: RGBColor = RGBColor(0x59, 0x63, 0x6E);
 pub(super) const GRID: RGBColor = RGBColor(0xE6, 0xE9, 0xED);
 pub(super) const RED: RGBColor = RGBColor(0xC4, 0x1E, 0x2B);
+
+pub(super) fn extent(root: &Area) -> Pixel {
+    let (width, height) = root.dim_in_pixel();
+    (width as i32, height as i32)
+}
 
 /// A font of this height. Plotters divides sizes by 1.24.
 pub(super) fn font(size: u32) -> FontDesc<'static> {
@@ -52,6 +58,10 @@ pub(super) struct Canvas<'a, 'b> {
 }
 
 impl Canvas<'_, '_> {
+    pub(super) fn size(&self) -> Pixel {
+        extent(self.root)
+    }
+
     pub(super) fn column(&self, x: f64) -> i32 {
         self.x.map(&x, (self.across.start, self.across.end - 1))
     }
@@ -65,7 +75,7 @@ impl Canvas<'_, '_> {
     }
 
     pub(super) fn text(&self, text: &str, style: TextStyle, side: HPos, at: Pixel) -> Drawn {
-        self.root.draw(&Text::new(fitted(text, SIZE.0 as i32 - 200), at, style.pos(Pos::new(side, VPos::Center))))
+        self.root.draw(&Text::new(fitted(text, self.size().0 - 200), at, style.pos(Pos::new(side, VPos::Center))))
     }
 
     /// Text that starts at `column`, moved to stay within the axes, on a patch that hides the curves under it.
@@ -94,7 +104,7 @@ impl Canvas<'_, '_> {
     pub(super) fn titles(&self, title: &str) -> Drawn {
         let middle = |range: &Range<i32>| (range.start + range.end) / 2;
         self.title(title)?;
-        let below = (middle(&self.across), SIZE.1 as i32 - 26);
+        let below = (middle(&self.across), self.size().1 - 26);
         self.text(&self.x.label(), font(25).color(&INK), HPos::Center, below)?;
         self.upright(&self.y.label(), 26)
     }

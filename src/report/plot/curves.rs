@@ -1,6 +1,6 @@
 //! A plot's curves and their legend.
 
-use super::canvas::{Canvas, Drawn, FAINT, INK, Pixel, RED, SIZE, fitted, font, width_of};
+use super::canvas::{Canvas, Drawn, FAINT, INK, Pixel, RED, fitted, font, width_of};
 use crate::check::Series;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
@@ -28,7 +28,7 @@ pub(super) struct Entry {
     text: String,
 }
 
-pub(super) fn legend(curves: &[Series]) -> Vec<Entry> {
+pub(super) fn legend(curves: &[Series], room: i32) -> Vec<Entry> {
     let named = curves.iter().take(COLOURS.len()).enumerate().filter(|(_, curve)| !curve.label.is_empty());
     let mut texts: Vec<_> = named.map(|(index, curve)| (index, fitted(&curve.label, 560))).collect();
     match curves.len() {
@@ -41,7 +41,7 @@ pub(super) fn legend(curves: &[Series]) -> Vec<Entry> {
     let mut next = (20, 70);
     let place = |(curve, text): (usize, String)| {
         let width = SWATCH + width_of(&text) + 30;
-        let at = if next.0 + width > SIZE.0 as i32 { (20, next.1 + LEGEND_ROW) } else { next };
+        let at = if next.0 + width > room { (20, next.1 + LEGEND_ROW) } else { next };
         next = (at.0 + width, at.1);
         Entry { at, curve, text }
     };

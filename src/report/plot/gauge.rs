@@ -7,7 +7,7 @@ use crate::check::{Annotation, Plot, amount};
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-pub(super) const SIZE: (u32, u32) = (canvas::SIZE.0, 250);
+pub(super) const HEIGHT: u32 = 250;
 const SCALE_ROW: i32 = 160;
 
 /// The figure of a plot that has one point and nothing along x.
@@ -23,7 +23,7 @@ pub(super) fn draw(plot: &Plot, value: f64, root: &Area) -> Drawn {
         _ => None,
     });
     let x = Axis::spanning(&plot.y_label, limits.clone().map(|(limit, _)| limit).chain([value]), 0.25);
-    let canvas = Canvas { root, y: x.clone(), x, across: 60..SIZE.0 as i32 - 60, down: 56..SCALE_ROW };
+    let canvas = Canvas { root, y: x.clone(), x, across: 60..canvas::extent(root).0 - 60, down: 56..SCALE_ROW };
     root.fill(&PAPER)?;
     canvas.title(&plot.title)?;
     scale(&canvas)?;
@@ -52,5 +52,5 @@ fn scale(canvas: &Canvas) -> Drawn {
         canvas.root.draw(&PathElement::new([(column, SCALE_ROW), (column, SCALE_ROW + 8)], FAINT.stroke_width(2)))?;
         canvas.text(&canvas.x.tick_label(tick), font(24).color(&FAINT), HPos::Center, (column, SCALE_ROW + 30))?;
     }
-    canvas.text(&canvas.x.label(), font(25).color(&INK), HPos::Center, ((left + right) / 2, SIZE.1 as i32 - 24))
+    canvas.text(&canvas.x.label(), font(25).color(&INK), HPos::Center, ((left + right) / 2, HEIGHT as i32 - 24))
 }

@@ -8,15 +8,24 @@ mod gauge;
 
 use crate::check::{Annotation, Drawing, Plot};
 use axis::Axis;
-use canvas::{Canvas, Drawn, FAINT, GRID, INK, PAPER, RED, SIZE, font};
+use canvas::{Canvas, Drawn, FAINT, GRID, INK, PAPER, RED, SIZE, SMALL_SIZE, font};
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 /// The plot as a standalone SVG file. Any values can be drawn, non-finite ones included.
 pub fn draw_svg(plot: &Plot) -> String {
+    svg_of_size(plot, SIZE)
+}
+
+/// As [`draw_svg`], for a plot that is shown small beside its text.
+pub(super) fn draw_small_svg(plot: &Plot) -> String {
+    svg_of_size(plot, SMALL_SIZE)
+}
+
+fn svg_of_size(plot: &Plot, size: (u32, u32)) -> String {
     let mut svg = String::new();
     let lone = gauge::lone_figure(plot);
-    let (width, height) = if lone.is_some() { gauge::SIZE } else { SIZE };
+    let (width, height) = if lone.is_some() { (size.0, gauge::HEIGHT) } else { size };
     let root = SVGBackend::with_string(&mut svg, (width, height)).into_drawing_area();
     // Writing to a string cannot fail.
     lone.map_or_else(|| draw(plot, &root), |value| gauge::draw(plot, value, &root)).ok();
@@ -35,11 +44,13 @@ pub fn draw_svg(plot: &Plot) -> String {
 
 fn draw(plot: &Plot, root: &canvas::Area) -> Drawn {
     root.fill(&PAPER)?;
-    let legend = curves::legend(&plot.series);
-    let top = 64 + curves::legend_height(&legend);
+    let (width, height) = canvas::extent(root);
+    let legend = curves::legend(&plot.series, width);
+    let top = if plot.title.is_empty() && legend.is_empty() { 24 } else { 64 } + curves::legend_height(&legend);
     let right = if matches!(plot.backdrop, Some(Drawing::Grid(_))) { backdrop::KEY_WIDTH } else { 36 };
-    let (x, y) = axes(plot, (SIZE.0 as i32 - right - 130, SIZE.1 as i32 - top - 92));
-    let widest = y.ticks(6).into_iter().map(|tick| y.tick_label(tick).len()).max().unwrap_or(0) as i32;
+    let (x, y) = axes(plot, (width - right - 130, height - top - 92));
+    let y_ticks = height as usize / 95;
+    let widest = y.ticks(y_ticks).into_iter().map(|tick| y.tick_label(tick).len()).max().unwrap_or(0) as i32;
     let left = if matches!(plot.backdrop, Some(Drawing::Triangles(_))) { 130 } else { (70 + 15 * widest).max(130) };
     let mut chart = ChartBuilder::on(root)
         .margin_top(top)
@@ -49,7 +60,10 @@ fn draw(plot: &Plot, root: &canvas::Area) -> Drawn {
         .y_label_area_size(left)
         .build_cartesian_2d(x.clone(), y.clone())?;
     let mut mesh = chart.configure_mesh();
-    mesh.x_labels(9).y_labels(6).bold_line_style(GRID.stroke_width(2)).axis_style(FAINT.stroke_width(2));
+    mesh.x_labels(width as usize / 150)
+        .y_labels(y_ticks)
+        .bold_line_style(GRID.stroke_width(2))
+        .axis_style(FAINT.stroke_width(2));
     mesh.label_style(font(24).color(&FAINT)).set_all_tick_mark_size(8).draw()?;
     let (across, down) = chart.plotting_area().get_pixel_range();
     let canvas = Canvas { root, x, y, across, down };

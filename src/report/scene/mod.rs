@@ -88,7 +88,8 @@ impl Scene {
 
     fn join_human_rows(&mut self, run: &Trajectory) {
         let named = |row: usize| {
-            let (actor, name) = run.bones[row].label.rsplit_once("human:")?;
+            let (front, name) = run.bones[row].label.rsplit_once("human:")?;
+            let actor = front.rsplit_once('/').map(|(actor, _)| actor);
             Some(((actor, HumanBone::from_name(name)?), row))
         };
         let human = (0..run.bones.len()).filter(|&row| self.points[row].skeleton);
@@ -214,12 +215,24 @@ fn above(bone: HumanBone) -> impl Iterator<Item = HumanBone> {
 mod tests {
     use super::*;
     use crate::report::testing::strand;
+    use crate::trajectory::Bone;
 
     #[test]
     fn a_long_run_keeps_its_ends_and_every_frame_near_the_failure() {
         let kept = frames_to_keep(&strand(10_000), 900, &[7_777]);
         assert!(kept.len() <= 302, "{}", kept.len());
         assert!([0, 9_999].into_iter().chain(7_757..7_797).all(|frame| kept.contains(&frame)));
+    }
+
+    #[test]
+    fn human_rows_are_joined_in_our_spelling_and_the_oracles() {
+        for labels in [["human:hips", "human:head", "b/human:head"], ["2.human:hips", "6.human:head", "b/human:head"]] {
+            let mut run = strand(1);
+            run.bones =
+                labels.map(|label| Bone { label: label.into(), kind: BoneKind::Human, ..Bone::default() }).into();
+            let scene = Scene::new(&run, None, None, &[0]).unwrap();
+            assert_eq!(Vec::from_iter(scene.points.iter().map(|point| point.parent)), [None, Some(0), None]);
+        }
     }
 
     #[test]
