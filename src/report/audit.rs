@@ -92,6 +92,8 @@ fn overlay(sound: Option<&Plot>, faulty: Option<&Plot>) -> Plot {
         Some(Series { label, ..series.clone() })
     };
     let mut plot = faulty.or(sound).cloned().unwrap_or_default();
+    // A check of several figures plots the worst, which the fault may have changed.
+    let sound = sound.filter(|sound| (&sound.x_label, &sound.y_label) == (&plot.x_label, &plot.y_label));
     plot.series = [first(sound, "sound"), first(faulty, "faulty")].into_iter().flatten().collect();
     plot.annotations.retain(|mark| faulty.is_some() || !matches!(mark, Annotation::Worst { .. }));
     plot

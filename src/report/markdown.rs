@@ -1,7 +1,7 @@
 //! `summary.md`: the report in brief, for a CI job's page.
 
 use super::terminal::Summary;
-use super::wording::{count_of, plain, tally};
+use super::wording::{count_of, plain};
 use super::{AuditMatrix, Changes, Report};
 use crate::outcome::ScenarioStatus;
 
@@ -17,11 +17,7 @@ pub(super) fn render(report: &Report) -> String {
     let failed = report.scenarios.iter().filter(|outcome| outcome.status != ScenarioStatus::Pass);
     page += &section("Failures", failed.map(|it| verbatim(&Summary::new(report, None, false).of_scenario(it))));
     page.extend(report.audit.as_ref().map(audit));
-    let findings = report.findings().into_iter().map(|(chain, found)| {
-        let troubles = Vec::from_iter(tally(found.iter().map(|(_, it)| it.trouble.as_str())).into_keys());
-        bullet(&format!("{}: {}", chain.unwrap_or("The avatar"), troubles.join("; ")))
-    });
-    page += &section("Findings", findings);
+    page += &section("Findings", report.troubles().iter().map(|trouble| bullet(&trouble.line())));
     let said = |((name, reason), count)| bullet(&format!("{name}: {reason} ({})", count_of(count, "check")));
     page + &section("Not run", report.reasons_not_run().into_iter().map(said))
 }

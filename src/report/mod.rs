@@ -4,6 +4,7 @@ mod animation;
 mod audit;
 mod changes;
 mod condense;
+mod findings;
 mod folder;
 mod html;
 mod junit;

@@ -1,10 +1,11 @@
 //! The summary that ends a command.
 
-use super::wording::{self, Found, Standing, count_of, plain, shell_line, tally};
+use super::findings::Trouble;
+use super::wording::{self, Standing, count_of, plain, shell_line, tally};
 use super::{AuditMatrix, Changes, Report};
 use crate::check::{Status, amount};
 use crate::error::Result;
-use crate::outcome::{Attachment, Check, Outcome, ScenarioStatus};
+use crate::outcome::{Attachment, Check, Outcome, ScenarioStatus, Severity};
 use std::collections::BTreeSet;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
@@ -160,11 +161,17 @@ impl<'a> Summary<'a> {
     }
 
     fn findings(&mut self) {
-        let said = |(chain, found): (Option<&str>, Vec<Found>)| {
-            let line = |(_, it): Found| format!("{}: {}: {}", chain.unwrap_or("the avatar"), it.trouble, it.detail);
-            found.into_iter().map(line).collect::<Vec<_>>()
-        };
-        self.list("Findings, which do not fail the run", self.report.findings().into_iter().flat_map(said));
+        let troubles = self.report.troubles();
+        for (severity, title) in
+            [(Severity::Warning, "Findings worth mending"), (Severity::Note, "Findings worth knowing")]
+        {
+            let said = |trouble: &Trouble| match trouble.first.advice.as_ref().filter(|_| severity == Severity::Warning)
+            {
+                Some(advice) => format!("{}. {advice}", trouble.line()),
+                None => trouble.line(),
+            };
+            self.list(title, troubles.iter().filter(|trouble| trouble.first.severity == severity).map(said));
+        }
     }
 
     /// The files of the scenarios that passed. Those of the others are listed with their failures.

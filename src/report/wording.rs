@@ -2,16 +2,12 @@
 
 use super::Report;
 use crate::check::{Status, amount};
-use crate::outcome::{Check, Finding, Outcome, RunRecord, ScenarioStatus};
+use crate::outcome::{Check, Outcome, RunRecord, ScenarioStatus};
 use serde::Serialize;
 use serde_json::Value;
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 const GET_A_DRIVER: &str = "install a Vulkan driver (Debian: apt install mesa-vulkan-drivers libvulkan1)";
-
-/// A finding, and the scenario that made it.
-pub(super) type Found<'a> = (&'a Outcome, &'a Finding);
 
 /// How a scenario or check is shown, the most urgent first. Unlike the contract's status, it never calls a scenario
 /// passed if none of its checks ran.
@@ -156,20 +152,6 @@ impl Report {
     pub(super) fn reasons_not_run(&self) -> BTreeMap<(&str, &str), usize> {
         let skipped = self.checks().map(|check| &check.verdict).filter(|verdict| verdict.status == Status::NotRun);
         tally(skipped.map(|verdict| (verdict.name.as_str(), verdict.detail.as_str())))
-    }
-
-    /// The findings by chain, each with its scenario: the gravest first, and the file's own before a chain's.
-    pub(super) fn findings(&self) -> Vec<(Option<&str>, Vec<Found<'_>>)> {
-        let mut chains: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for outcome in &self.scenarios {
-            for finding in &outcome.findings {
-                chains.entry(finding.chain.as_deref()).or_default().push((outcome, finding));
-            }
-        }
-        let mut chains: Vec<_> = chains.into_iter().collect();
-        chains.iter_mut().for_each(|(_, found)| found.sort_by_key(|(_, finding)| Reverse(finding.severity)));
-        chains.sort_by_key(|(chain, found)| (Reverse(found[0].1.severity), chain.is_some(), Reverse(found.len())));
-        chains
     }
 
     /// The position of the scenario with this name and file.

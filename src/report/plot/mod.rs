@@ -49,7 +49,7 @@ fn draw(plot: &Plot, root: &canvas::Area) -> Drawn {
     let top = if plot.title.is_empty() && legend.is_empty() { 24 } else { 64 } + curves::legend_height(&legend);
     let right = if matches!(plot.backdrop, Some(Drawing::Grid(_))) { backdrop::KEY_WIDTH } else { 36 };
     let (x, y) = axes(plot, (width - right - 130, height - top - 92));
-    let y_ticks = height as usize / 95;
+    let y_ticks = (height as usize / 95).max(5);
     let widest = y.ticks(y_ticks).into_iter().map(|tick| y.tick_label(tick).len()).max().unwrap_or(0) as i32;
     let left = if matches!(plot.backdrop, Some(Drawing::Triangles(_))) { 130 } else { (70 + 15 * widest).max(130) };
     let mut chart = ChartBuilder::on(root)

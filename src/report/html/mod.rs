@@ -3,8 +3,10 @@
 //! The page is written whole, so it reads and can be searched without scripts. They add filtering and the 3D player,
 //! and unpack the plots of a long report when they are opened.
 
-use super::wording::{self, Found, Standing, plain, shell_line, tally};
-use super::{AuditMatrix, Changes, Report};
+mod sections;
+
+use super::Report;
+use super::wording::{self, Standing, plain, shell_line, tally};
 use crate::check::amount;
 use crate::error::{At, Result};
 use crate::outcome::{Attachment, Check, Figure, Outcome, RunRecord, Table};
@@ -26,20 +28,20 @@ const MAX_SCENE_BYTES: usize = 32 << 20;
 const MAX_TABLE_ROWS: usize = 500;
 
 const TEMPLATES: [(&str, &str); 5] = [
-    ("index.html", include_str!("page/index.html")),
-    ("parts.html", include_str!("page/parts.html")),
-    ("scenarios.html", include_str!("page/scenarios.html")),
-    ("findings.html", include_str!("page/findings.html")),
-    ("audit.html", include_str!("page/audit.html")),
+    ("index.html", include_str!("../page/index.html")),
+    ("parts.html", include_str!("../page/parts.html")),
+    ("scenarios.html", include_str!("../page/scenarios.html")),
+    ("findings.html", include_str!("../page/findings.html")),
+    ("audit.html", include_str!("../page/audit.html")),
 ];
 
 /// Modules, each after those that it imports.
 const SCRIPTS: [&str; 5] = [
-    include_str!("page/dom.js"),
-    include_str!("page/scene.js"),
-    include_str!("page/view.js"),
-    include_str!("page/player.js"),
-    include_str!("page/report.js"),
+    include_str!("../page/dom.js"),
+    include_str!("../page/scene.js"),
+    include_str!("../page/view.js"),
+    include_str!("../page/player.js"),
+    include_str!("../page/report.js"),
 ];
 
 /// The scenarios' positions, the most urgent first.
@@ -100,6 +102,8 @@ impl Page<'_> {
         let standings = tally(report.scenarios.iter().map(Standing::of));
         let tags: BTreeSet<&String> = report.scenarios.iter().flat_map(|outcome| &outcome.tags).collect();
         let faults: BTreeSet<&String> = report.runs().flat_map(|run| &run.faults).collect();
+        let chains = report.findings();
+        let positions = chains.iter().enumerate().map(|(index, (chain, _))| (*chain, index)).collect();
         let not_run = |((name, reason), count): ((&str, &str), usize)| context! { name, reason, count };
         context! {
             title => if report.title.is_empty() { "springlab report" } else { &report.title },
@@ -111,7 +115,8 @@ impl Page<'_> {
             version => &report.springlab,
             problems => Serde(&report.problems),
             changes => report.changes.as_ref().map(|changes| self.changes(changes)),
-            chains => list(report.findings(), |(chain, found)| self.chain(chain, &found)),
+            troubles => list(report.troubles(), |it| sections::trouble(&it, &positions)),
+            chains => list(&chains, |(chain, found)| self.chain(*chain, found)),
             scenarios => list(by_urgency(report), |index| self.scenario(index)),
             audit => report.audit.as_ref().map(|audit| self.audit(audit)),
             not_run => list(report.reasons_not_run(), not_run),
@@ -119,7 +124,7 @@ impl Page<'_> {
             tags => Serde(tags),
             faults => Serde(faults),
             scenes => list(self.scenes.take(), |(id, data)| context! { id, data }),
-            style => safe(concat!(include_str!("page/report.css"), include_str!("page/exhibits.css"))),
+            style => safe(concat!(include_str!("../page/report.css"), include_str!("../page/exhibits.css"))),
             script => safe(script.collect::<Vec<_>>().join("\n")),
         }
     }
@@ -217,65 +222,6 @@ impl Page<'_> {
             cue => self.cue(Some(run), None, None),
         }
     }
-
-    fn changes(&self, changes: &Changes) -> Value {
-        let groups = changes.groups().into_iter().zip(["fail", "pass", "known_failure", "not_run"]);
-        let groups = groups.filter(|((_, group), _)| !group.is_empty()).map(|((title, group), class)| {
-            let entries = list(group, |change| {
-                let index = self.report.position(&change.scenario, &change.file);
-                let replay = index.filter(|_| class == "fail").map(|at| shell_line(&self.report.scenarios[at].replay));
-                let trend = self.figure(change.trend.as_ref());
-                context! { subject => change.subject(), detail => &change.detail, index, replay, trend }
-            });
-            context! { title, class, entries }
-        });
-        context! { against => &changes.against, groups => groups.collect::<Vec<_>>() }
-    }
-
-    fn chain(&self, name: Option<&str>, found: &[Found]) -> Value {
-        let mut troubles = Vec::new();
-        for (_, finding) in found {
-            if !troubles.iter().any(|&(trouble, _)| trouble == &finding.trouble) {
-                troubles.push((&finding.trouble, finding.severity));
-            }
-        }
-        let findings = list(found, |(outcome, finding)| {
-            let run = finding.run.and_then(|run| outcome.runs.get(run));
-            context! {
-                severity => Serde(finding.severity),
-                trouble => &finding.trouble,
-                during => run.map(|run| run.label.as_ref().unwrap_or(&outcome.name).as_str()),
-                detail => &finding.detail,
-                advice => finding.advice.as_deref(),
-                plot => self.figure(finding.plot.as_ref()),
-                cue => self.cue(run, finding.frame, finding.bone.as_deref()),
-            }
-        });
-        context! { name, troubles => Serde(troubles), findings }
-    }
-
-    fn audit(&self, audit: &AuditMatrix) -> Value {
-        let faults = list(&audit.faults, |fault| {
-            let mut columns = BTreeSet::new();
-            let catches = list(&fault.catches, |catch| {
-                context! {
-                    first_in_column => columns.insert(&catch.check),
-                    column => audit.checks.iter().position(|check| *check == catch.check),
-                    check => &catch.check,
-                    scenario => &catch.scenario,
-                    faulty => &catch.detail,
-                    sound => catch.sound_detail.as_deref(),
-                    replay => shell_line(&catch.replay),
-                    plot => self.figure(catch.plot.as_ref()),
-                }
-            });
-            let count = |check: &String| fault.catches.iter().filter(|catch| catch.check == *check).count().into();
-            let cells = list(&audit.checks, count);
-            context! { name => &fault.name, description => &fault.description, cells, catches }
-        });
-        let checks = list(&audit.checks, |name| context! { name, idle => audit.idle.contains(name) });
-        context! { checks, faults, false_alarms => Serde(&audit.false_alarms), not_run => Serde(&audit.not_run), unproven => Serde(&audit.unproven) }
-    }
 }
 
 fn table(table: &Table) -> Value {
@@ -294,7 +240,7 @@ mod tests {
     use crate::check::Status;
     use crate::outcome::Finding;
     use crate::report::testing::{outcome, report};
-    use crate::report::{AuditRow, Catch, Change};
+    use crate::report::{AuditMatrix, AuditRow, Catch, Change, Changes};
 
     #[test]
     fn names_stay_text_in_every_section() {
