@@ -28,8 +28,10 @@ impl Trouble<'_> {
         match self.chains.len() {
             0 => format!("{trouble}: {detail}"),
             1 => format!("{trouble}: {named}: {detail}"),
-            2..=MAX_NAMED => format!("{trouble}: {named}; for one, {detail}"),
-            count => format!("{trouble}: {named} and {}; for one, {detail}", count_of(count - MAX_NAMED, "more chain")),
+            2..=MAX_NAMED => format!("{trouble}: {named}; in the first, {detail}"),
+            count => {
+                format!("{trouble}: {named} and {}; in the first, {detail}", count_of(count - MAX_NAMED, "more chain"))
+            }
         }
     }
 }
@@ -85,6 +87,6 @@ mod tests {
             [(Note, "tall", None), (Note, "sags", Some("a")), (Warning, "clips", Some("b")), (Note, "sags", Some("b"))];
         let report = Report::new("", None, vec![Outcome { findings: all.map(found).into(), ..Outcome::default() }]);
         let lines: Vec<_> = report.troubles().iter().map(Trouble::line).collect();
-        assert_eq!(lines, ["clips: b: 3 mm", "sags: a, b; for one, 3 mm", "tall: 3 mm"]);
+        assert_eq!(lines, ["clips: b: 3 mm", "sags: a, b; in the first, 3 mm", "tall: 3 mm"]);
     }
 }

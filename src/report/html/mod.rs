@@ -181,6 +181,7 @@ impl Page<'_> {
             watchable => outcome.runs.iter().any(|run| run.scene.is_some()),
             warnings => Serde(warnings.map(ToString::to_string).collect::<BTreeSet<_>>()),
             files => list(files, |path| context! { path, name => path.rsplit('/').next() }),
+            has_repro => outcome.repro.is_some(),
             log => outcome.log.join("\n"),
         }
     }

@@ -105,7 +105,7 @@ export class Player {
       box.onchange = () => this.show({ [box.getAttribute("name") ?? ""]: box.matches(":checked") });
     }
     find(host, "label:has([name=ghost]) span", HTMLElement).textContent = shot.scene.ghost;
-    find(host, "label:has([name=ghost])", HTMLElement).hidden = !shot.scene.ghost;
+    find(host, "label:has([name=ghost])", HTMLElement).hidden = !shot.scene.points.some((point) => point.ghost);
     find(host, "label:has([name=colliders])", HTMLElement).hidden = !shot.scene.colliders.length;
     /** @type {Record<string, (() => void) | undefined>} */
     const keys = { " ": actions.play, ArrowLeft: actions.back, ArrowRight: actions.on };

@@ -280,7 +280,7 @@ export class View {
     const { scene, index } = this.shot;
     const since = scene.frames[index - 1] ?? -1;
     const events = scene.marks.filter(({ frame }) => frame > since && frame <= scene.frames[index]);
-    this.write(events.map((event) => event.label).join(", "), [8, 18], "ink");
+    this.write(events.map((event) => event.label).join(", "), [this.width, 36], "ink");
   }
 
   /** @returns {number} The point under the pointer, or -1. */
@@ -304,7 +304,7 @@ export class View {
     const point = scene.points[which];
     if (!point) return;
     const [place, twin] = [placeOn(point.path, index), placeOn(point.ghost, index)];
-    if (!place) return this.write(`${point.label} is not finite on this frame`, [8, 36], colour);
+    if (!place) return this.write(`${point.label} is not finite on this frame`, [8, 18], colour);
     const [x, y] = this.spot(place);
     this.paint(colour, 2.2, () => this.circle([x, y], 8));
     const apart = ghost && twin ? Math.hypot(...plus(place, twin, -1)) : 0;
@@ -314,6 +314,9 @@ export class View {
         ? `, ${lengthInWords(+apart.toPrecision(2))} from ${scene.ghost?.split("/").pop()}`
         : "";
     const hidden = x < 0 || y < 0 || x > this.width || y > this.height ? " (out of view)" : "";
-    this.write(point.label + gap + hidden, [x + 12, y - 12], colour);
+    if (which !== this.shot.guilty) return this.write(point.label + gap, [x + 12, y - 12], colour);
+    // The marked point is always named, so its name stands clear of the rig.
+    this.paint(colour, 1, () => this.line([30, 24], [x - 5, y - 6]), { alpha: 0.5 });
+    this.write(point.label + gap + hidden, [8, 18], colour);
   }
 }

@@ -37,7 +37,7 @@ impl Axis {
         }
         let spare = (high - low) * margin;
         let (label, factor) = match label.strip_suffix("(m)") {
-            Some(name) if low.abs().max(high.abs()) < 0.1 => (format!("{name}(mm)"), 1e3),
+            Some(name) if low.abs().max(high.abs()) < 1.0 => (format!("{name}(mm)"), 1e3),
             _ => (label.to_owned(), 1.0),
         };
         Self { low: low - spare, high: high + spare, log: false, whole: whole && high - low >= 1.0, factor, label }

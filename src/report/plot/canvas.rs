@@ -13,6 +13,7 @@ pub(super) type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 pub(super) type Pixel = (i32, i32);
 
 pub(super) const SIZE: (u32, u32) = (1360, 640);
+pub(super) const PICTURE_SIZE: (u32, u32) = (1360, 960);
 pub(super) const SMALL_SIZE: (u32, u32) = (900, 380);
 
 // `page/exhibits.css` swaps these for its dark theme by value.
@@ -86,7 +87,7 @@ impl Canvas<'_, '_> {
         let row = row.max(self.down.start + 8);
         if width > 0 {
             let patch = [(column - 3, row - 14), (column + width, row + 14)];
-            self.root.draw(&Rectangle::new(patch, PAPER.mix(0.7).filled()))?;
+            self.root.draw(&Rectangle::new(patch, PAPER.mix(0.8).filled()))?;
         }
         self.text(&text, font(24).color(&colour), HPos::Left, (column, row))
     }

@@ -18,6 +18,7 @@ pub(super) const COLOURS: [RGBColor; 6] = [
 
 /// The most curves that are drawn. Those past the colours are grey.
 const MAX_CURVES: usize = 24;
+const HALO: RGBColor = RGBColor(0xF4, 0xF4, 0xF4);
 const LEGEND_ROW: i32 = 34;
 const SWATCH: i32 = 46;
 
@@ -59,13 +60,17 @@ fn style(curve: usize) -> ShapeStyle {
     }
 }
 
-pub(super) fn draw(canvas: &Canvas, curves: &[Series], legend: &[Entry]) -> Drawn {
+pub(super) fn draw(canvas: &Canvas, curves: &[Series], legend: &[Entry], on_colours: bool) -> Drawn {
     // The first is the most telling, so it lies on top; of two, the thinner does, or it could be hidden.
     let mut order: Vec<usize> = (0..curves.len().min(MAX_CURVES)).collect();
     if curves.len() > 2 {
         order.reverse();
     }
     for index in order {
+        // A pale edge keeps a curve legible whatever the heat map's colour under it.
+        if on_colours && !curves[index].dots {
+            draw_curve(canvas, &curves[index], HALO.stroke_width(style(index).stroke_width + 4))?;
+        }
         draw_curve(canvas, &curves[index], style(index))?;
     }
     for &Entry { at: (column, row), curve, ref text } in legend {

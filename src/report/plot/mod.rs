@@ -8,13 +8,14 @@ mod gauge;
 
 use crate::check::{Annotation, Drawing, Plot};
 use axis::Axis;
-use canvas::{Canvas, Drawn, FAINT, GRID, INK, PAPER, RED, SIZE, SMALL_SIZE, font};
+use canvas::{Canvas, Drawn, FAINT, GRID, INK, PAPER, PICTURE_SIZE, RED, SIZE, SMALL_SIZE, font};
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 /// The plot as a standalone SVG file. Any values can be drawn, non-finite ones included.
 pub fn draw_svg(plot: &Plot) -> String {
-    svg_of_size(plot, SIZE)
+    let is_picture = matches!(plot.backdrop, Some(Drawing::Triangles(_)));
+    svg_of_size(plot, if is_picture { PICTURE_SIZE } else { SIZE })
 }
 
 /// As [`draw_svg`], for a plot that is shown small beside its text.
@@ -70,7 +71,7 @@ fn draw(plot: &Plot, root: &canvas::Area) -> Drawn {
     canvas.titles(&plot.title)?;
     plot.backdrop.iter().try_for_each(|drawing| backdrop::draw(&canvas, drawing))?;
     spans_and_events(&canvas, plot)?;
-    curves::draw(&canvas, &plot.series, &legend)?;
+    curves::draw(&canvas, &plot.series, &legend, matches!(plot.backdrop, Some(Drawing::Grid(_))))?;
     limits_and_worst(&canvas, plot)
 }
 
