@@ -2,6 +2,7 @@
 format: 1
 name: nightly
 time_limit: 240
+baselines: ../reports/baselines
 
 scenarios:
   - { scripts: basics, tags: [basics] }
