@@ -138,7 +138,8 @@ fn fit(labels: &Path, out: Option<&Path>, tested: &str) -> Result<()> {
     let model = labelled.fit().map_err(|error| error.within(labels.display()))?;
     out.map(|out| files::write(out, model.to_json())).transpose()?;
     let fitted = labelled.scored(&model);
-    say(format!("{} windows; speakers: {}", fitted.all.of, labelled.speakers()));
+    let columns = [&["file", "viseme"], labelled.columns.as_slice()].concat().join(", ");
+    say(format!("{} windows; speakers: {}; columns read: {columns}", fitted.all.of, labelled.speakers()));
     say_accuracy(&format!("{tested}, as it is"), &labelled.tested());
     say_accuracy("the fit, on the windows that made it", &fitted);
     match labelled.leaving_each_speaker_out() {

@@ -4,7 +4,7 @@ use crate::drive::viseme::{Analyser, Audio, Classifier, Example, Fitter, Model, 
 use crate::error::{Error, Result, unknown};
 use crate::files::{self, MIB};
 use crate::trajectory::{Column, Table, Texts, read_sheet};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// The largest table of labels: some hundred thousand rows.
@@ -67,12 +67,15 @@ pub struct Labelled {
     windows: Vec<Window>,
     speakers: Texts,
     sexes: Texts,
+    /// The optional columns that the table has.
+    pub columns: Vec<&'static str>,
 }
 
 impl Labelled {
     /// Reads a table with the columns `file` and `viseme`, and every recording in it. `tested` hears each window too.
     pub fn read(path: &Path, tested: &Classifier) -> Result<Self> {
-        let labels = read_labels(path).map_err(|error| error.within(path.display()))?;
+        let bytes = files::read(path, MAX_LABELS_BYTES)?;
+        let (labels, columns) = read_labels(path, &bytes).map_err(|error| error.within(path.display()))?;
         let speakers: Texts = labels.iter().map(|label| &label.speaker).collect();
         let sexes: Texts = labels.iter().map(|label| &label.sex).collect();
         let (mut windows, mut order) = (Vec::new(), Vec::from_iter(labels.iter().enumerate()));
@@ -90,7 +93,7 @@ impl Labelled {
                 windows.extend(heard.into_iter().map(|(example, heard)| Window { example, speaker, sex, heard }));
             }
         }
-        Ok(Self { windows, speakers, sexes })
+        Ok(Self { windows, speakers, sexes, columns })
     }
 
     /// How many speakers there are; one if the table names none.
@@ -178,19 +181,31 @@ impl Label {
     }
 }
 
-fn read_labels(path: &Path) -> Result<Vec<Label>> {
-    let bytes = files::read(path, MAX_LABELS_BYTES)?;
+/// The table's text columns, each row's line, and what the header calls each optional column that it has.
+fn read_columns(bytes: &[u8]) -> Result<(Table, Vec<u32>, BTreeMap<&'static str, String>)> {
     let with = |table: Table, name: &str| table.with(name, Column::Text(Texts::default()));
-    let mut like = ["file", "viseme"].into_iter().fold(Table::default(), with);
+    let (mut table, mut lines) = read_sheet(bytes, &["file", "viseme"].into_iter().fold(Table::default(), with))?;
+    let mut headings = BTreeMap::new();
     for name in OPTIONAL {
-        match read_sheet(bytes.as_slice(), &with(like.clone(), name)) {
-            Err(Error::Input { cause, .. }) if cause.contains(&format!("no column `{name}`")) => {}
-            read => like = read.map(|_| with(like, name))?,
+        let spellings = ["_ms", " ms", "-ms", "ms", " (ms)"].map(|unit| name.replace("_ms", unit));
+        for heading in BTreeSet::from(spellings) {
+            let like = table.columns().iter().fold(Table::default(), |like, (known, _)| with(like, known));
+            match read_sheet(bytes, &with(like, &heading)) {
+                Err(Error::Input { cause, .. }) if cause.contains(&format!("no column `{heading}`")) => continue,
+                read => (table, lines) = read?,
+            }
+            headings.insert(name, heading);
         }
     }
-    let (table, lines) = read_sheet(bytes.as_slice(), &like)?;
+    Ok((table, lines, headings))
+}
+
+/// The rows, and the optional columns that were found.
+fn read_labels(path: &Path, bytes: &[u8]) -> Result<(Vec<Label>, Vec<&'static str>)> {
+    let (table, lines, headings) = read_columns(bytes)?;
     let label = |(row, line): (usize, u32)| {
-        let cell = |name: &str| table.texts(name).map_or("", |texts| texts.get(row).trim());
+        let column = |name: &str| table.texts(headings.get(name).map_or(name, String::as_str));
+        let cell = |name: &str| column(name).map_or("", |texts| texts.get(row).trim());
         let at = |cause: String| Error::input(format!("line {line}"), cause);
         let viseme = VISEMES.iter().position(|name| name.eq_ignore_ascii_case(cell("viseme")));
         let time = |name: &str| match cell(name) {
@@ -212,7 +227,7 @@ fn read_labels(path: &Path) -> Result<Vec<Label>> {
             times,
         })
     };
-    lines.into_iter().enumerate().map(label).collect()
+    Ok((lines.into_iter().enumerate().map(label).collect::<Result<_>>()?, headings.keys().copied().collect()))
 }
 
 /// In seconds, with a decimal point or comma.

@@ -12,7 +12,7 @@ mod tests;
 mod tracks;
 
 pub use labels::{Accuracy, Labelled, Score};
-pub use log::{Log, VmcLog, add_spectrogram, weights_plot};
+pub use log::{Log, add_spectrogram, weights_plot};
 pub use performer::{perform, reenact};
 
 use crate::drive::ik::Goal;

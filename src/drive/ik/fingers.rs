@@ -23,6 +23,7 @@ impl Curl {
         [("open", [0.0; 5]), ("relaxed", [0.3, 0.35, 0.4, 0.45, 0.5]), ("fist", [1.0; 5])];
 
     /// The hand shape with this name.
+    #[cfg(test)]
     pub fn preset(name: &str) -> Option<Self> {
         Self::PRESETS.iter().find(|(preset, _)| *preset == name).map(|(_, amounts)| Self(amounts.map(Some)))
     }

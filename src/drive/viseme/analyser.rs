@@ -89,7 +89,11 @@ impl Analyser {
     /// For windows of `window_s` seconds at `rate`.
     pub fn new(classifier: Classifier, rate: u32, window_s: f64) -> Self {
         let window = vec![0.0; ((window_s * f64::from(rate)).round() as usize).max(2)];
-        let spectrum = Spectrum::new(rate, window.len());
+        let spectrum = match classifier {
+            Classifier::Mfcc(_) => Spectrum::padded(rate, window.len()),
+            // Its bands have hard edges, so it answers alike at every rate only if its bins stay where they are.
+            Classifier::Baseline => Spectrum::new(rate, window.len(), window.len()),
+        };
         let cepstrum = Cepstrum::new(spectrum.bins(), spectrum.bin_hz);
         Self {
             classifier,
@@ -135,7 +139,7 @@ impl Analyser {
     }
 
     /// The cepstral coefficients of the window that ends just before sample `end`; `None` if it is silent.
-    pub(super) fn features(&mut self, audio: &Audio, end: usize) -> Option<Features> {
+    pub fn features(&mut self, audio: &Audio, end: usize) -> Option<Features> {
         (self.volume(audio, end) > 0.0).then(|| self.cepstrum.features(self.spectrum.power(&self.window)))?
     }
 }

@@ -14,15 +14,15 @@ use symphonia::core::io::{MediaSource, MediaSourceStream};
 /// The largest audio file.
 const MAX_AUDIO_BYTES: u64 = 2048 * MIB;
 /// The most samples of a channel: an hour at 48 kHz.
-pub const MAX_SAMPLES: usize = 172_800_000;
+const MAX_SAMPLES: usize = 172_800_000;
 /// The sample rates that are taken, in hertz.
-pub const RATES: RangeInclusive<u32> = 8_000..=384_000;
+pub(super) const RATES: RangeInclusive<u32> = 8_000..=384_000;
 const FORMATS: &str = "springlab reads WAV (PCM or float), FLAC and Ogg Vorbis";
 
 /// What a microphone gave, with sample 0 at time 0.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Audio {
-    /// Samples a second; one of [`RATES`].
+    /// Samples a second; from 8,000 to 384,000.
     pub rate: u32,
     /// Full scale is 1.
     pub samples: Vec<f32>,
@@ -62,7 +62,7 @@ impl Audio {
         (seconds * f64::from(self.rate)).round() as usize
     }
 
-    /// Refuses `more` samples if they would pass [`MAX_SAMPLES`].
+    /// Refuses `more` samples if they would pass the limit.
     pub fn check_room(&self, more: usize) -> Result<()> {
         if self.samples.len().saturating_add(more) <= MAX_SAMPLES {
             return Ok(());

@@ -20,7 +20,7 @@ const RANGE_HZ: [f64; 2] = [100.0, 5000.0];
 const FLOOR: f64 = 1e-6;
 
 /// Coefficients 1 to 12, which do not depend on the level.
-pub(super) type Features = [f64; COEFFICIENTS];
+pub type Features = [f64; COEFFICIENTS];
 
 /// Turns power spectra of one size into [`Features`].
 pub(super) struct Cepstrum {

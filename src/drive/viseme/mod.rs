@@ -12,8 +12,8 @@ pub mod synthetic;
 #[cfg(test)]
 mod tests;
 
-pub use analyser::{Analyser, Classifier, Loudness, Reading};
-pub use audio::{Audio, MAX_SAMPLES, RATES};
+pub use analyser::{Analyser, Classifier, Loudness};
+pub use audio::Audio;
 pub use driver::{Driver, Options};
 pub use fit::{Example, Fitter};
 pub use mfcc::Model;

@@ -19,11 +19,14 @@ pub(super) struct Spectrum {
 }
 
 impl Spectrum {
-    /// For windows of `length` samples, two or more, at `rate`.
-    pub fn new(rate: u32, length: usize) -> Self {
-        // Zeros bring an awkward length, such as 32 ms at 44.1 kHz, up to one whose transform is quick.
+    /// As [`Self::new`], with zeros that bring an awkward length, such as 32 ms at 44.1 kHz, up to a quick one.
+    pub fn padded(rate: u32, length: usize) -> Self {
         let power_of_two = length.next_power_of_two();
-        let size = if power_of_two / 4 * 3 >= length { power_of_two / 4 * 3 } else { power_of_two };
+        Self::new(rate, length, if power_of_two / 4 * 3 >= length { power_of_two / 4 * 3 } else { power_of_two })
+    }
+
+    /// For windows of `length` samples, two or more, at `rate`, in a transform of `size`.
+    pub fn new(rate: u32, length: usize, size: usize) -> Self {
         let fft = RealFftPlanner::new().plan_fft_forward(size);
         Self {
             hann: (0..length).map(|at| 0.5 - 0.5 * libm::cos(TAU * at as f64 / (length - 1) as f64)).collect(),
@@ -73,7 +76,7 @@ impl Spectrogram {
     /// Of `audio` at even steps from time 0 to `seconds`.
     pub fn of(audio: &Audio, seconds: f64) -> Self {
         let mut window = vec![0.0; audio.samples_in(Self::WINDOW_S)];
-        let mut spectrum = Spectrum::new(audio.rate, window.len());
+        let mut spectrum = Spectrum::padded(audio.rate, window.len());
         let (bins_per_row, full_scale) =
             (Self::TOP_HZ / Self::ROWS as f64 / spectrum.bin_hz, window.len() as f64 / 4.0);
         let mut levels = vec![Self::FLOOR_DB; Self::ROWS * Self::COLUMNS];

@@ -1,5 +1,7 @@
 //! The baseline's expected values come from an independent numerical model, to three decimals.
 
+use super::analyser::Reading;
+use super::audio::RATES;
 use super::baseline::{PROTOTYPES, centroids};
 use super::smoothing::Filter;
 use super::spectrum::Spectrum;
@@ -68,7 +70,7 @@ fn the_baseline_knows_its_own_prototypes() {
 
 #[test]
 fn the_centroids_of_two_tones_are_the_tones() {
-    let (mut window, mut spectrum) = ([0.0; 1024], Spectrum::new(48_000, 1024));
+    let (mut window, mut spectrum) = ([0.0; 1024], Spectrum::padded(48_000, 1024));
     pair([500.0, 2000.0], 0.3, 2048).window(2048, &mut window);
     let [first, second] = centroids(spectrum.power(&window), 48_000.0 / 1024.0).unwrap();
     assert_close(first, 500.0, 0.05);
