@@ -17,6 +17,7 @@ pub mod mannequin;
 pub mod mesh;
 pub mod num;
 pub mod outcome;
+mod panics;
 pub mod plan;
 pub mod report;
 pub mod rig;

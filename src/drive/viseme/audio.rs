@@ -5,6 +5,7 @@ use crate::files::{self, MIB};
 use std::io::ErrorKind;
 use std::ops::{Range, RangeInclusive};
 use std::path::Path;
+use symphonia::core::codecs::audio::well_known::CODEC_ID_VORBIS;
 use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error as Failure;
 use symphonia::core::formats::probe::Hint;
@@ -90,7 +91,12 @@ impl Audio {
     }
 
     pub(super) fn decode(source: impl MediaSource + 'static) -> Result<Self> {
-        let source = MediaSourceStream::new(Box::new(source), Default::default());
+        let decoded = crate::panics::caught(|| Self::decode_unguarded(Box::new(source)));
+        decoded.unwrap_or_else(|| Err(Error::input("contents", "the file is damaged")))
+    }
+
+    fn decode_unguarded(source: Box<dyn MediaSource>) -> Result<Self> {
+        let source = MediaSourceStream::new(source, Default::default());
         let probed =
             symphonia::default::get_probe().probe(&Hint::new(), source, Default::default(), Default::default());
         let unreadable = |cause: &dyn std::fmt::Display| Error::input("header", format!("{cause}; {FORMATS}"));
@@ -99,6 +105,10 @@ impl Audio {
         let codec = track.codec_params.as_ref().and_then(|codec| codec.audio());
         let codec = codec.ok_or_else(|| unreadable(&"the codec is unknown"))?;
         let mut audio = Self::new(codec.sample_rate.unwrap_or_default(), Vec::new())?;
+        // symphonia undoes channel coupling in the wrong order, which shows where couplings are chained, as in 5.1.
+        if codec.codec == CODEC_ID_VORBIS && codec.channels.as_ref().is_some_and(|channels| channels.count() == 6) {
+            audio.warnings.push(Warning::new("header", "5.1 Vorbis is not decoded exactly; convert it to WAV or FLAC"));
+        }
         let decoder = symphonia::default::get_codecs().make_audio_decoder(codec, &AudioDecoderOptions::default());
         let (mut decoder, id, promised) = (decoder.map_err(|cause| unreadable(&cause))?, track.id, track.num_frames);
         audio.read_packets(format.as_mut(), decoder.as_mut(), id)?;

@@ -221,6 +221,13 @@ fn channels_are_averaged_and_a_cut_file_is_read_with_a_warning() {
     assert!(Audio::decode(Cursor::new(b"not audio".to_vec())).unwrap_err().to_string().contains("FLAC"));
 }
 
+#[test]
+fn a_header_whose_sizes_overflow_is_refused() {
+    let mut file = wav(16_000, 2, &[9_000; 64]);
+    file[23] = 185;
+    assert!(Audio::decode(Cursor::new(file)).is_err());
+}
+
 proptest! {
     #![proptest_config(crate::drive::test_rig::seeded())]
 

@@ -2,7 +2,6 @@
 
 mod cell;
 mod csv;
-mod panics;
 mod parquet;
 mod sheet;
 

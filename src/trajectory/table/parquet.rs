@@ -73,7 +73,7 @@ impl Table {
     }
 
     pub(crate) fn from_parquet(bytes: Vec<u8>) -> Result<Self, String> {
-        match super::panics::caught(|| decode(&bytes)) {
+        match crate::panics::caught(|| decode(&bytes)) {
             Some(Ok(table)) => Ok(table),
             Some(Err(cause)) => Err(format!("cannot be read as Parquet: {cause}")),
             None => Err("cannot be read as Parquet: the file is damaged".into()),

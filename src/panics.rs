@@ -1,4 +1,4 @@
-//! polars panics on some damaged files, which for us are bad input like any other.
+//! polars and symphonia panic on some damaged files, which for us are bad input like any other.
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
@@ -9,7 +9,7 @@ thread_local! {
 }
 
 /// The result of `work`, or `None`, with nothing printed, if it panics on this thread.
-pub(super) fn caught<T>(work: impl FnOnce() -> T) -> Option<T> {
+pub(crate) fn caught<T>(work: impl FnOnce() -> T) -> Option<T> {
     static QUIETENED: Once = Once::new();
     QUIETENED.call_once(|| {
         let report = panic::take_hook();
