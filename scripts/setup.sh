@@ -54,7 +54,7 @@ want_test_peers() {
   fi
   if python3 -m pip --version >/dev/null 2>&1 && [ ! -d target/python/pythonosc ]; then
     note "installing python-osc into target/python"
-    python3 -m pip install --quiet --disable-pip-version-check --target target/python 'python-osc==1.*' || true
+    python3 -m pip install --quiet --disable-pip-version-check --target target/python python-osc==1.10.2 || true
   fi
   export PYTHONPATH="$PWD/target/python${PYTHONPATH:+:$PYTHONPATH}"
 }

@@ -3,8 +3,6 @@
 //! Each scenario runs in a state of its own, in which the whole file is evaluated again. A file that adds to the API
 //! has a `register` function, listed in [`library`], and a file of stubs under `src/script/stubs/`.
 
-#![allow(dead_code)]
-
 mod actor;
 mod arg;
 mod avatar;

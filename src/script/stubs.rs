@@ -80,4 +80,16 @@ mod tests {
         let (missing, stale): (Vec<_>, Vec<_>) = (api.difference(&stubs).collect(), stubs.difference(&api).collect());
         assert!(missing.is_empty() && stale.is_empty(), "with no stub: {missing:?}\nonly in the stubs: {stale:?}");
     }
+
+    #[test]
+    fn every_option_key_that_a_binding_reads_is_in_the_stubs() {
+        let text: String = stubs().map(|(_, text)| String::from_utf8_lossy(text)).collect();
+        let typed = Regex::new(r"@field (\w+)|[{,] (\w+)\??:").unwrap();
+        let typed: BTreeSet<&str> = typed.captures_iter(&text).map(|found| found.extract::<1>().1[0]).collect();
+        let read = Regex::new(r#"\b(?:keys|options)\s*\.(?:arg\w*|get|or|require)(?:::<.*?>)?\("(\w+)""#).unwrap();
+        let sources = format!("{}/src/script/**/*.rs", glob::Pattern::escape(env!("CARGO_MANIFEST_DIR")));
+        let source: String = glob::glob(&sources).unwrap().flatten().flat_map(std::fs::read_to_string).collect();
+        let keys: BTreeSet<&str> = read.captures_iter(&source).map(|found| found.extract::<1>().1[0]).collect();
+        assert!(keys.contains("fps") && keys.is_subset(&typed), "with no stub: {:?}", &keys - &typed);
+    }
 }
