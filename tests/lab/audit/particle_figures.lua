@@ -101,7 +101,8 @@ end)
 lab.scenario("bug 7", function()
   local groups = {}
   for group = 0, 32 do
-    groups[group + 1] = { colliders = lab.sphere { center = group == 32 and { 0.1, 1, 0 } or { 100, 100, 100 }, radius = 0.3 } }
+    groups[group + 1] =
+      { colliders = lab.sphere { center = group == 32 and { 0.1, 1, 0 } or { 100, 100, 100 }, radius = 0.3 } }
   end
   local wraps, clamped = "collider-group-wraps", "collider-group-clamped"
   local rows = { { {}, 0, 0 }, { {}, 31, 0 }, { {}, 32, 0.534 }, { wraps, 0, 0.534 } }
@@ -119,7 +120,10 @@ lab.scenario("bug 11", function()
   local function drift(links, stiffness, on, particle, faults)
     local function moving_at(speed)
       local chain = { name = "a", links = links, length = 0.1, stiffness = stiffness, gravity = 1 }
-      return simulate({ chain }, { fps = 30, frames = 149, velocity = { speed, 0, 0 }, particle = particle, faults = faults })
+      return simulate(
+        { chain },
+        { fps = 30, frames = 149, velocity = { speed, 0, 0 }, particle = particle, faults = faults }
+      )
     end
     local keys = { from = moving_at(0), bones = "a_" .. links, frames = { 60, 150 }, along = { 1, 0, 0 }, on = on }
     keys.max, keys.record = 1, false
