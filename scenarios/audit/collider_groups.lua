@@ -20,7 +20,7 @@ local function among_groups(model, listed, near)
 end
 
 for _, model in ipairs { "particle", "vrm" } do
-  -- The tip moves 0.3 m or more when the sphere acts.
+  -- When the sphere acts, the tip moves 0.534 m under `particle` and 0.29 m under `vrm`.
   for _, listed in ipairs { 0, 31 } do
     lab.scenario("group 32 leaves a chain of group " .. listed .. " alone: " .. model, function()
       local run = among_groups(model, listed, 32)

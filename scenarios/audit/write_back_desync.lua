@@ -11,7 +11,7 @@ lab.scenario("a missing node leaves later joints in their places", function()
   end
   local both, alone = at_rest { broken, bent }, at_rest { bent }
 
-  -- Sound: no turn. Faulty: 45 degrees or more.
+  -- Sound: no turn. Faulty: 145 degrees.
   check.peak(both, { y = "turn", max = math.deg(0.2) })
   check.agrees(alone, { with = both })
 end)
