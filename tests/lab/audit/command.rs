@@ -33,7 +33,10 @@ fn the_built_in_scenarios_catch_every_fault_and_fail_every_kind_of_check() {
     for kind in Spec::KINDS.iter().chain(&["that", "monotonic"]) {
         assert!(items(&audit["checks"]).any(|check| check["kind"] == *kind), "no scenario uses {kind}");
     }
-    assert!(sandbox.read("reports/latest/index.html").contains("faulty: arm_1"));
+    let report = sandbox.json("reports/latest/report.json");
+    let catch = &fault(&report["audit"], "no-inertia-compensation")["catches"][0];
+    let overlay = sandbox.read(&format!("reports/latest/{}", catch["plot"]["file"].as_str().unwrap()));
+    assert!(overlay.contains("sound: arm_1") && overlay.contains("faulty: arm_1"));
 }
 
 #[test]
