@@ -19,6 +19,8 @@ pub enum Error {
     },
     /// The machine lacks what was asked for: no GPU, or a lost device.
     Machine(String),
+    /// Another engine lacks what a plan needs. In a scenario that is no error: the rest of it is `not_run`.
+    Unsupported(String),
 }
 
 impl Error {
@@ -39,7 +41,7 @@ impl Error {
     pub fn exit_code(&self) -> u8 {
         match self {
             Self::Input { .. } => 2,
-            Self::Machine(_) => 3,
+            Self::Machine(_) | Self::Unsupported(_) => 3,
         }
     }
 }
@@ -48,7 +50,7 @@ impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Input { place, cause } => write!(f, "{place}: {cause}"),
-            Self::Machine(cause) => f.write_str(cause),
+            Self::Machine(cause) | Self::Unsupported(cause) => f.write_str(cause),
         }
     }
 }

@@ -107,6 +107,9 @@ options! {
 impl Invariant for SubstepsAddUp {
     fn judge(&self, scope: &Scope) -> Judged {
         let stepping = channel(&scope.run.stepping, "substeps")?;
+        if stepping.iter().all(|step| step.substep_s == 0.0) {
+            return Err(super::scope::Halt::not_run("the trajectory does not record substeps"));
+        }
         let simulated = |index: usize| f64::from(stepping[index].substeps) * stepping[index].substep_s;
         let lost = |index: usize, _| {
             let carried = stepping[index].carried_s - stepping[index.checked_sub(1)?].carried_s;

@@ -61,7 +61,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         [super::run::replay(job, &args.select, asked), args.backend.words()].concat()
     };
     // Lockstep shows the sound runs equal on every backend, so one backend can stand for all in the many faulty ones.
-    let on_cpu = BackendFlags { backend: Backend::Scalar, require_gpu: false, shader: None, engine: None };
+    let on_cpu = BackendFlags::on(Backend::Scalar);
     let audit = Audit {
         faulty_lab: if lockstep { Arc::new(on_cpu.lab(out)?) } else { lab.clone() },
         no_lockstep: match (lockstep, lab.runner.adapter()) {

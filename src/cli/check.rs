@@ -63,13 +63,16 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
 
 fn springs(args: &Args, gltf: &vrm::Gltf, lab: &Lab) -> Result<outcome::Outcome> {
     let (clock, faults) = (Instant::now(), args.faults.faults());
-    let rig =
-        vrm::from_gltf(gltf, &LoadOptions { strict: args.strict, faults: faults.clone(), ..LoadOptions::default() })?;
+    let rig = mannequin::with_source(
+        gltf,
+        &LoadOptions { strict: args.strict, faults: faults.clone(), ..LoadOptions::default() },
+    )?;
     let mut outcome = outcome::Outcome::new("the standard battery", &args.file);
     let setup = |plan: &mut Plan| (plan.settings.model, plan.faults) = (args.model, faults.clone());
-    if let Err(error) = battery::examine(&rig, &mut outcome, setup, |plan| lab.runner.run(plan)) {
+    if let Err(error) = battery::examine(&rig, &mut outcome, setup, |plan| lab.run(plan, lab.engine.as_deref())) {
         outcome.stop(&error);
     }
+    super::check_engine::compare(&mut outcome)?;
     let command = ["springlab", "check", &args.file, "--model", args.model.name()].map(String::from);
     outcome.replay = [command.into(), args.faults.words(), args.backend.words()].concat();
     outcome.seconds = clock.elapsed().as_secs_f64();

@@ -30,6 +30,10 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     for (name, value) in FILTERS.iter().filter_map(|name| Some((name, std::env::var(name).ok()?))) {
         say(format!("{name}={value} is set, which limits the adapters"));
     }
+    say(match crate::engine::installed() {
+        Some(folder) => format!("three-vrm is installed in {}", folder.display()),
+        None => "three-vrm is not installed; for `--engine three-vrm`, run `springlab engine setup`".into(),
+    });
     let found = adapters();
     for (index, adapter) in found.iter().enumerate() {
         say(format!("\nadapter {}{}", index + 1, if index == 0 { ", which runs use" } else { "" }));

@@ -1,5 +1,6 @@
 //! The flags that commands share, so that each means the same everywhere.
 
+use crate::engine::Engines;
 use crate::error::Result;
 use crate::fault::{Fault, Faults};
 use crate::run::{Backend, RunOptions, Runner};
@@ -47,12 +48,20 @@ pub(super) struct BackendFlags {
     /// A folder of your own WGSL, which replaces stages of the GPU solver
     #[arg(long, value_name = "DIR")]
     pub shader: Option<PathBuf>,
-    /// Run in another engine: `three-vrm`, or your adapter
+    /// Run in another engine: `three-vrm`, your adapter's file, or its command line in quotes
     #[arg(long, value_name = "NAME", conflicts_with = "shader")]
     pub engine: Option<String>,
+    /// How long that engine may take over one answer
+    #[arg(long, value_name = "SECONDS", default_value_t = Engines::USUAL_PATIENCE_S, value_parser = clap::value_parser!(u32).range(1..))]
+    pub engine_timeout: u32,
 }
 
 impl BackendFlags {
+    /// `--backend` alone.
+    pub fn on(backend: Backend) -> Self {
+        Self { backend, require_gpu: false, shader: None, engine: None, engine_timeout: Engines::USUAL_PATIENCE_S }
+    }
+
     /// Opens the GPU if the backend needs it.
     pub fn runner(&self) -> Result<Runner> {
         Runner::new(RunOptions { backend: self.backend, require_gpu: self.require_gpu, shader: self.shader.clone() })
@@ -60,7 +69,8 @@ impl BackendFlags {
 
     /// What scripts need in order to run.
     pub fn lab(&self, out: &Path) -> Result<Lab> {
-        Ok(Lab { runner: self.runner()?, engine: self.engine.clone(), out: out.to_owned() })
+        let engines = Engines::new(self.engine.as_deref(), self.engine_timeout)?;
+        Ok(Lab { runner: self.runner()?, engine: engines.named().map(Into::into), engines, out: out.to_owned() })
     }
 
     /// The flags that say the same, for a replay command.

@@ -10,11 +10,13 @@ mod watch;
 mod accept;
 mod audit;
 mod check;
+mod check_engine;
 mod check_face;
 mod check_trajectory;
 mod completions;
 mod diff;
 mod doctor;
+mod engine;
 mod export;
 mod inspect;
 mod merge;
@@ -62,6 +64,7 @@ commands! {
     Transfer => transfer,
     Vmc => vmc,
     Visemes => visemes,
+    Engine => engine,
     Doctor => doctor,
     Completions => completions,
 }

@@ -158,7 +158,7 @@ fn exactly(name: &str) -> String {
 }
 
 fn list(args: &Args) -> Result<Outcome> {
-    let on_cpu = BackendFlags { backend: Backend::Simd, require_gpu: false, shader: None, engine: None };
+    let on_cpu = BackendFlags::on(Backend::Simd);
     let (agenda, _) = args.agenda(&Arc::new(on_cpu.lab(&args.out.out)?))?;
     for job in agenda.jobs.iter().filter(|job| job.broken().is_none()) {
         let tags: String = job.tags.iter().map(|tag| format!("  #{tag}")).collect();

@@ -63,7 +63,8 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     args.dump_bones.as_deref().map(Trajectory::can_write).transpose()?;
     let medium = args.animate.as_deref().map(Medium::of).transpose()?;
     let plan = plan(&args)?;
-    let run = args.backend.runner()?.run(plan).map_err(|error| error.within(&args.avatar))?;
+    let lab = args.backend.lab(Path::new(""))?;
+    let run = lab.run(plan, lab.engine.as_deref()).map_err(|error| error.within(&args.avatar))?;
     run.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
     if let Some(path) = &args.dump_bones {
         let bones = args.dump_bones_filter.as_ref().map(Regex::to_string);
@@ -112,7 +113,11 @@ fn plan(args: &Args) -> Result<Plan> {
 fn summarise(run: &Run) -> bool {
     let Trajectory { bones, frames, world, .. } = &*run.trajectory;
     let (model, last) = (run.plan.settings.model, frames.last().copied().unwrap_or(0));
-    say(format!("{} bones, frames 0 to {last}, model {model}, on {}", bones.len(), run.backends.join(", ")));
+    say(format!(
+        "{} bones, frames 0 to {last}, model {model}, on {}",
+        bones.len(),
+        crate::outcome::RunRecord::from(run).backends.join(", ")
+    ));
     say(format!("digest {}", run.digest));
     for verdict in run.comparisons.iter().filter(|verdict| verdict.status != Status::Pass) {
         let status = if verdict.status.fails() { "FAIL" } else { "NOT RUN" };

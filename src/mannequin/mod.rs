@@ -6,7 +6,7 @@ mod drives;
 
 use crate::drive::clip::{self, Clip};
 use crate::error::{Error, Result, unknown};
-use crate::rig::{Rig, Version};
+use crate::rig::{Rig, Source, Version};
 use crate::vrm::{self, Gltf, LoadOptions};
 use std::path::Path;
 
@@ -27,7 +27,12 @@ pub fn is_builtin(name: &str) -> bool {
 
 /// The avatar called `name`: `builtin:mannequin`, or a path from the folder `base`.
 pub fn avatar(name: &str, base: &Path, options: &LoadOptions) -> Result<Rig> {
-    if name == AVATAR { Ok(rig()) } else { vrm::from_gltf(&document(name, base)?, options) }
+    if name == AVATAR { Ok(rig()) } else { with_source(&document(name, base)?, options) }
+}
+
+/// The avatar in a document, which it keeps so that another engine can be given that very file.
+pub(crate) fn with_source(gltf: &Gltf, options: &LoadOptions) -> Result<Rig> {
+    Ok(Rig { source: Source::new(gltf.clone()), ..vrm::from_gltf(gltf, options)? })
 }
 
 /// The glTF document of the avatar called `name`, to patch and then read with [`vrm::from_gltf`].

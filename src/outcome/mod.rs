@@ -128,6 +128,11 @@ impl Check {
         Self { verdict, line, run, known_failure: None, comparison: false, svg: None, spec: None, reference: None }
     }
 
+    /// Stands for all the checks after `line`, which an engine's lack keeps from being made.
+    pub fn unsupported(reason: &str, line: Option<u32>) -> Self {
+        Self::new(Verdict::new("engine", Status::NotRun, format!("{reason}, so the scenario stops here")), line, None)
+    }
+
     /// Declares it a known failure: failing is then no failure, and passing is one.
     pub fn expect_failure(&mut self, reason: &str) {
         if self.known_failure.is_some() {
@@ -168,7 +173,10 @@ impl Outcome {
 
     /// Records the error that ended it.
     pub fn stop(&mut self, error: &Error) {
-        self.error = Some(Stopped { message: error.to_string(), exit_code: error.exit_code() });
+        match error {
+            Error::Unsupported(reason) => self.checks.push(Check::unsupported(reason, None)),
+            _ => self.error = Some(Stopped { message: error.to_string(), exit_code: error.exit_code() }),
+        }
         self.conclude();
     }
 

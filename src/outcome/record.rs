@@ -17,6 +17,9 @@ pub struct RunRecord {
     pub model: String,
     /// The solvers or engine that ran it.
     pub backends: Vec<String>,
+    /// That engine, as `--engine` names it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub engine: Option<String>,
     /// The trajectory's digest.
     pub digest: Digest,
     /// The script line that started it.
@@ -76,6 +79,7 @@ impl RunRecord {
         Self {
             model: model.to_owned(),
             backends: Vec::new(),
+            engine: None,
             digest,
             line: None,
             label: None,
@@ -95,8 +99,11 @@ impl RunRecord {
 
 impl From<&Run> for RunRecord {
     fn from(run: &Run) -> Self {
+        let engine = run.trajectory.engine.as_ref();
         Self {
-            backends: run.backends.iter().map(ToString::to_string).collect(),
+            backends: engine
+                .map_or_else(|| run.backends.iter().map(ToString::to_string).collect(), |it| vec![it.title.clone()]),
+            engine: engine.map(|it| it.name.clone()),
             settings: named(&run.plan.settings),
             faults: run.plan.faults.iter().map(|fault| fault.to_string()).collect(),
             warnings: run.warnings.clone(),

@@ -13,7 +13,9 @@ pub use pose::{Hierarchy, Pose, Transform, rotation_between};
 use crate::error::Warning;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
+use std::any::Any;
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 /// The format that a rig came from. A 0.x rig is kept as stored, facing -Z.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,6 +51,29 @@ pub struct Rig {
     pub constraints: Vec<Constraint>,
     /// What loading skipped or assumed.
     pub warnings: Vec<Warning>,
+    /// The document that it was read from, for another engine to load. Edits to the rig do not reach it.
+    #[serde(skip)]
+    pub source: Source,
+}
+
+/// A rig's document, whose type is of a later module. It is no part of the rig's value.
+#[derive(Clone, Debug, Default)]
+pub struct Source(Option<Arc<dyn Any + Send + Sync>>);
+
+impl Source {
+    pub(crate) fn new(document: impl Any + Send + Sync) -> Self {
+        Self(Some(Arc::new(document)))
+    }
+
+    pub(crate) fn get<T: Any>(&self) -> Option<&T> {
+        self.0.as_ref()?.downcast_ref()
+    }
+}
+
+impl PartialEq for Source {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 /// A node of the skeleton.

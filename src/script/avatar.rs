@@ -68,7 +68,7 @@ impl Avatar {
             Origin::Built(rig) => rig.clone(),
             Origin::Document { gltf, strict, faults } => {
                 let faults = faults.iter().chain(wanted.faults.iter()).collect();
-                Arc::new(vrm::from_gltf(gltf, &LoadOptions { strict: *strict, default_drag, faults })?)
+                Arc::new(mannequin::with_source(gltf, &LoadOptions { strict: *strict, default_drag, faults })?)
             }
             Origin::Edited(base, edit) => Arc::new(edit(Rig::clone(&*base.rig(&wanted.faults, default_drag)?))?),
         };

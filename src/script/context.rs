@@ -4,11 +4,13 @@ use super::run::ScriptRun;
 use super::sandbox::{callers, charge, fatal};
 use super::source;
 use crate::check::{Plot, Status, Verdict};
+use crate::engine::{self, Engines};
 use crate::error::Warning;
 use crate::fault::Faults;
 use crate::outcome::{Attachment, Check, Outcome, RunRecord};
+use crate::plan::Plan;
 use crate::report::Shard;
-use crate::run::Runner;
+use crate::run::{Run, Runner};
 use mlua::{Lua, Result};
 use std::cell::{Cell, RefCell, RefMut};
 use std::collections::{BTreeMap, BTreeSet};
@@ -38,8 +40,25 @@ pub struct Lab {
     pub runner: Runner,
     /// The engine that runs them instead, unless a script names its own.
     pub engine: Option<String>,
+    /// The engines that may be named.
+    pub engines: Engines,
     /// The report's folder.
     pub out: PathBuf,
+}
+
+impl Lab {
+    /// A lab with no other engine than the built-in one.
+    pub fn new(runner: Runner, out: &Path) -> Self {
+        Self { runner, engine: None, engines: Engines::default(), out: out.to_owned() }
+    }
+
+    /// Runs `plan` in `engine`, or on the lab's own solvers.
+    pub fn run(&self, plan: impl Into<Arc<Plan>>, engine: Option<&str>) -> crate::error::Result<Run> {
+        match engine {
+            None | Some(engine::OWN) => self.runner.run(plan),
+            Some(name) => self.engines.run(name, plan.into()),
+        }
+    }
 }
 
 /// What the command line or a suite gives a script.
@@ -69,7 +88,7 @@ pub(super) struct Context {
     pub asked: RefCell<BTreeSet<String>>,
     /// Whether the file's top level has ended and the scenario's body begun.
     pub in_body: Cell<bool>,
-    /// Whether it has done its part on a shard, and leaves the rest to `merge`.
+    /// Whether it has ended early with no error: its part on a shard is done, or its engine can go no further.
     pub deferred: Cell<bool>,
     variant: Variant,
     outcome: RefCell<Outcome>,
@@ -121,6 +140,13 @@ impl Context {
             Verdict::new(DEFERRED, Status::NotRun, "this shard has done its part; `springlab merge` judges it");
         self.outcome().checks.push(Check::new(verdict, self.line(lua), None));
         fatal(lua, DEFERRED.into())
+    }
+
+    /// Ends the scenario, even under `pcall`, with the rest of it `not_run` for want of something in its engine.
+    pub fn give_up(&self, lua: &Lua, reason: &str) -> mlua::Error {
+        self.deferred.set(true);
+        self.outcome().checks.push(Check::unsupported(reason, self.line(lua)));
+        fatal(lua, reason.into())
     }
 
     /// The text that a parameter was set to.

@@ -53,8 +53,13 @@ pub(super) fn register(lua: &Lua) -> Result<()> {
     })
 }
 
-fn absent(arg: &Arg) -> mlua::Error {
-    arg.error("the trajectory does not record that")
+/// A script that was written for the lab's solvers is not wrong to ask an engine for what they record.
+fn absent(arg: &Arg, run: &ScriptRun) -> mlua::Error {
+    let error = arg.error("the trajectory does not record that");
+    match &run.trajectory.engine {
+        Some(engine) => arg.context().give_up(&arg.lua(), &format!("{error} in engine `{}`", engine.name)),
+        None => error,
+    }
 }
 
 fn point(lua: &Lua, name: &'static str, channel: fn(&Trajectory) -> &[Vec3]) -> Result<()> {
@@ -71,14 +76,15 @@ fn sampled<T: Copy + 'static, R: IntoLuaMulti + 'static>(
     method(lua, name, move |lua, run: &ScriptRun, (bone, frame): (Value, Value)| {
         let arg = Arg::new(lua, name, bone);
         let (bone, index) = (run.bone(&arg)?, run.frame(&arg.with(frame))?);
-        let samples = channel(&run.trajectory).filter(|samples| !samples.is_empty()).ok_or_else(|| absent(&arg))?;
+        let samples =
+            channel(&run.trajectory).filter(|samples| !samples.is_empty()).ok_or_else(|| absent(&arg, run))?;
         give(lua, index.map(|index| samples[run.trajectory.sample(index, bone)]))
     })
 }
 
 fn collider(lua: &Lua, run: &ScriptRun, (name, frame): (Value, Value)) -> Result<Option<Table>> {
     let arg = Arg::new(lua, "collider", name);
-    let paths = &run.trajectory.colliders.as_ref().ok_or_else(|| absent(&arg))?.paths;
+    let paths = &run.trajectory.colliders.as_ref().ok_or_else(|| absent(&arg, run))?.paths;
     let path = arg.choice(&paths.iter().map(|path| (path.name.as_str(), path)).collect::<Vec<_>>())?;
     run.frame(&arg.with(frame))?.and_then(|index| path.shapes[index]).map(|placed| shape(lua, &placed)).transpose()
 }
@@ -88,7 +94,7 @@ fn contacts(lua: &Lua, run: &ScriptRun, options: Value) -> Result<Vec<Table>> {
     let (arg, recorded) = (Arg::new(lua, "contacts", options), &run.trajectory);
     let (rows, frames): (_, Range<u32>) =
         arg.options(|keys| Ok((run.rows(&keys.arg("bones"))?, keys.or("frames", 0..u32::MAX)?)))?;
-    let contacts = recorded.contacts.as_ref().ok_or_else(|| absent(&arg))?;
+    let contacts = recorded.contacts.as_ref().ok_or_else(|| absent(&arg, run))?;
     charge(lua, (rows.len() * recorded.frames.len()) as u64)?;
     let mut log = Vec::new();
     for (index, &frame) in recorded.frames.iter().enumerate().filter(|(_, frame)| frames.contains(frame)) {
@@ -109,7 +115,7 @@ fn contacts(lua: &Lua, run: &ScriptRun, options: Value) -> Result<Vec<Table>> {
 
 fn stepping(lua: &Lua, run: &ScriptRun, frame: Value) -> Result<Table> {
     let arg = Arg::new(lua, "stepping", frame);
-    let all = run.trajectory.stepping.as_ref().ok_or_else(|| absent(&arg))?;
+    let all = run.trajectory.stepping.as_ref().ok_or_else(|| absent(&arg, run))?;
     let step = all[run.frame(&arg)?.ok_or_else(|| arg.error("a non-finite value ended the run before that frame"))?];
     let table = lua.create_table_from([
         ("dt", step.frame_s),
@@ -129,7 +135,7 @@ fn root(lua: &Lua, run: &ScriptRun, (frame, avatar): (Value, Value)) -> Result<T
         (Some(run), Some(name)) => super::names::find_actor(&run.plan, name)?,
         _ => 0,
     };
-    let roots = run.trajectory.roots.get(actor).ok_or_else(|| absent(&arg))?;
+    let roots = run.trajectory.roots.get(actor).ok_or_else(|| absent(&arg, run))?;
     let (scale, rotation, translation) =
         run.frame(&arg)?.map_or(DAffine3::NAN, |index| roots[index]).to_scale_rotation_translation();
     transform(lua, &Transform { translation, rotation, scale })

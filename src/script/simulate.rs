@@ -17,8 +17,17 @@ use std::rc::Rc;
 pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
     define(lua, lab, "simulate", |lua, table: Value| {
         let recipe = Recipe::new(&Arg::new(lua, "simulate", table))?;
-        simulate(lua, recipe.draft(&Retime::default())?, Some(recipe))
+        let run = if_supported(simulate(lua, recipe.draft(&Retime::default())?, Some(recipe)))?;
+        run.map_err(|reason| Context::of(lua).give_up(lua, &reason))
     })
+}
+
+/// Tells an engine's lack, with its reason, from an error.
+pub(super) fn if_supported(run: Result<ScriptRun>) -> Result<std::result::Result<ScriptRun, String>> {
+    match run.as_ref().map_err(mlua::Error::downcast_ref) {
+        Err(Some(Error::Unsupported(reason))) => Ok(Err(reason.clone())),
+        _ => run.map(Ok),
+    }
 }
 
 /// Runs a draft and records it in the scenario. `recipe` is what can make it again on another clock.
@@ -34,10 +43,7 @@ pub(super) fn simulate(lua: &Lua, draft: Draft, recipe: Option<Recipe>) -> Resul
 /// Runs a plan on our own solvers or on `engine`, and records nothing.
 pub(super) fn execute(lua: &Lua, plan: Plan, engine: Option<&str>) -> Result<Run> {
     check_time(lua)?;
-    let run = match engine {
-        None => Context::of(lua).lab.runner.run(plan),
-        Some(name) => Err(Error::input("engine", format!("unknown engine `{name}`"))),
-    };
+    let run = Context::of(lua).lab.run(plan, engine);
     check_time(lua)?;
     Ok(run?)
 }

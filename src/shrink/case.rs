@@ -22,7 +22,7 @@ pub(super) struct Take {
 
 impl Take {
     fn run(&self, lab: &Lab) -> Result<Run> {
-        lab.runner.run(self.plan.clone())
+        lab.run(self.plan.clone(), self.engine.as_deref())
     }
 }
 
@@ -45,7 +45,7 @@ impl Case {
         let reference = check.reference.filter(|_| check.spec.as_ref().is_some_and(|spec| !spec.is_symmetry()));
         let take = |index: usize| {
             let run = outcome.runs.get(index)?;
-            Some(Take { plan: Plan::clone(run.plan.as_ref()?), engine: None })
+            Some(Take { plan: Plan::clone(run.plan.as_ref()?), engine: run.engine.clone() })
         };
         let runs = [check.run?].into_iter().chain(reference).map(take).collect::<Option<_>>()?;
         Some(Self { runs, spec: check.spec.clone() })
@@ -139,7 +139,7 @@ impl Goal {
     /// The verdict on `case`, if it is the same failure. A case that cannot be run or judged is not.
     pub fn met_by(&self, lab: &Lab, case: &Case) -> Result<Option<Verdict>> {
         let verdict = match case.verdict(lab) {
-            Err(Error::Input { .. }) => None,
+            Err(Error::Input { .. } | Error::Unsupported(_)) => None,
             verdict => verdict?,
         };
         let original = &self.original;

@@ -53,7 +53,11 @@ impl Work {
             Self::Scenario(script, declared) => script.run(lab, variant, declared),
             Self::Repro(repro) => {
                 let mut outcome = Outcome::new("", file.display().to_string());
-                if let Err(error) = repro.replay(&mut outcome, |run| lab.runner.run(run.plan.clone())) {
+                // A repro that compares an engine with the lab keeps each run where it was.
+                let instead = lab.engine.as_deref().filter(|_| repro.runs.iter().all(|run| run.engine.is_none()));
+                let ended =
+                    repro.replay(&mut outcome, |run| lab.run(run.plan.clone(), run.engine.as_deref().or(instead)));
+                if let Err(error) = ended {
                     outcome.stop(&error.within(file.display()));
                 }
                 Finished { value: outcome, asked: [].into(), inputs: [file.to_owned()].into() }

@@ -35,6 +35,7 @@ pub(crate) fn example(frames: u32) -> Trajectory {
     };
     let stepping = Stepping { frame_s: 1.0 / 60.0, substeps: 2, reset: Some(Reset::Asked), ..Stepping::default() };
     Trajectory {
+        engine: None,
         bones: LABELS.into_iter().enumerate().map(bone).collect(),
         frames: (0..frames).collect(),
         times: (0..frames).map(|frame| f64::from(frame) / 60.0).collect(),

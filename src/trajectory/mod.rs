@@ -61,6 +61,17 @@ pub struct Trajectory {
     pub expressions: BTreeMap<String, Vec<f64>>,
     /// Events, for plots and for checks on what follows them.
     pub marks: Vec<Mark>,
+    /// The other engine that made it, in a live run.
+    pub engine: Option<Engine>,
+}
+
+/// Another engine than the lab's own solvers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Engine {
+    /// As `--engine` names it.
+    pub name: String,
+    /// What it calls itself, with its version.
+    pub title: String,
 }
 
 /// What kind of row a bone is.

@@ -30,6 +30,7 @@ impl Trajectory {
                 hit_radii: kept(&colliders.hit_radii, width, rows),
             }),
             stepping: self.stepping.clone(),
+            engine: self.engine.clone(),
             roots: self.roots.clone(),
             expressions: self.expressions.clone(),
             marks: self.marks.clone(),

@@ -142,7 +142,7 @@ fn trajectory_plan(args: &Args) -> Result<Plan> {
 fn scenario_plan(args: &Args) -> Result<Plan> {
     let (file, scratch) = (args.file.display(), tempfile::tempdir().at("a scratch folder")?);
     let runner = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() })?;
-    let lab = Arc::new(Lab { runner, engine: None, out: scratch.path().to_owned() });
+    let lab = Arc::new(Lab::new(runner, scratch.path()));
     let variant = Variant { faults: args.faults.faults(), ..Variant::default() };
     let selection =
         Selection { paths: vec![args.file.clone()], filter: args.filter.clone(), variant, ..Selection::default() };

@@ -12,7 +12,7 @@ use super::object::{define, namespace};
 use super::recipe::{Draft, Notes};
 use super::run::ScriptRun;
 use super::sandbox::check_time;
-use super::simulate::simulate;
+use super::simulate::{if_supported, simulate};
 use super::timeline::Retime;
 use super::values::NonNegative;
 use crate::check::{Bounds, Direction, Monotonic, Spec, Status, Verdict};
@@ -121,7 +121,7 @@ fn twin(lua: &Lua, spec: &Spec, run: &ScriptRun) -> Result<std::result::Result<S
         plan = recipe.draft(&Retime { clock: Some(plan.clock), ..Retime::default() })?.plan;
     }
     let label = Some(format!("twin for {}", spec.kind()));
-    simulate(lua, Draft { plan, engine: run.engine.clone(), label, notes: Notes::default() }, None).map(Ok)
+    if_supported(simulate(lua, Draft { plan, engine: run.engine.clone(), label, notes: Notes::default() }, None))
 }
 
 /// `check.that(name, figure, { min, max })`, or `check.that(name, condition)`.

@@ -49,8 +49,9 @@ impl Written {
     /// A range with no `steps` is random, unless `scan` gives it that many. `keys` must be of a snapshot.
     pub fn read(keys: &Options, scan: Option<usize>) -> Result<Self> {
         let draft = read_draft(keys, &Retime::default())?;
-        if let Some(engine) = draft.engine {
-            return Err(keys.error(format!("many worlds are run by the lab's own solvers, not by `{engine}`")));
+        if let Some(engine) = draft.engine.filter(|engine| engine != crate::engine::OWN) {
+            let reason = format!("many worlds are run by the lab's own solvers, not by `{engine}`");
+            return Err(keys.whole().context().give_up(&keys.whole().lua(), &reason));
         }
         let (plan, vary, checks) = (draft.plan, keys.require::<Arg>("vary")?, keys.require::<Arg>("checks")?);
         let axes =

@@ -25,7 +25,10 @@ pub(super) fn header(verdict: &Verdict) -> String {
 }
 
 pub(super) fn script(case: &Case, style: Style) -> String {
-    let mut runs: Vec<Fields> = case.runs.iter().map(|take| simulate(take, style)).collect();
+    // Under `--engine`, a run that names none would go to that engine too.
+    let own = case.runs.iter().any(|take| take.engine.is_some()).then(|| crate::engine::OWN.to_owned());
+    let named = |take: &Take| Take { engine: take.engine.clone().or(own.clone()), ..take.clone() };
+    let mut runs: Vec<Fields> = case.runs.iter().map(|take| simulate(&named(take), style)).collect();
     let mut body = Vec::new();
     for key in ["avatar"].into_iter().chain(SHARED_KEYS) {
         let value = |fields: &Fields| fields.iter().find(|field| field.0 == key).and_then(|field| field.1.clone());

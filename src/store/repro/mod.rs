@@ -53,6 +53,9 @@ pub struct ReproRun {
     pub plan: Arc<Plan>,
     /// The solvers or engine that ran it.
     pub backends: Vec<String>,
+    /// That engine, as `--engine` names it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub engine: Option<String>,
     /// What came of it.
     pub digest: Digest,
 }
@@ -110,7 +113,12 @@ impl Repro {
         };
         let run = |&index: &usize| {
             let run = &outcome.runs[index];
-            Some(ReproRun { plan: run.plan.clone()?, backends: run.backends.clone(), digest: run.digest.clone() })
+            Some(ReproRun {
+                plan: run.plan.clone()?,
+                backends: run.backends.clone(),
+                engine: run.engine.clone(),
+                digest: run.digest.clone(),
+            })
         };
         (!failures.is_empty()).then(|| Self {
             springlab: env!("CARGO_PKG_VERSION").into(),

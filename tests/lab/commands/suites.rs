@@ -140,7 +140,7 @@ proptest! {
         }
         let sandbox = project(&text);
         let runner = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() }).unwrap();
-        let lab = springlab::script::Lab { runner, engine: None, out: sandbox.path("out") }.into();
+        let lab = springlab::script::Lab::new(runner, &sandbox.path("out")).into();
         match Agenda::collect(&lab, &Selection { paths: vec![sandbox.path("p [1]/suite.yaml")], ..Selection::default() }) {
             Ok(agenda) => prop_assert!(!agenda.jobs.is_empty()),
             Err(error) => prop_assert!(error.to_string().contains("suite.yaml"), "{error}"),

@@ -1,0 +1,68 @@
+//! `springlab engine`.
+
+use super::{Outcome, run, say};
+use crate::engine::{PYTHON_TEMPLATE, THREE_VRM, setup};
+use crate::error::{At, Error, Result};
+use crate::files;
+use clap::{Args as _, FromArgMatches};
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+const EXAMPLES: &str = "\
+Examples:
+  springlab engine setup three-vrm
+  springlab engine new adapter.py
+  springlab engine test adapter.py";
+
+/// Set up, write or test the adapter through which scenarios run in another engine
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Install a built-in engine with npm, in your cache folder
+    Setup {
+        /// Which one
+        #[arg(value_parser = [THREE_VRM], default_value = THREE_VRM)]
+        engine: String,
+    },
+    /// Write a working Python adapter to start from
+    New {
+        /// The file to make
+        #[arg(default_value = "adapter.py")]
+        file: PathBuf,
+    },
+    /// Test that an adapter keeps to the protocol, and say which model its engine moves like
+    Test {
+        /// `three-vrm`, an adapter's file, or a command line in quotes
+        engine: String,
+        /// Flags of `springlab run`, such as --out and --engine-timeout
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        flags: Vec<OsString>,
+    },
+}
+
+pub(super) fn run(args: Args) -> Result<Outcome> {
+    match args.action {
+        Action::Setup { engine } => {
+            let folder = setup()?;
+            say(format!("{engine} is in {}\nnext: springlab run builtin:field --engine {engine}", folder.display()));
+        }
+        Action::New { file } if file.exists() => return Err(Error::input(file.display(), "it exists already")),
+        Action::New { file } => {
+            files::write(&file, PYTHON_TEMPLATE)?;
+            say(format!("wrote {0}\nnext: springlab engine test {0}", file.display()));
+        }
+        Action::Test { engine, flags } => {
+            let words = ["run", "builtin:engines/adapter.lua", "--engine", &engine].map(OsString::from);
+            let command = run::Args::augment_args(clap::Command::new("springlab run"));
+            let matches = command.get_matches_from(words.into_iter().chain(flags));
+            return run::run(run::Args::from_arg_matches(&matches).at("flags")?);
+        }
+    }
+    Ok(Outcome(0))
+}

@@ -1,0 +1,118 @@
+//! The real three-vrm.
+
+use super::{script, statuses};
+use crate::support::{Ended, Sandbox, cannot_run, shared};
+
+const ENGINE: [&str; 4] = ["--engine", "three-vrm", "--backend", "scalar"];
+
+fn with_three_vrm() -> Option<Sandbox> {
+    if springlab::engine::installed().is_none() {
+        cannot_run("three-vrm (`npm ci --prefix adapters/three-vrm`)");
+        return None;
+    }
+    Some(Sandbox::new())
+}
+
+fn run(sandbox: &Sandbox, words: &[&str]) -> Ended {
+    sandbox.run(words.iter().chain(&ENGINE))
+}
+
+#[test]
+fn without_it_the_lab_says_how_to_get_it() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command();
+    command.arg("run").args(ENGINE).env("SPRINGLAB_THREE_VRM", sandbox.path("nowhere"));
+    Ended::of(&mut command).exits(3).says("has no node_modules/@pixiv/three-vrm");
+}
+
+#[test]
+fn its_adapter_passes_the_adapter_test() {
+    let Some(sandbox) = with_three_vrm() else { return };
+    sandbox.run(["engine", "test", "three-vrm", "--backend", "scalar"]).exits(0);
+    let report = sandbox.read("reports/latest/report.json");
+    assert!(report.contains("it differs from model vrm") && report.contains("it moves like model three-vrm"));
+}
+
+#[test]
+fn it_gives_the_oracles_trajectories_and_the_three_vrm_model_agrees_within_their_tolerances() {
+    let (Some(sandbox), Some(oracle)) = (with_three_vrm(), shared("oracle/expected")) else { return };
+    let table = std::fs::read_to_string(oracle.join("cases.tsv")).unwrap();
+    let mut rows = table.lines().map(|line| line.split('\t').collect::<Vec<_>>());
+    let (header, mut compared) = (rows.next().unwrap(), 0);
+    let wanted = ["churro.run", "godette.sway", "constraint_twist.run", "derived_v1_scaled.jump", "cubes_plane.sway"];
+    let wanted: Vec<_> = wanted.iter().map(|name| format!("{name}.stock")).collect();
+    let every = std::env::var_os("SPRINGLAB_EVERY_CASE").is_some();
+    for row in rows.filter(|row| row[0].contains(".stock") && (every || wanted.iter().any(|it| row[0].contains(it)))) {
+        let cell = |name: &str| row[header.iter().position(|column| *column == name).unwrap()];
+        if cell("tol_m") == "chaotic" || cell("flags").contains("assume-extended") {
+            continue;
+        }
+        let path = |name: &str| oracle.join("..").join(name).display().to_string();
+        let (avatar, drive) =
+            (path(cell("avatar")), cell("drive").strip_prefix("clip:").map_or(cell("drive").into(), path));
+        let words =
+            ["simulate", &avatar, "--drive", &drive, "--frames", cell("frames"), "--fps", cell("fps"), "--keep-facing"];
+        let words = [&words[..], if cell("flags").contains("humanoid") { &["--humanoid"] } else { &[] }].concat();
+        run(&sandbox, &[&words[..], &["--dump-bones", "live.csv"]].concat()).exits(0);
+        let own = ["--model", "three-vrm", "--backend", "scalar", "--dump-bones", "own.csv"];
+        sandbox.run(words.iter().chain(&own)).exits(0);
+        for other in [oracle.join(row[0].trim_start_matches("expected/")), sandbox.path("own.csv")] {
+            sandbox.run(["diff", "live.csv", other.to_str().unwrap(), "--tolerance", cell("tol_m")]).exits(0);
+        }
+        compared += 1;
+    }
+    assert!(compared >= wanted.len(), "{compared}");
+}
+
+#[test]
+fn its_stale_bone_length_is_found_and_shrunk_to_one_chain() {
+    let Some(sandbox) = with_three_vrm() else { return };
+    let agreement = ["builtin:engines/agreement.lua", "--set", "seconds=0.25"];
+    run(&sandbox, &[&["run"], &agreement[..], &["--set", "model=three-vrm"]].concat()).exits(0);
+    run(&sandbox, &[&["run"], &agreement[..]].concat()).exits(1);
+    run(&sandbox, &[&["shrink"], &agreement[..], &["--out", "small"]].concat()).exits(0).says("1 chain");
+}
+
+#[test]
+fn a_scenarios_colliders_travel_in_the_file() {
+    let Some(sandbox) = with_three_vrm() else { return };
+    let body = r#"
+        local colliders = {
+          lab.sphere { center = function(t) return { 0.3 - 0.6 * t, 1.2, 0.01 } end, radius = 0.04 },
+          lab.capsule { from = { -1, 1.3, -0.05 }, to = function(t) return { 2 * math.cos(0.1 * t) - 1, 1.3, 2 * math.sin(0.1 * t) - 0.05 } end, radius = 0.02 },
+          lab.plane { point = { 0, 1.11, 0 }, normal = { 0.1, 1, 0 } },
+          lab.sphere { node = "hair_1", center = { 0.02, -0.2, 0 }, radius = 0.02 },
+        }
+        for _, avatar in ipairs { strand, lab.avatar { from = strand, version = "0.x" } } do
+          for index, collider in ipairs(colliders) do
+            if avatar == strand or index == 1 then
+              local function on(engine)
+                return lab.simulate { avatar = avatar, root = sway, colliders = { collider }, model = "three-vrm", seconds = 1, engine = engine }
+              end
+              local own = on("springlab")
+              lab.check.that("it is touched", #own:contacts(), { min = 1 })
+              lab.check.agrees(on("three-vrm"), { with = own, tolerance = 1e-4 })
+            end
+          end
+        end"#;
+    sandbox.write("s.lua", script(body));
+    sandbox.run(["run", "s.lua", "--backend", "scalar"]).exits(0);
+    assert!(statuses(&sandbox).iter().all(|status| status.ends_with(" pass")));
+}
+
+#[test]
+fn an_untouched_file_meets_the_engines_own_loader() {
+    let Some(sandbox) = with_three_vrm() else { return };
+    // The lab uses an extended collider that has neither a version nor a base shape. three-vrm cannot load one.
+    let body = r#"
+        local floor = lab.rig { chains = { { name = "hair", links = 2, length = 0.1, groups = 0 } }, groups = { { colliders = lab.plane { point = { 0, 0, 0 }, normal = { 0, 1, 0 } } } } }
+        local avatar = lab.avatar { from = floor, patch = function(file)
+          local collider = file.extensions.VRMC_springBone.colliders[1]
+          collider.shape, collider.extensions.VRMC_springBone_extended_collider.specVersion = nil, nil
+        end }
+        lab.check.finite(lab.simulate { avatar = avatar:with_joints { drag = 0.5 }, frames = 2 })
+        lab.check.finite(lab.simulate { avatar = avatar, frames = 2 })"#;
+    sandbox.write("s.lua", script(body));
+    run(&sandbox, &["run", "s.lua"]).exits(2).says("`load` failed");
+    assert_eq!(statuses(&sandbox), ["finite pass"]);
+}
