@@ -4,6 +4,7 @@ use crate::error::unknown;
 use crate::fault::{Fault, Faults};
 use crate::mesh::{Hit, Mesh, Seed, Surface};
 use rayon::prelude::*;
+use std::collections::BTreeMap;
 use std::str::FromStr;
 
 /// How a vertex of the head chooses the vertex of the template whose triangles it searches.
@@ -41,6 +42,35 @@ pub fn correspond(fitted: &Mesh, head: &Mesh, rule: Rule, faults: &Faults) -> Ve
         seed.gives_up_after = 8;
     }
     head.positions.par_iter().zip(normals).map(|(&point, normal)| surface.find(point, normal * winding, seed)).collect()
+}
+
+/// Where nine tenths of a tooth or an eyeball follow one island of the template, so does the rest. Upper and lower
+/// teeth overlap with the same normals, which no rule for one vertex can tell apart.
+pub fn keep_islands_whole(fitted: &Mesh, head: &Mesh, hits: &mut [Hit]) {
+    let (theirs, ours, normals) = (fitted.islands(), head.islands(), head.normals());
+    let winding = Surface::new(fitted.clone()).winding(&head.positions, &normals);
+    let mut members = vec![Vec::new(); ours.areas.len()];
+    ours.of.iter().enumerate().for_each(|(vertex, &island)| members[island].push(vertex));
+    let mut surfaces = BTreeMap::new();
+    // The skin is left out: it may have teeth and a tongue joined to it.
+    for island in ours.by_area().into_iter().skip(1) {
+        let followed = |vertex: usize| theirs.of[hits[vertex].corners[0]];
+        let mut all: Vec<usize> = members[island].iter().copied().map(followed).collect();
+        all.sort_unstable();
+        let usual = all[all.len() / 2];
+        let strays: Vec<usize> = members[island].iter().copied().filter(|&vertex| followed(vertex) != usual).collect();
+        if strays.is_empty() || strays.len() * 10 > all.len() {
+            continue;
+        }
+        let (surface, kept) = surfaces.entry(usual).or_insert_with(|| {
+            let (part, kept) = fitted.part(|vertex| theirs.of[vertex] == usual);
+            (Surface::new(part), kept)
+        });
+        for vertex in strays {
+            let hit = surface.find(head.positions[vertex], normals[vertex] * winding, Seed::weighted(1.0));
+            hits[vertex] = Hit { corners: hit.corners.map(|corner| kept[corner]), ..hit };
+        }
+    }
 }
 
 #[cfg(test)]

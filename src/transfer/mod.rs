@@ -164,7 +164,8 @@ pub fn transfer(source: &Face, target: &Face, options: &Options, progress: &dyn 
     let fitted = fit::fit(template, start, &head, &pins, progress).ok_or_else(unsolvable)?;
 
     progress("matching the head's vertices");
-    let hits = correspond(&fitted, &head, options.rule, &options.faults);
+    let mut hits = correspond(&fitted, &head, options.rule, &options.faults);
+    correspond::keep_islands_whole(&fitted, &head, &mut hits);
     let deformer = Deformer::new(&template.mesh, &fitted).ok_or_else(unsolvable)?;
     let mut back = frame.matrix3.inverse() * options.amplitude;
     if options.faults.has(Fault::DeltasInTemplateUnits) {

@@ -42,8 +42,9 @@ fn is_as_good_as_the_template(target: &Path, origins: &[usize], tears: std::ops:
 #[test]
 fn the_template_measures_as_published() {
     let Some(template) = head("template").map(face) else { return };
-    let gauge = Gauge::new(&template.mesh, 1.0);
-    assert_eq!((gauge.edges.len(), gauge.joined.mesh.islands().areas.len()), (78_850, 56));
+    assert_eq!((template.mesh.edges().len(), template.mesh.islands().areas.len()), (78_850, 56));
+    // Six rows of lashes continue the two tear films. No shell is fused to the skin.
+    assert_eq!(Gauge::new(&template.mesh, 1.0).joined.mesh.islands().areas.len(), 50);
     for (shape, tears, worst_cm) in [("jawOpen", 60, 2.054), ("mouthClose", 0, 0.507), ("eyeBlinkLeft", 0, 0.403)] {
         let found = measure(&template, shape);
         assert!(
@@ -99,7 +100,13 @@ fn keeps_its_skin_whole(remesh: fn(&Mesh) -> Mesh) {
     let (Some(template), Some(target), sandbox) = (head("template"), head("identity000"), Sandbox::new()) else {
         return;
     };
-    transfer(&sandbox, template, sandbox.write("head.glb", glb(&[remesh(&face(target).mesh)])), &MOUTH).exits(0);
+    transfer(
+        &sandbox,
+        template,
+        sandbox.write("head.glb", glb(&[remesh(&face(target).mesh)])),
+        &["--shapes", "jawOpen"],
+    )
+    .exits(0);
     let made = face(sandbox.path("out.glb"));
     let gauge = Gauge::new(&made.mesh, 1.0);
     let islands = gauge.joined.mesh.islands();
