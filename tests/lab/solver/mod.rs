@@ -1,5 +1,6 @@
 //! Digests, lockstep and sweeps.
 
+mod bench;
 mod digests;
 mod lockstep;
 mod sweeps;

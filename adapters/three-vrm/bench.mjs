@@ -1,0 +1,44 @@
+// Times three-vrm's spring update alone, for `springlab bench`, which gives the job on standard input.
+import { readFileSync } from "node:fs";
+import { VRMLoaderPlugin } from "@pixiv/three-vrm";
+import { Texture } from "three";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+
+/**
+ * @typedef {{ node: number, translation: number[], rotation: number[] }} Pose
+ * @type {{ file: string, dt: number, seconds: number, frames: Pose[][] }}
+ */
+const { file, dt, seconds, frames } = JSON.parse(readFileSync(0, "utf8"));
+
+Object.assign(globalThis, { ProgressEvent: class {}, self: globalThis });
+const loader = new GLTFLoader();
+loader.register(() => ({ name: "no images", loadTexture: async () => new Texture() }));
+loader.register((parser) => new VRMLoaderPlugin(parser));
+const { scene, parser, userData } = await loader.parseAsync(new Uint8Array(readFileSync(file)).buffer, "");
+/** @type {import("three").Object3D[]} */
+const nodes = await parser.getDependencies("node");
+/** @type {import("@pixiv/three-vrm").VRMSpringBoneManager} */
+const springs = userData.vrmSpringBoneManager;
+
+/** @type {(poses: Pose[]) => number} */
+function timedStep(poses) {
+  for (const { node, translation, rotation } of poses) {
+    nodes[node].position.fromArray(translation);
+    nodes[node].quaternion.fromArray(rotation);
+  }
+  const start = performance.now();
+  springs.update(dt);
+  const elapsed = performance.now() - start;
+  scene.updateMatrixWorld();
+  return elapsed;
+}
+
+// The first pass lets the compiler warm up.
+frames.forEach(timedStep);
+/** @type {number[]} */
+const milliseconds = [];
+for (const end = performance.now() + 1000 * seconds; milliseconds.length === 0 || performance.now() < end; ) {
+  milliseconds.push(...frames.map(timedStep));
+}
+milliseconds.sort((a, b) => a - b);
+console.log(milliseconds[milliseconds.length >> 1] / 1000);

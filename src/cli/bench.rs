@@ -1,0 +1,156 @@
+//! `springlab bench`.
+
+use super::values::positive;
+use super::{Outcome, say};
+use crate::error::{At, Error, Result};
+use crate::num::Width;
+use crate::plan::{Model, Plan, Poser};
+use crate::run::{Backend, NO_GPU, RunOptions, Runner};
+use crate::sweep::Solver;
+use crate::sweep::bench::{self, median_seconds};
+use crate::{engine, files, mannequin};
+use serde::Serialize;
+use serde_json::json;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+/// Five seconds at 60 fps.
+const STEPS: u32 = 300;
+
+/// Measure joint-steps a second for each model and backend, beside the real three-vrm
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  springlab bench --filter '^single' --json")]
+pub(super) struct Args {
+    /// Print JSON: `rows[]`, each with `name` and `joint_steps_per_s`
+    #[arg(long)]
+    json: bool,
+    /// Only the rows whose name matches
+    #[arg(long, value_name = "REGEX")]
+    filter: Option<regex::Regex>,
+    /// How long each row is measured for
+    #[arg(long, value_name = "S", default_value = "1", value_parser = positive)]
+    seconds: f64,
+    /// Exit with 3 if there is no GPU
+    #[arg(long)]
+    require_gpu: bool,
+}
+
+#[derive(Serialize)]
+struct Row {
+    name: String,
+    model: &'static str,
+    /// `None` if it could not be measured.
+    joint_steps_per_s: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    not_run: Option<String>,
+}
+
+pub(super) fn run(args: Args) -> Result<Outcome> {
+    let runner = Runner::new(RunOptions { require_gpu: args.require_gpu, ..RunOptions::default() })?;
+    let (duration, usual) = (Duration::from_secs_f64(args.seconds.min(3600.0)), bench::workload(Model::Vrm, STEPS)?);
+    let (threads, joints) = (rayon::current_num_threads(), usual.actors[0].rig.joint_count());
+    let workload = format!(
+        "the mannequin ({joints} joints, colliders on, no centers) running for {STEPS} steps at 60 fps; sweeps check stable, lag and clearance on every bone"
+    );
+    let tell = |line: String| (!args.json).then(|| say(line));
+    let adapter = runner.adapter().map_or("none".into(), |adapter| format!("{} ({})", adapter.name, adapter.driver));
+    tell(format!("{workload}\n{threads} threads; GPU: {adapter}\n\n{:<34}million joint-steps a second", ""));
+
+    let mut rows: Vec<Row> = Vec::new();
+    let mut measure = |name: String, model: &'static str, rate: &dyn Fn() -> Result<f64>| {
+        if args.filter.as_ref().is_some_and(|filter| !filter.is_match(&name)) {
+            return Ok(());
+        }
+        let (joint_steps_per_s, not_run) = match rate() {
+            Err(Error::Machine(reason)) => (None, Some(reason)),
+            rate => (Some(rate?.round()), None),
+        };
+        let baseline = rows.iter().find(|row| row.name == engine::THREE_VRM).and_then(|row| row.joint_steps_per_s);
+        let against = joint_steps_per_s
+            .zip(baseline)
+            .map(|(rate, baseline)| format!("  {:>8.1} times three-vrm", rate / baseline));
+        let figure = joint_steps_per_s.map_or_else(
+            || format!("not run: {}", not_run.as_deref().unwrap_or_default()),
+            |rate| format!("{:>10.2}", rate / 1e6),
+        );
+        tell(format!("{name:<34}{figure}{}", against.unwrap_or_default()));
+        rows.push(Row { name, model, joint_steps_per_s, not_run });
+        Ok(())
+    };
+    measure(engine::THREE_VRM.into(), "three-vrm", &|| three_vrm(&usual, duration))?;
+    for model in Model::ALL {
+        let study = bench::study(bench::workload(model, STEPS)?);
+        let prefix = if model == Model::Vrm { String::new() } else { format!("model-{model}/") };
+        let gpu = || runner.gpu().map(Solver::Gpu).ok_or(Error::Machine(NO_GPU.into()));
+        let ways: [(&str, &dyn Fn() -> Result<f64>); 5] = [
+            ("single-scalar", &|| bench::single(&study.plan, Width::Scalar, duration)),
+            ("single", &|| bench::single(&study.plan, Width::Widest, duration)),
+            ("sweep-1-thread", &|| bench::sweep(&study, Solver::Cpu(Width::Widest), Some(1), duration)),
+            ("sweep-all-threads", &|| bench::sweep(&study, Solver::Cpu(Width::Widest), None, duration)),
+            ("sweep-gpu", &|| bench::sweep(&study, gpu()?, None, duration)),
+        ];
+        ways.into_iter().try_for_each(|(way, rate)| measure(format!("{prefix}{way}"), model.name(), rate))?;
+    }
+    // A rate that holds at ten times the size is time that grows no faster than the job.
+    let crowd = Plan { actors: vec![usual.actors[0].clone(); 10], ..usual.clone() };
+    let sizes = [
+        ("run", usual.clone()),
+        ("run-10x-frames", bench::workload(Model::Vrm, 10 * STEPS)?),
+        ("run-10x-joints", crowd),
+    ];
+    sizes.into_iter().try_for_each(|(name, plan)| measure(name.into(), "vrm", &|| whole_run(&plan, duration)))?;
+
+    if rows.is_empty() {
+        return Err(Error::input("--filter", "it matches no row"));
+    }
+    if args.json {
+        say(format!(
+            "{:#}",
+            json!({ "format": 1, "workload": workload, "threads": threads, "adapter": runner.adapter(), "rows": rows })
+        ));
+    }
+    Ok(Outcome::of(true))
+}
+
+/// From a plan to its trajectory and digest, on the scalar solver.
+fn whole_run(plan: &Plan, duration: Duration) -> Result<f64> {
+    let runner = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() })?;
+    Ok(plan.joint_steps() / median_seconds(duration, || runner.run(plan.clone()).map(drop))?)
+}
+
+/// The npm package's spring update alone, on the exported mannequin in the plan's poses.
+fn three_vrm(plan: &Plan, duration: Duration) -> Result<f64> {
+    let folder = engine::installed().map_or_else(
+        || {
+            eprintln!("installing three-vrm with npm, to measure against");
+            engine::setup()
+        },
+        Ok,
+    )?;
+    let (scratch, actor) = (tempfile::tempdir().at("bench")?, &plan.actors[0]);
+    let (file, job, poser) =
+        (scratch.path().join("mannequin.vrm"), scratch.path().join("job.json"), Poser::new(actor)?);
+    let poses = |(frame, time): (u32, f64)| {
+        let pose = poser.pose(frame, time);
+        let bone = |&node: &usize| json!({ "node": node, "translation": pose[node].translation, "rotation": pose[node].rotation });
+        actor.rig.humanoid.values().map(bone).collect::<Vec<_>>()
+    };
+    let frames: Vec<_> = (0..).zip(plan.clock.times()).map(poses).collect();
+    files::write(&file, mannequin::document(mannequin::AVATAR, Path::new(""))?.to_glb()?)?;
+    let described =
+        json!({ "file": file, "dt": plan.clock.step_length(1), "seconds": duration.as_secs_f64(), "frames": frames });
+    files::write(&job, described.to_string())?;
+
+    let mut node = Command::new("node");
+    node.args(["--input-type=module", "--eval", include_str!("../../adapters/three-vrm/bench.mjs")])
+        .current_dir(folder);
+    let ended = node
+        .stdin(std::fs::File::open(&job).at(job.display())?)
+        .output()
+        .map_err(|cause| Error::Machine(format!("node: {cause}")))?;
+    let step_s = String::from_utf8_lossy(&ended.stdout).trim().parse::<f64>();
+    let step_s =
+        step_s.map_err(|_| Error::Machine(format!("three-vrm failed: {}", String::from_utf8_lossy(&ended.stderr))))?;
+    Ok(actor.rig.joint_count() as f64 / step_s)
+}
