@@ -6,6 +6,7 @@ mod commands;
 mod devices;
 mod engines;
 mod faces;
+mod layers;
 mod reports;
 mod solver;
 mod stored;
