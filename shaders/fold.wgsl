@@ -74,12 +74,12 @@ fn spread(sums: vec4f, mean: vec3f, inverse_count: f32) -> f32 {
 
 fn figure_of(op: FoldOp) -> vec4f {
     let constants = constants_of(op);
-    if op.fold == DRIFT {
+    if !PLAIN && op.fold == DRIFT {
         let mean = mul3(fetch(op.slot + 1u).xyz, constants.w);
         let along = dot3(mean, constants.xyz);
         return vec4f(along, -along, length_squared(mean), -length_squared(mean));
     }
-    if op.fold == FLUTTER {
+    if !PLAIN && op.fold == FLUTTER {
         let mean = mul3(fetch(op.slot + 2u).xyz, constants.w);
         let whole = spread(fetch(op.slot + 2u), mean, constants.w);
         let first = spread(fetch(op.slot + 3u), mean, constants.z);
@@ -126,7 +126,7 @@ fn observe(frame: u32) {
                 keep(op.slot, better);
             }
         }
-        if op.fold == TUNNEL {
+        if !PLAIN && op.fold == TUNNEL {
             keep(op.slot + 1u, vec4f(position, pusher(extras_of(op).joint)));
         }
         if frame + 1u == op.end {
@@ -169,6 +169,9 @@ fn fold_node(op: FoldOp, so_far: vec4f, frame: u32, position: vec3f) -> vec4f {
             best = vec4f(select(vec2f(f32(frame)), best.xy, near), best.zw);
         }
         case FLUTTER: {
+            if PLAIN {
+                break;
+            }
             if frame == op.first {
                 keep(op.slot + 1u, vec4f(position, 0.0));
             }
@@ -192,7 +195,7 @@ fn fold_node(op: FoldOp, so_far: vec4f, frame: u32, position: vec3f) -> vec4f {
         default: {
             let extras = extras_of(op);
             best.w = at_least(best.w, tail(extras.joint, POSITION).w);
-            if rigid.w >= 0.0 {
+            if !PLAIN && rigid.w >= 0.0 {
                 best = vec4f(tunnel(op, extras, frame, position, mul(rigid.w, gain(extras.gain)), best.xyz), best.w);
             }
         }
@@ -212,6 +215,9 @@ fn deepest(extras: FoldExtras, frame: u32, position: vec3f, radius: f32, so_far:
         }
         if collider.kind == PLANE || collider.inside {
             depth = at_least(depth, -gap(collider, shape, position, radius));
+            continue;
+        }
+        if is_well_beyond(collider.kind, shape, position, shape.radius + radius - depth) {
             continue;
         }
         let squared = length_squared(nearest_offset(collider.kind, shape, position));

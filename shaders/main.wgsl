@@ -1,13 +1,15 @@
 // One thread walks one island of one world. Twin: `Bundle::step` in `src/solver/kernel/mod.rs`.
 
 @compute @workgroup_size(64)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= job.islands * job.worlds {
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u) {
+    // A sweep gives a workgroup one island, which lets the compiler see that all its threads read the same operations.
+    let index = select(id.x, group.y, FOLDS);
+    world = select(0u, id.x, FOLDS);
+    if index >= job.islands || world >= job.worlds {
         return;
     }
     zero = job.zero;
-    island = island_at(id.x / job.worlds);
-    world = id.x % job.worlds;
+    island = island_at(index);
     for (row = job.first_step; row < job.end_step; row++) {
         let step = step_at(row);
         if step.first_substep == step.end_substep {

@@ -4,6 +4,8 @@ const NONE = 0xffffffffu;
 
 const ROTATED = 1u;
 const SCALED = 2u;
+// Its children are visited straight after it, so they find its matrix in registers.
+const FORWARDED = 4u;
 
 const GENERAL = 1u;
 const STALE = 2u;
@@ -98,16 +100,19 @@ fn node_op(node: u32) -> NodeOp {
     return NodeOp(a.xy, a.z, a.w, b.x, b.y);
 }
 
+// In a PLAIN program the rarer cases are known not to occur, and saying so here compiles them out.
 fn joint_op(joint: u32) -> JointOp {
     let a = code[island.joints_at + 3u * joint];
     let b = code[island.joints_at + 3u * joint + 1u];
     let c = code[island.joints_at + 3u * joint + 2u];
-    return JointOp(a.xy, a.zw, b.x, b.y, b.z, b.w, c.x, c.y, c.z);
+    return JointOp(a.xy, a.zw, b.x, b.y, select(b.z, NONE, PLAIN), select(b.w, b.w & ~GENERAL, PLAIN), c.x, c.y, c.z);
 }
 
 fn collider_op(at: u32) -> ColliderOp {
     let a = code[at];
-    return ColliderOp(vec2u(a.x, a.y & 0xffu), (a.y >> 8u) & 0xffu, (a.y & 0x10000u) != 0u, a.y >> 24u, a.z, a.w);
+    let kind = (a.y >> 8u) & select(0xffu, CAPSULE, PLAIN);
+    let inside = !PLAIN && (a.y & 0x10000u) != 0u;
+    return ColliderOp(vec2u(a.x, a.y & 0xffu), kind, inside, a.y >> 24u, select(a.z, NONE, PLAIN), a.w);
 }
 
 fn visit_at(index: u32) -> Visit {

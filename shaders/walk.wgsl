@@ -30,7 +30,11 @@ fn scaled(op: NodeOp, frame: Affine) -> Affine {
 fn place(node: u32, op: NodeOp, frame: Affine, rotation: vec4f) {
     placed_node = node;
     placed_matrix = scaled(op, turned(frame, rotation));
-    keep_affine(node_slot(node), placed_matrix);
+    if PLAIN && (op.flags & FORWARDED) != 0u {
+        keep(node_slot(node), vec4f(placed_matrix.position, 0.0));
+    } else {
+        keep_affine(node_slot(node), placed_matrix);
+    }
 }
 
 fn out_of_center(center: u32, point: vec3f) -> vec3f {
@@ -57,7 +61,8 @@ fn hold(step: Step) {
         if (step.flags & RESET) != 0u {
             set_swing(node, IDENTITY);
         }
-        let op = node_op(node);
+        var op = node_op(node);
+        op.flags &= ~FORWARDED;
         place(node, op, frame_of(op), swing_of(node));
     }
     for (var joint = 0u; joint < island.joints; joint++) {
@@ -110,9 +115,21 @@ fn nearest_offset(kind: u32, shape: Shape, point: vec3f) -> vec3f {
     return sub3(offset, mul3(shape.span, between(mul(dot3(offset, shape.span), shape.inverse_span), 0.0, 1.0)));
 }
 
+// Whether `point` is so far beyond `reach` of a sphere's or capsule's axis that no rounding could matter. It only skips
+// exact work that would find nothing, so it needs no pins.
+fn is_well_beyond(kind: u32, shape: Shape, point: vec3f, reach: f32) -> bool {
+    var offset = point - shape.point;
+    var slack = 0.0;
+    if kind == CAPSULE {
+        slack = dot(offset, offset) * 1e-6;
+        offset -= shape.span * saturate(dot(offset, shape.span) * shape.inverse_span);
+    }
+    return dot(offset, offset) > reach * reach * 1.01 + slack;
+}
+
 fn contact(op: ColliderOp, shape: Shape, point: vec3f, radius: f32) -> vec4f {
     let ignored = has(PLANE_IGNORES_BEHIND) && op.kind == PLANE && !(dot3(sub3(point, shape.point), shape.span) > 0.0);
-    if ignored || shape.inverse_span < 0.0 {
+    if ignored || shape.inverse_span < 0.0 || (PLAIN && is_well_beyond(op.kind, shape, point, shape.radius + radius)) {
         return vec4f();
     }
     return push_out(op.kind, op.inside, shape, point, radius);

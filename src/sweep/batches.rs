@@ -153,15 +153,17 @@ impl Batches<'_> {
                 values.iter().map(|values| study.at_speed(self.motion, values)).collect::<Result<_>>()?;
             let judges = plans.into_par_iter().zip(&values).map(|(plan, values)| Judge::baking(study, plan, values));
             for (judge, batches) in judges.collect::<Result<Vec<_>>>()?.iter().zip(group) {
-                for &(_, batch, worlds) in *batches {
-                    let values: Vec<_> = worlds.par_iter().map(|&world| space.values(world as usize)).collect();
-                    let rows = judge.rows(self.solver, &values)?;
+                let values = |&(.., worlds): &(usize, usize, &[u32])| {
+                    worlds.iter().map(|&world| space.values(world as usize)).collect()
+                };
+                judge.each_batch(self.solver, batches.iter().map(values), |index, rows| {
+                    let (_, batch, worlds) = batches[index];
                     if is_worth_keeping {
                         ended.kept.save(batch, &rows)?;
                     }
                     worlds.iter().zip(&rows).for_each(|(&world, row)| ended.results.set(world as usize, row));
-                    progress(worlds.len(), true)?;
-                }
+                    progress(worlds.len(), true)
+                })?;
             }
         }
         Ok(ended)

@@ -15,6 +15,11 @@ use std::time::{Duration, Instant};
 /// The clip that the mannequin plays.
 pub const CLIP: &str = "builtin:run";
 
+/// The most worlds in a batch: about what a sweep of this workload takes by itself.
+const MAX_BATCH: usize = 1 << 14;
+/// The batches in a round on a real GPU, which reads each while it steps the next.
+const GPU_BATCHES: usize = 16;
+
 /// The mannequin running for `steps` at 60 fps.
 pub fn workload(model: Model, steps: u32) -> Result<Plan> {
     let clip = Some(ClipPlay::new(mannequin::clip(CLIP, Path::new(""))?));
@@ -75,21 +80,26 @@ pub fn single(plan: &Plan, width: Width, duration: Duration) -> Result<f64> {
 
 /// Joint-steps a second of a sweep, from its worlds' values to their rows, on `threads` or else the whole pool.
 pub fn sweep(study: &Study, solver: Solver, threads: Option<usize>, duration: Duration) -> Result<f64> {
-    let space = Space::new(study, Some(1 << 17), 0)?;
+    let space = Space::new(study, Some(MAX_BATCH * GPU_BATCHES), 0)?;
     let judge = Judge::baking(study, study.plan.clone(), &space.values(0))?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or_else(rayon::current_num_threads));
     let pool = pool.build().at("threads")?;
-    let values = |count| (0..count).map(|world| space.values(world)).collect::<Vec<_>>();
-    let timed = |worlds: &[Vec<f64>]| pool.install(|| judge.rows(solver, worlds).map(drop));
-    // The first round compiles the kernel. The next ones grow until a round is long enough to time.
-    let mut worlds = values(8 * pool.current_num_threads());
-    timed(&worlds)?;
-    loop {
+    let timed = |size: usize, batches: usize| {
+        let batch = |batch: usize| (0..size).map(|world| space.values(batch * size + world)).collect();
+        pool.install(|| judge.each_batch(solver, (0..batches).map(batch), |_, _| Ok(())))
+    };
+    // The first round compiles the kernel. The next ones grow until a batch is long enough to time.
+    let mut size = 8 * pool.current_num_threads().next_power_of_two();
+    timed(size, 1)?;
+    let is_fast = matches!(solver, Solver::Gpu(gpu) if !gpu.adapter.software);
+    while size < MAX_BATCH {
         let started = Instant::now();
-        timed(&worlds)?;
-        if started.elapsed() > duration / 5 || 2 * worlds.len() > space.worlds {
-            return Ok(worlds.len() as f64 * study.plan.joint_steps() / median_seconds(duration, || timed(&worlds))?);
+        timed(size, 1)?;
+        if started.elapsed() > if is_fast { duration } else { duration / 3 } {
+            break;
         }
-        worlds = values(2 * worlds.len());
+        size *= 2;
     }
+    let batches = if is_fast { GPU_BATCHES } else { 1 };
+    Ok((size * batches) as f64 * study.plan.joint_steps() / median_seconds(duration, || timed(size, batches))?)
 }

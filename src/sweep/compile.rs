@@ -105,13 +105,18 @@ impl<'a> Builder<'a> {
     fn new(Baked { program, recorder, .. }: &'a mut Baked, plan: &Plan) -> Self {
         let rigid = &recorder.trajectory;
         let extent = rigid.rigid.iter().fold(1.0_f32, |extent, point| extent.max(point.abs().max_element()));
+        // Colliders are rounded where they lie; the arithmetic on them rounds at their own size.
+        let shapes =
+            rigid.colliders.iter().flat_map(|colliders| &colliders.paths).flat_map(|path| path.shapes.iter().flatten());
+        let size = |[at, span]: [DVec4; 2]| at.truncate().abs().max_element() + 4.0 * (at.w + span.truncate().length());
+        let extent = shapes.fold(f64::from(extent), |extent, shape| extent.max(size(shape_quads(shape, true))));
         let mut builder = Self {
             program,
             rigid,
             places: recorder.rows.iter().map(|row| row.place).collect(),
             carriers: &recorder.carriers,
             rigid_is_true: !plan.faults.has(Fault::RigidFromSimulatedParent),
-            margin: 8.0 * f64::from(f32::EPSILON * extent),
+            margin: 2.0 * f64::from(f32::EPSILON) * extent,
             rigid_sources: HashMap::new(),
             shape_sources: HashMap::new(),
         };

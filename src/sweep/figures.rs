@@ -64,8 +64,9 @@ impl Reader {
                 ))
             }
             Spec::Settles(check) => {
-                let since_start =
-                    |frame: f64| self.times.get(frame as usize + 1 - self.first_frame).map(|time| time - self.times[0]);
+                // A bone that is still away on the last frame has not settled at all.
+                let settled = &self.times[..self.times.len() - 1];
+                let since_start = |frame: f64| Some(settled.get(frame as usize - self.first_frame)? - self.times[0]);
                 let Some(last_away) = x else { return Some(Finding::new(Status::NotExercised, [Some(0.0), None])) };
                 let within = check.within.unwrap_or(0.75 * (self.times[self.times.len() - 1] - self.times[0]));
                 let passes = |frame| since_start(frame).is_some_and(|seconds| seconds <= within);

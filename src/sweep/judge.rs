@@ -67,13 +67,44 @@ impl<'a> Judge<'a> {
 
     /// The rows of the worlds with these values.
     pub fn rows(&self, solver: Solver, worlds: &[Vec<f64>]) -> Result<Vec<Row>> {
+        self.read(worlds, &self.fold(solver, worlds)?)
+    }
+
+    /// Gives `done` the number and rows of each batch in turn. On a GPU a batch is read, and its doubtful worlds are
+    /// run in full, while the device is busy with the next.
+    pub fn each_batch(
+        &self,
+        solver: Solver,
+        batches: impl Iterator<Item = Vec<Vec<f64>>> + Send,
+        mut done: impl FnMut(usize, Vec<Row>) -> Result<()>,
+    ) -> Result<()> {
+        if let Solver::Cpu(_) = solver {
+            return batches.enumerate().try_for_each(|(batch, worlds)| done(batch, self.rows(solver, &worlds)?));
+        }
+        std::thread::scope(|scope| {
+            let (send, folded) = std::sync::mpsc::sync_channel(1);
+            scope.spawn(move || {
+                batches.map(|worlds| (self.fold(solver, &worlds), worlds)).try_for_each(|batch| send.send(batch)).ok()
+            });
+            folded
+                .into_iter()
+                .enumerate()
+                .try_for_each(|(batch, (figures, worlds))| done(batch, self.read(&worlds, &figures?)?))
+        })
+    }
+
+    fn fold(&self, solver: Solver, worlds: &[Vec<f64>]) -> Result<Vec<Figure>> {
+        let gains: Vec<Vec<f32>> = worlds.iter().map(|values| self.variant.gains(values)).collect();
+        match solver {
+            _ if !self.folds() => Ok(Vec::new()),
+            Solver::Cpu(width) => Ok(cpu::fold_worlds(&self.variant.program, &gains, width)),
+            Solver::Gpu(gpu) => gpu::fold_worlds(gpu, &self.variant.program, &gains),
+        }
+    }
+
+    fn read(&self, worlds: &[Vec<f64>], figures: &[Figure]) -> Result<Vec<Row>> {
         let Variant { program, readers: Some(readers), .. } = &self.variant else {
             return worlds.par_iter().map(|values| self.in_full(values)).collect();
-        };
-        let gains: Vec<Vec<f32>> = worlds.iter().map(|values| self.variant.gains(values)).collect();
-        let figures = match solver {
-            Solver::Cpu(width) => cpu::fold_worlds(program, &gains, width),
-            Solver::Gpu(gpu) => gpu::fold_worlds(gpu, program, &gains)?,
         };
         let row = |(values, figures): (&Vec<f64>, &[Figure])| {
             let [fingerprint, wild, ..] = figures[0];

@@ -11,7 +11,14 @@ fn no_motion(_: f64) -> Result<Plan> {
 }
 
 fn study(dice: &mut Dice) -> Study {
-    let plan = dice.plan();
+    let mut plan = dice.plan();
+    if dice.one_in(2) {
+        for rig in plan.actors.iter_mut().map(|actor| Arc::make_mut(&mut actor.rig)) {
+            rig.nodes.iter_mut().for_each(|node| node.rest.scale = glam::DVec3::ONE);
+            rig.chains.iter_mut().for_each(|chain| chain.center = None);
+            rig.colliders.iter_mut().for_each(|collider| collider.node = 0);
+        }
+    }
     let joints = plan.actors[0].rig.chains.iter().flat_map(|chain| &chain.joints);
     let nodes: std::collections::BTreeSet<_> = joints.map(|joint| NodeId { actor: 0, node: joint.node }).collect();
     let settings = [JointSetting::Stiffness, JointSetting::Drag, JointSetting::Gravity, JointSetting::Radius];
@@ -62,7 +69,11 @@ fn study(dice: &mut Dice) -> Study {
         reference: reference.clone().filter(|_| spec.reference_key().is_some()),
         spec,
     };
-    Study { plan, axes, criteria: specs.map(criterion).into() }
+    // Without the larger folds, a simple rig gets the GPU's plain kernel.
+    let small_folds_only = dice.one_in(2);
+    let large = |spec: &Spec| matches!(spec, Spec::NoFlutter(_) | Spec::Drift(_) | Spec::NoTunnelling(_));
+    let criteria = specs.into_iter().filter(|spec| !(small_folds_only && large(spec))).map(criterion).collect();
+    Study { plan, axes, criteria }
 }
 
 proptest! {

@@ -150,6 +150,7 @@ mod tests {
   "nodes": [{"children":[1]}, {"translation":[0,-0.10,0]}],
   "extensions": {"VRMC_springBone": {"specVersion":"1.0",
     "colliders": [{"node":0, "shape":{"sphere":{}}}],
+    "colliderGroups": [{"colliders":[0]}],
     "springs": [{"joints": [{"node":0, "stiffness": 1.000}, {"node":1}]}]}}}"#;
 
     fn retouched(file: Vec<u8>, change: impl Fn(&mut Rig)) -> Result<Vec<u8>> {

@@ -1,7 +1,7 @@
 //! Worlds on the device, and the dispatches that step them. A single run is a batch of one.
 
 use super::Gpu;
-use super::encode::Encoded;
+use super::encode::{Encoded, is_plain};
 use super::shader::{Kernel, WORKGROUP};
 use crate::error::{Error, Result};
 use crate::solver::folds::Figure;
@@ -107,7 +107,8 @@ impl<'a> Batch<'a> {
     }
 
     fn run(&self, pass: Pass) -> Result<()> {
-        let (gpu, threads) = (self.gpu, pass.job.islands as usize * pass.job.worlds as usize);
+        let (gpu, islands, worlds) = (self.gpu, pass.job.islands as usize, pass.job.worlds as usize);
+        let (threads, grid) = (islands * worlds, if pass.kernel.folds { [worlds, islands] } else { [islands, 1] });
         if threads == 0 {
             return Ok(());
         }
@@ -125,7 +126,7 @@ impl<'a> Batch<'a> {
             let end = first + affordable.count().max(1);
             let job = Job { first_step: first as u32, end_step: end as u32, ..pass.job };
             gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&job));
-            gpu.dispatch(&pipeline, &bindings, threads);
+            gpu.dispatch(&pipeline, &bindings, grid);
             (first, dispatches) = (end, dispatches + 1);
         }
         if gpu.download::<u32>(&finished, 1)? != [(threads * dispatches) as u32] {
@@ -139,10 +140,12 @@ impl<'a> Batch<'a> {
 /// Runs a world for each of `gains`, as many at a time as the adapter takes, and gives their figures world by world.
 pub fn fold_worlds(gpu: &Gpu, program: &Program, gains: &[Vec<f32>]) -> Result<Vec<Figure>> {
     let encoded = Encoded::new(program);
+    // A plain kernel skips far colliders by itself, which a user's collide stage must be left to decide.
+    let plain = is_plain(program) && gpu.stages.is_empty();
     let by_memory = gpu.max_buffer_bytes().min(STATE_BYTES) as usize / (encoded.slots * size_of::<Quad>()).max(1);
     let by_threads = gpu.device.limits().max_compute_workgroups_per_dimension as usize * WORKGROUP;
-    let most = by_memory.min(by_threads / program.islands.len().max(1)).max(1);
-    // Equal parts, in whole workgroups, so that no workgroup has two islands.
+    let most = by_memory.min(by_threads).max(1);
+    // Equal parts, in whole workgroups.
     let part = gains.len().div_ceil(gains.len().div_ceil(most).max(1)).next_multiple_of(WORKGROUP).clamp(1, most);
     let (batch, taps) = (Batch::new(gpu, program, &encoded, part.min(gains.len()))?, gpu.zeroed(0)?);
     let mut figures = Vec::with_capacity(gains.len() * program.figures);
@@ -151,7 +154,7 @@ pub fn fold_worlds(gpu: &Gpu, program: &Program, gains: &[Vec<f32>]) -> Result<V
             (0..worlds[0].len()).flat_map(|gain| worlds.iter().map(move |world| world[gain])).collect();
         let output = gpu.zeroed((worlds.len() * program.figures * size_of::<Figure>()) as u64)?;
         batch.run(Pass {
-            kernel: Kernel { particle: program.particle, instrumented: program.faults != 0, folds: true },
+            kernel: Kernel { particle: program.particle, instrumented: program.faults != 0, folds: true, plain },
             job: Job { worlds: worlds.len() as u32, ..batch.job },
             steps: 0..program.steps().len(),
             gains: &gpu.upload(&by_gain)?,
@@ -184,7 +187,12 @@ impl Stepper for GpuStepper<'_> {
         };
         let output = gpu.zeroed((samples * size_of::<Sample>()) as u64)?;
         self.0.run(Pass {
-            kernel: Kernel { particle: program.particle, instrumented: mode != 0 || program.faults != 0, folds: false },
+            kernel: Kernel {
+                particle: program.particle,
+                instrumented: mode != 0 || program.faults != 0,
+                folds: false,
+                plain: false,
+            },
             job: Job {
                 first_frame: stretch.frames.start as u32,
                 first_substep: stretch.substeps.start as u32,

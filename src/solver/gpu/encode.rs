@@ -1,11 +1,25 @@
 //! Packing a program into the quads that `shaders/program.wgsl` reads.
 
-use crate::solver::program::{ColliderOp, Island, NONE, Program, Quad};
+use crate::solver::folds::Fold;
+use crate::solver::program::{ColliderOp, Island, JointOp, NONE, Program, Quad};
 
 /// State slots of a node, a joint and a carried collider; see `shaders/state.wgsl`.
 const NODE_SLOTS: usize = 5;
 const JOINT_SLOTS: usize = 5;
 const CARRIER_SLOTS: usize = 8;
+
+/// See `FORWARDED` in `shaders/program.wgsl`.
+const FORWARDED: u32 = 4;
+
+/// Whether a sweep has none of the rarer cases: centers, carried, inside and plane colliders, the general path, and the
+/// larger folds. A kernel without them needs fewer registers, and so keeps more threads in flight.
+pub fn is_plain(program: &Program) -> bool {
+    program.islands.iter().all(|island| {
+        island.joints.iter().all(|op| op.center == NONE && op.flags & JointOp::GENERAL == 0)
+            && island.colliders.iter().all(|op| op.carrier == NONE && op.side > 0 && op.kind != ColliderOp::PLANE)
+            && island.folds.iter().all(|op| !matches!(op.fold, Fold::Flutter | Fold::Drift | Fold::Tunnel))
+    })
+}
 
 /// A program as the GPU takes it.
 pub struct Encoded {
@@ -66,10 +80,19 @@ impl Encoded {
     }
 
     fn island(&mut self, island: &Island, steps_at: u32) -> [[u32; 4]; 4] {
-        let nodes_at =
-            self.append(island.nodes.iter().flat_map(|op| {
-                [[op.local.offset, op.local.stride, op.parent, op.flags], [op.particle, op.sample, 0, 0]]
-            }));
+        let mut flags: Vec<u32> = island.nodes.iter().map(|op| op.flags | FORWARDED).collect();
+        let before = std::iter::once(NONE).chain(island.visits.iter().map(|visit| visit.node));
+        for (before, visit) in before.zip(&island.visits) {
+            let parent = island.nodes[visit.node as usize].parent;
+            flags
+                .get_mut(parent as usize)
+                .into_iter()
+                .filter(|_| parent != before)
+                .for_each(|flags| *flags &= !FORWARDED);
+        }
+        let nodes_at = self.append(island.nodes.iter().zip(flags).flat_map(|(op, flags)| {
+            [[op.local.offset, op.local.stride, op.parent, flags], [op.particle, op.sample, 0, 0]]
+        }));
         let joints_at = self.append(island.joints.iter().flat_map(|op| {
             [
                 [op.spring.offset, op.spring.stride, op.velocity.offset, op.velocity.stride],

@@ -45,7 +45,12 @@ impl Gpu {
             gpu.adapter.lower_to_tolerance();
             gpu.stages = stages;
             // A mistake in the user's files is reported once, before any scenario.
-            gpu.compile(&gpu.stages.source(Kernel { particle: false, instrumented: true, folds: false }))?;
+            gpu.compile(&gpu.stages.source(Kernel {
+                particle: false,
+                instrumented: true,
+                folds: false,
+                plain: false,
+            }))?;
         }
         Ok(Some(gpu))
     }
@@ -153,12 +158,12 @@ impl Gpu {
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
     }
 
-    fn dispatch(&self, pipeline: &wgpu::ComputePipeline, bindings: &wgpu::BindGroup, threads: usize) {
+    fn dispatch(&self, pipeline: &wgpu::ComputePipeline, bindings: &wgpu::BindGroup, [across, rows]: [usize; 2]) {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, bindings, &[]);
-        pass.dispatch_workgroups(threads.div_ceil(shader::WORKGROUP) as u32, 1, 1);
+        pass.dispatch_workgroups(across.div_ceil(shader::WORKGROUP) as u32, rows as u32, 1);
         drop(pass);
         self.queue.submit([encoder.finish()]);
     }

@@ -34,6 +34,8 @@ pub struct Kernel {
     pub instrumented: bool,
     /// Whether frames are folded into a sweep's figures, or recorded.
     pub folds: bool,
+    /// Whether the rarer cases are compiled out; see [`super::encode::is_plain`].
+    pub plain: bool,
 }
 
 /// The stages that a user has replaced, each with its file.
@@ -81,7 +83,8 @@ impl UserStages {
             .zip(STAGES)
             .filter(|(stage, _)| !self.0.contains_key(stage))
             .for_each(|(_, text)| source.add(text));
-        source.add(&format!("const INSTRUMENTED = {};", kernel.instrumented));
+        let Kernel { instrumented, folds, plain, .. } = kernel;
+        source.add(&format!("const INSTRUMENTED = {instrumented}; const FOLDS = {folds}; const PLAIN = {plain};"));
         for (bit, fault) in KERNEL_FAULTS.iter().enumerate() {
             source.add(&format!("const {} = {}u;", fault.name().to_uppercase().replace('-', "_"), 1 << bit));
         }
