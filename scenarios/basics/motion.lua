@@ -11,7 +11,9 @@ lab.scenario("an avatar stays sound through a clip", function()
 
   check.stable(run)
   check.unit_rotations(run)
-  check.roots_follow_animation(run)
+  if run.model == "particle" then
+    check.roots_follow_animation(run)
+  end
   check.substeps_add_up(run)
   check.peak(run, { y = "lag_distance", min = 0.001, name = "the springs move" })
 end)

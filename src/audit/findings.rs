@@ -10,7 +10,7 @@ use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The version of `audit.json`. Adding a field does not change it.
-pub const FORMAT: u32 = 1;
+const FORMAT: u32 = 1;
 
 /// The whole audit.
 #[derive(Debug, Serialize)]

@@ -3,7 +3,7 @@
 mod findings;
 mod trial;
 
-pub use findings::{FORMAT, Findings};
+pub use findings::Findings;
 
 use crate::fault::{Fault, Faults};
 use crate::outcome::Outcome;

@@ -206,7 +206,9 @@ impl Recorder {
             }
             out.particles.get_or_insert_default().push(particle);
             out.contacts.get_or_insert_default().push(contact);
-            out.guards.get_or_insert_default().push(guards);
+            if program.particle {
+                out.guards.get_or_insert_default().push(guards);
+            }
         }
         self.place_carried(program, samples, frame);
         samples.iter().all(Sample::is_finite)

@@ -27,7 +27,7 @@ pub(super) fn judge(survey: &Survey, run: &Run, index: usize) -> Result<Vec<Chec
     ];
     let squashed = survey.rig.chains.iter().any(|chain| survey.is_squashed(chain));
     let mut checks = Vec::new();
-    for spec in others.iter().chain(&lengths) {
+    for spec in others.iter().chain(&lengths).filter(|spec| spec.idle_under(run.plan.settings.model).is_none()) {
         let verdict = match squashed && lengths.contains(spec) {
             true => Verdict::new(spec.kind(), Status::NotRun, "an uneven scale changes lengths as the links turn"),
             false => spec.judge(&run.trajectory, None)?,

@@ -5,6 +5,7 @@ use super::{
     Verdict, agreement, contact, expressions, inputs, limbs, motion, quantity, response, state, stepping, symmetry,
 };
 use crate::error::{Error, Result};
+use crate::plan::Model;
 use crate::trajectory::Trajectory;
 use serde::{Deserialize, Serialize};
 
@@ -170,6 +171,16 @@ specs! {
 }
 
 impl Spec {
+    /// Why it could not fail under one of the lab's own models, if it could not.
+    pub fn idle_under(&self, model: Model) -> Option<String> {
+        let lacking = match self {
+            Self::RootsFollowAnimation(_) | Self::RootHistory(_) => "root particles",
+            Self::NoGuards(_) => "guards",
+            _ => return None,
+        };
+        (model != Model::Particle).then(|| format!("the `{model}` model has no {lacking}"))
+    }
+
     /// `min` and `max`, of a check that takes both.
     pub fn bounds_mut(&mut self) -> Option<[&mut Option<f64>; 2]> {
         match self {

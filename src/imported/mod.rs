@@ -78,7 +78,8 @@ fn of_channels(trajectory: &Trajectory) -> Vec<Spec> {
     let specs: [(bool, Spec); 7] = [
         (has_riders, check::Attached::default().into()),
         (rotations.is_some(), check::UnitRotations::default().into()),
-        (particles.is_some(), check::RootsFollowAnimation::default().into()),
+        // A solver with guards is `particle`, which alone has root particles.
+        (particles.is_some() && guards.is_some(), check::RootsFollowAnimation::default().into()),
         (guards.is_some(), check::NoGuards { allow_resets: true, ..Default::default() }.into()),
         (stepping.is_some(), check::SubstepsAddUp::default().into()),
         (contacts.is_some(), check::NoPushWithoutOverlap::default().into()),

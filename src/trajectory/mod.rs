@@ -49,7 +49,7 @@ pub struct Trajectory {
     pub particles: Option<Vec<Particle>>,
     /// Samples of the pushes that the solver gave.
     pub contacts: Option<Vec<Contact>>,
-    /// Samples of how often a guard repaired the bone's particle in that frame.
+    /// Samples of how often a guard repaired the bone's particle in that frame. Only `particle` has guards.
     pub guards: Option<Vec<u32>>,
     /// The colliders, as the scenario describes them.
     pub colliders: Option<Colliders>,

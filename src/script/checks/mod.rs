@@ -82,7 +82,12 @@ fn judge(lua: &Lua, kind: &str, run: &ScriptRun, table: &Arg) -> Result<Value> {
         }
         Ok((Handling::read(keys)?, reference_key.map(|key| keys.require(key)).transpose()?))
     })?;
-    let reference = if spec.is_symmetry() { twin(lua, &spec, run)?.map(Some) } else { Ok(given) };
+    let model = run.run.as_ref().filter(|_| run.engine.is_none()).map(|run| run.plan.settings.model);
+    let reference = match model.and_then(|model| spec.idle_under(model)) {
+        Some(reason) => Err(reason),
+        None if spec.is_symmetry() => twin(lua, &spec, run)?.map(Some),
+        None => Ok(given),
+    };
     let mut verdict = match &reference {
         Ok(other) => spec.judge(&run.trajectory, other.as_ref().map(|other| &*other.trajectory))?,
         Err(reason) => Verdict::new(kind, Status::NotRun, reason),

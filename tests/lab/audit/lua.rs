@@ -66,6 +66,12 @@ fn a_known_failure_excuses_a_failure_and_nothing_else() {
 }
 
 #[test]
+fn a_check_that_the_model_could_not_fail_is_not_run() {
+    let (_, sandbox) = ran("check.no_guards(run)\ncheck.root_history(run)\ncheck.roots_follow_animation(run)");
+    assert_eq!(statuses(&sandbox), ["not_run"; 3]);
+}
+
+#[test]
 fn a_verdict_that_is_not_recorded_does_not_count_as_a_check() {
     let (ended, sandbox) = ran("assert(check.stable(run, { record = false }).passed)");
     ended.exits(1);
