@@ -9,6 +9,7 @@ mod watch;
 
 mod accept;
 mod audit;
+mod bench;
 mod check;
 mod check_engine;
 mod check_face;
@@ -65,6 +66,7 @@ commands! {
     Vmc => vmc,
     Visemes => visemes,
     Engine => engine,
+    Bench => bench,
     Doctor => doctor,
     Completions => completions,
 }

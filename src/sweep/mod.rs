@@ -16,7 +16,7 @@ mod tests;
 mod verify;
 
 pub use axis::{Axis, JointSetting, Target, Values};
-pub use batches::{Batches, Ended, KeptWork};
+pub use batches::{Batches, KeptWork};
 pub use judge::{Judge, Solver};
 pub use results::{Finding, Results, Row};
 pub use search::{Boundary, boundary, tune};

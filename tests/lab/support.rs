@@ -1,5 +1,4 @@
 //! Running the binary, and finding what tests need from outside the repository.
-#![allow(dead_code)]
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};

@@ -7,7 +7,7 @@ use wgpu::DeviceType;
 
 /// What each stage may differ by under the `tolerance` tier, in metres; beyond 1 m from the origin, this share of the
 /// distance. It is about a hundred rounding steps of an `f32` at 1 m, and far below what an eye can see.
-pub const TOLERANCE_M: f64 = 1e-5;
+const TOLERANCE_M: f64 = 1e-5;
 
 /// A GPU adapter and how it is compared with the CPU.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ mod encode;
 mod self_test;
 mod shader;
 
-pub use adapter::{Adapter, TOLERANCE_M, adapters};
+pub use adapter::{Adapter, adapters};
 pub use batch::{GpuStepper, fold_worlds};
 pub use shader::UserStages;
 
