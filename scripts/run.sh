@@ -7,8 +7,9 @@ source "$(dirname "$0")/setup.sh"
 
 need_compilers
 note "building springlab; the first build takes some minutes"
-cargo build --release --locked
-springlab=$(built release)
+# The tests' profile, which builds sooner than a release and is fast enough for this.
+cargo build --locked
+springlab=$(built debug)
 want_gpu "$springlab"
 
 cd "$called_from"
