@@ -18,7 +18,7 @@ pub const CLIP: &str = "builtin:run";
 /// The most worlds in a batch: about what a sweep of this workload takes by itself.
 const MAX_BATCH: usize = 1 << 14;
 /// The batches in a round on a real GPU, which reads each while it steps the next.
-const GPU_BATCHES: usize = 16;
+const GPU_BATCHES: usize = 32;
 
 /// The mannequin running for `steps` at 60 fps.
 pub fn workload(model: Model, steps: u32) -> Result<Plan> {

@@ -13,6 +13,9 @@ use crate::solver::gpu::{self, Gpu};
 use crate::trajectory::Trajectory;
 use rayon::prelude::*;
 
+/// A batch is sized for a CPU to lose little on a kill. A large GPU needs more to keep busy to the end of a dispatch.
+const GPU_BATCHES_AT_ONCE: usize = 2;
+
 /// What steps the worlds.
 #[derive(Clone, Copy, Debug)]
 pub enum Solver<'a> {
@@ -75,7 +78,7 @@ impl<'a> Judge<'a> {
     pub fn each_batch(
         &self,
         solver: Solver,
-        batches: impl Iterator<Item = Vec<Vec<f64>>> + Send,
+        mut batches: impl Iterator<Item = Vec<Vec<f64>>> + Send,
         mut done: impl FnMut(usize, Vec<Row>) -> Result<()>,
     ) -> Result<()> {
         if let Solver::Cpu(_) = solver {
@@ -84,12 +87,16 @@ impl<'a> Judge<'a> {
         std::thread::scope(|scope| {
             let (send, folded) = std::sync::mpsc::sync_channel(1);
             scope.spawn(move || {
-                batches.map(|worlds| (self.fold(solver, &worlds), worlds)).try_for_each(|batch| send.send(batch)).ok()
+                let together = || Some(batches.by_ref().take(GPU_BATCHES_AT_ONCE).collect::<Vec<_>>());
+                let groups = std::iter::from_fn(together).take_while(|group| !group.is_empty());
+                groups.map(|group| (self.fold(solver, &group.concat()), group)).try_for_each(|it| send.send(it)).ok()
             });
-            folded
-                .into_iter()
-                .enumerate()
-                .try_for_each(|(batch, (figures, worlds))| done(batch, self.read(&worlds, &figures?)?))
+            let mut numbers = 0..;
+            folded.into_iter().try_for_each(|(figures, group)| {
+                let mut rows = self.read(&group.concat(), &figures?)?.into_iter();
+                let mut numbered = group.iter().zip(&mut numbers);
+                numbered.try_for_each(|(worlds, batch)| done(batch, rows.by_ref().take(worlds.len()).collect()))
+            })
         })
     }
 

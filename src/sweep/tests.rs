@@ -101,7 +101,9 @@ proptest! {
                 let ([a, _], [b, _]) = (ours.figures, theirs.figures);
                 // The ordinary check gives a failing bone's flutter, and the sweep the largest.
                 let comparable = criterion.name != "no_flutter" || ours.status == Status::Pass;
-                let close = (a - b).abs() <= 1e-3 * b.abs() + 1e-5 || a.is_nan() && b.is_nan();
+                // A chord between unit vectors is good to 2e-6, which is 1.2e-4 degrees.
+                let resolution = if criterion.name == "lag" { 1.2e-4 } else { 1e-5 };
+                let close = (a - b).abs() <= 1e-3 * b.abs() + resolution || a.is_nan() && b.is_nan();
                 prop_assert!(close || !comparable, "{}: {a} against {b}", criterion.name);
             }
         }

@@ -15,7 +15,7 @@ use std::ops::Range;
 const ITERATION_BUDGET: usize = 50_000;
 
 /// The most device memory that a sweep takes for its worlds: enough to fill the largest GPU with threads.
-const STATE_BYTES: u64 = 1 << 30;
+const STATE_BYTES: u64 = 3 << 29;
 
 /// See `Job` in `shaders/program.wgsl`.
 #[repr(C)]
