@@ -105,7 +105,7 @@ fn an_untouched_file_meets_the_engines_own_loader() {
     let Some(sandbox) = with_three_vrm() else { return };
     // The lab uses an extended collider that has neither a version nor a base shape. three-vrm cannot load one.
     let body = r#"
-        local floor = lab.rig { chains = { { name = "hair", links = 2, length = 0.1, groups = 0 } }, groups = { { colliders = lab.plane { point = { 0, 0, 0 }, normal = { 0, 1, 0 } } } } }
+        local floor = lab.rig { chains = { { name = "hair", links = 2, length = 0.1, groups = 0 } }, groups = { { colliders = lab.plane { point = { 0, -1, 0 }, normal = { 0, 1, 0 } } } } }
         local avatar = lab.avatar { from = floor, patch = function(file)
           local collider = file.extensions.VRMC_springBone.colliders[1]
           collider.shape, collider.extensions.VRMC_springBone_extended_collider.specVersion = nil, nil

@@ -96,17 +96,16 @@ fn a_reversed_shuffled_and_split_head_in_millimetres_is_as_good() {
     is_as_good_as_the_template(&sandbox.write("head.glb", glb(&parts)), &origins, 54..=66);
 }
 
-fn keeps_its_skin_whole(remesh: fn(&Mesh) -> Mesh) {
+fn keeps_its_skin_whole(remesh: fn(&Mesh) -> Mesh, no_new_flips: bool) {
     let (Some(template), Some(target), sandbox) = (head("template"), head("identity000"), Sandbox::new()) else {
         return;
     };
-    transfer(
-        &sandbox,
-        template,
-        sandbox.write("head.glb", glb(&[remesh(&face(target).mesh)])),
-        &["--shapes", "jawOpen"],
-    )
-    .exits(0);
+    let head = sandbox.write("head.glb", glb(&[remesh(&face(target).mesh)]));
+    let ended = transfer(&sandbox, template, head, &["--shapes", "jawOpen"]);
+    assert!(ended.code == 0 || ended.code == 1 && !no_new_flips, "{}", ended.text);
+    for check in ["tears", "frozen", "amplitude"] {
+        assert_eq!(verdict(&sandbox, check)["status"], "pass", "{check}");
+    }
     let made = face(sandbox.path("out.glb"));
     let gauge = Gauge::new(&made.mesh, 1.0);
     let islands = gauge.joined.mesh.islands();
@@ -121,17 +120,18 @@ fn keeps_its_skin_whole(remesh: fn(&Mesh) -> Mesh) {
 
 #[test]
 fn a_subdivided_head_keeps_its_skin_whole() {
-    keeps_its_skin_whole(subdivided);
+    // It has a few flips beyond the template's own, as the manual says.
+    keeps_its_skin_whole(subdivided, false);
 }
 
 #[test]
 fn a_decimated_head_keeps_its_skin_whole() {
-    keeps_its_skin_whole(decimated);
+    keeps_its_skin_whole(decimated, true);
 }
 
 #[test]
 fn a_tilted_mask_with_no_neck_mouth_or_teeth_keeps_its_skin_whole() {
-    keeps_its_skin_whole(|mesh| mesh.part(|vertex| vertex < 9409).0.transformed(&DAffine3::from_rotation_x(0.2)));
+    keeps_its_skin_whole(|mesh| mesh.part(|vertex| vertex < 9409).0.transformed(&DAffine3::from_rotation_x(0.2)), true);
 }
 
 #[test]

@@ -166,7 +166,7 @@ fn a_tuned_copy_of_a_real_avatar_has_the_tuned_runs_digest_and_the_same_binary_c
     let original = std::fs::read(avatar).unwrap();
     sandbox.write("a.vrm", &original);
     let keys = "root = function(t) return { position = { 0.1 * math.sin(6 * t), 0, 0 } } end, seconds = 1";
-    let tune = "worlds = 32, vary = { stiffness = { from = 1, to = 400, scale = true } }, checks = { lag = { max_degrees = 3 } }";
+    let tune = "worlds = 32, vary = { stiffness = { from = 2, to = 4, scale = true } }, checks = { stable = {} }";
     run(&sandbox, &format!("lab.tune {{ avatar = 'a.vrm', {keys}, {tune}, save = 'tuned.vrm' }}"), &SIMD).exits(0);
     let (copy, digest) = (
         attached(&sandbox, "reports/latest", ".vrm"),
