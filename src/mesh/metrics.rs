@@ -50,11 +50,27 @@ pub struct Gauge {
     pub unit: f64,
 }
 
+impl Mesh {
+    /// The angle in degrees by which `deltas` turn a triangle's normal; `None` if it is still, or has no direction.
+    pub fn turn(&self, corners: [usize; 3], deltas: &[DVec3]) -> Option<f64> {
+        let normal = |[a, b, c]: [DVec3; 3]| {
+            let longest = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
+            Some(area_normal([a, b, c])).filter(|normal| normal.length() > 2.0 * SLIVER * longest)
+        };
+        corners.iter().find(|&&vertex| deltas[vertex] != DVec3::ZERO)?;
+        let before = normal(self.corners(corners))?;
+        let after = normal(corners.map(|vertex| self.positions[vertex] + deltas[vertex]))?;
+        Some(libm::atan2(before.cross(after).length(), before.dot(after)).to_degrees())
+    }
+}
+
 impl Gauge {
     /// A still vertex is frozen when enough of its neighbours move by more than this.
     pub const FROZEN_M: f64 = 2.0 * TEAR_M;
     /// A triangle is flipped when it turns by more than this.
     pub const FLIPPED_DEGREES: f64 = 90.0;
+    /// Where a template's triangles turn by this much, those of a face that follows it may be flipped.
+    pub const NEARLY_FLIPPED_DEGREES: f64 = 60.0;
     /// A seam is cracked when the copies of a vertex part by more than this.
     pub const CRACK_M: f64 = 0.01 * TEAR_M;
 
@@ -94,17 +110,8 @@ impl Gauge {
     /// At each triangle that moves, the angle in degrees by which its normal turns.
     pub fn turns(&self, morph: &Morph) -> Vec<Site> {
         let (mesh, deltas) = (&self.joined.mesh, self.joined.deltas(morph));
-        let normal = |[a, b, c]: [DVec3; 3]| {
-            let longest = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
-            Some(area_normal([a, b, c])).filter(|normal| normal.length() > 2.0 * SLIVER * longest)
-        };
-        let site = |&corners: &[usize; 3]| {
-            let before = normal(mesh.corners(corners))?;
-            let after = normal(corners.map(|vertex| mesh.positions[vertex] + deltas[vertex]))?;
-            Some(Site { corners, value: libm::atan2(before.cross(after).length(), before.dot(after)).to_degrees() })
-        };
-        let moves = |corners: &&[usize; 3]| corners.iter().any(|&vertex| deltas[vertex] != DVec3::ZERO);
-        mesh.triangles.iter().filter(moves).filter_map(site).collect()
+        let site = |&corners: &[usize; 3]| Some(Site { corners, value: mesh.turn(corners, &deltas)? });
+        mesh.triangles.iter().filter_map(site).collect()
     }
 
     /// At each vertex whose copies part, the widest gap.

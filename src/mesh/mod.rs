@@ -8,9 +8,9 @@ mod topology;
 pub use metrics::{Gauge, Measures, Site, TEAR_M};
 pub use seams::Joined;
 pub use search::{Hit, Points, Seed, Surface};
-pub use topology::Islands;
+pub use topology::{Islands, lowest_linked, sides, undirected};
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3, DVec4, Vec3};
 
 /// Triangles over finite positions. Every index is valid.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -85,14 +85,16 @@ impl Mesh {
         triangle.map(|vertex| self.positions[vertex])
     }
 
-    /// At each vertex, the mean of its triangles' normals, weighted by area; zero if it has none.
+    /// At each vertex, the mean of its triangles' normals, weighted by area. It is zero if it has none, or if they
+    /// cancel, as on a fin that decimation leaves: what rounding leaves of them points anywhere.
     pub fn normals(&self) -> Vec<DVec3> {
-        let mut sums = vec![DVec3::ZERO; self.positions.len()];
+        let mut sums = vec![DVec4::ZERO; self.positions.len()];
         for &triangle in &self.triangles {
             let normal = area_normal(self.corners(triangle));
-            triangle.into_iter().for_each(|vertex| sums[vertex] += normal);
+            triangle.into_iter().for_each(|vertex| sums[vertex] += normal.extend(normal.length()));
         }
-        sums.into_iter().map(DVec3::normalize_or_zero).collect()
+        let direction = |sum: DVec4| Some(sum.truncate()).filter(|it| it.length() > 1e-3 * sum.w)?.try_normalize();
+        sums.into_iter().map(|sum| direction(sum).unwrap_or_default()).collect()
     }
 
     /// The same triangles over other positions.
@@ -164,6 +166,12 @@ pub(crate) fn sheet(side: usize, z: f64) -> Mesh {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_fin_of_two_opposed_triangles_has_no_normal() {
+        let positions = vec![DVec3::new(0.1, 0.2, 0.3), DVec3::new(0.7, 0.3, 0.1), DVec3::new(0.3, 0.9, 0.7)];
+        assert_eq!(Mesh { positions, triangles: vec![[0, 1, 2], [2, 1, 0]] }.normals(), [DVec3::ZERO; 3]);
+    }
 
     #[test]
     fn a_head_in_centimetres_or_millimetres_is_told_from_one_in_metres() {

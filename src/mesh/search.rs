@@ -85,10 +85,7 @@ pub struct Surface {
 impl Surface {
     /// Indexes `mesh`.
     pub fn new(mesh: Mesh) -> Self {
-        let mut fans = vec![Vec::new(); mesh.positions.len()];
-        for (index, triangle) in mesh.triangles.iter().enumerate() {
-            triangle.iter().for_each(|&vertex| fans[vertex].push(index));
-        }
+        let fans = mesh.fans();
         let mut on_border = vec![false; fans.len()];
         mesh.borders().into_iter().flat_map(|(side, _)| side).for_each(|vertex| on_border[vertex] = true);
         Self { normals: mesh.normals(), points: Points::new(mesh.positions.iter().copied()), fans, on_border, mesh }

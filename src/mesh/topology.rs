@@ -21,7 +21,7 @@ impl Islands {
 }
 
 /// For each of `count` items, the lowest item that `links` connect it to.
-pub(super) fn lowest_linked(count: usize, links: impl IntoIterator<Item = [usize; 2]>) -> Vec<usize> {
+pub fn lowest_linked(count: usize, links: impl IntoIterator<Item = [usize; 2]>) -> Vec<usize> {
     let mut lowest: Vec<usize> = (0..count).collect();
     for link in links {
         let [a, b] = link.map(|mut item| {
@@ -40,12 +40,12 @@ pub(super) fn lowest_linked(count: usize, links: impl IntoIterator<Item = [usize
 }
 
 /// A triangle's edges, in the direction of its winding.
-fn sides([a, b, c]: [usize; 3]) -> [[usize; 2]; 3] {
+pub fn sides([a, b, c]: [usize; 3]) -> [[usize; 2]; 3] {
     [[a, b], [b, c], [c, a]]
 }
 
 /// An edge with its lower vertex first.
-pub(super) fn undirected([a, b]: [usize; 2]) -> [usize; 2] {
+pub fn undirected([a, b]: [usize; 2]) -> [usize; 2] {
     [a.min(b), a.max(b)]
 }
 
@@ -56,6 +56,15 @@ impl Mesh {
         edges.sort_unstable();
         edges.dedup();
         edges
+    }
+
+    /// For each vertex, the triangles that touch it.
+    pub fn fans(&self) -> Vec<Vec<usize>> {
+        let mut fans = vec![Vec::new(); self.positions.len()];
+        for (index, triangle) in self.triangles.iter().enumerate() {
+            triangle.iter().for_each(|&vertex| fans[vertex].push(index));
+        }
+        fans
     }
 
     /// The length of an edge.

@@ -5,6 +5,7 @@ mod builtin;
 mod cholesky;
 mod correspond;
 mod deform;
+mod ease;
 mod file;
 mod fit;
 mod template;
@@ -14,11 +15,13 @@ pub use file::FaceFile;
 
 use crate::error::{Error, Result};
 use crate::fault::{Fault, Faults};
-use crate::mesh::{Face, Joined, Mesh, Morph};
+use crate::mesh::{Face, Gauge, Joined, Mesh, Morph, Points, TEAR_M};
 use align::{Alignment, MOST_MISFIT};
 use deform::Deformer;
+use ease::Easer;
 use glam::DVec3;
 use regex::Regex;
+use std::ops::RangeInclusive;
 use template::Template;
 
 /// The most landmark pairs.
@@ -27,6 +30,8 @@ const MAX_LANDMARKS: usize = 500;
 const MAX_TEMPLATE_VERTICES: usize = 250_000;
 /// The most deltas that one transfer makes: the target's vertices times the shapes.
 const MAX_MADE_DELTAS: usize = 50_000_000;
+/// A head of such a size against the template's is measured as it is. Any other is brought to the template's size.
+const SAME_SIZE: RangeInclusive<f64> = 0.8..=1.25;
 
 /// A vertex of the template and the vertex of the target that stands for it, each counted through its whole file.
 pub type Landmark = [usize; 2];
@@ -59,6 +64,13 @@ pub struct Overlay {
     pub positions: Vec<Option<DVec3>>,
     /// How many of the face's units one of the template's comes to.
     pub scale: f64,
+}
+
+impl Overlay {
+    /// Metres in one of the face's units as its shapes are measured, given the template's unit and its own.
+    pub fn unit(&self, template: f64, own: f64) -> f64 {
+        if SAME_SIZE.contains(&(self.scale * own / template)) { own } else { template / self.scale }
+    }
 }
 
 /// What a transfer made.
@@ -165,7 +177,10 @@ pub fn transfer(source: &Face, target: &Face, options: &Options, progress: &dyn 
 
     progress("matching the head's vertices");
     let mut hits = correspond(&fitted, &head, options.rule, &options.faults);
-    correspond::keep_islands_whole(&fitted, &head, &mut hits);
+    correspond::keep_surfaces_whole(&fitted, &head, &options.faults, &mut hits);
+    let overlay = pair.overlay(&fitted);
+    let tear = TEAR_M / overlay.unit(source.likely_unit(), target.likely_unit()) * pair.alignment.scale();
+    let easer = Easer::new(&fitted, &head, &hits, tear);
     let deformer = Deformer::new(&template.mesh, &fitted).ok_or_else(unsolvable)?;
     let mut back = frame.matrix3.inverse() * options.amplitude;
     if options.faults.has(Fault::DeltasInTemplateUnits) {
@@ -175,17 +190,21 @@ pub fn transfer(source: &Face, target: &Face, options: &Options, progress: &dyn 
     let make = |(morph, number): (&&Morph, usize)| {
         progress(&format!("shape {number} of {}: {}", wanted.len(), morph.name));
         let given: Vec<_> = template.joined.deltas(morph).iter().map(|delta| delta * template.scale).collect();
-        let carried = deformer.carry(&given);
-        let follows = pair.head.index.iter().enumerate().map(|(copy, vertex)| {
-            vertex.filter(|&vertex| !left_behind || pair.head.first[vertex] == copy).map(|vertex| &hits[vertex])
-        });
-        Morph::new(&morph.name, follows.map(|hit| hit.map_or(DVec3::ZERO, |hit| back * hit.blend(&carried))))
+        let turns = |corners| template.mesh.turn(corners, &given) >= Some(Gauge::NEARLY_FLIPPED_DEGREES);
+        let flips = template.mesh.triangles.iter().filter(|&&corners| turns(corners));
+        let flips = Points::new(flips.map(|corners| fitted.positions[corners[0]]));
+        let deltas = easer.resample(&deformer.carry(&given), &flips);
+        let own = |(copy, vertex): (usize, &Option<usize>)| {
+            let vertex = vertex.filter(|&vertex| !left_behind || pair.head.first[vertex] == copy);
+            vertex.map_or(DVec3::ZERO, |vertex| back * deltas[vertex])
+        };
+        Morph::new(&morph.name, pair.head.index.iter().enumerate().map(own))
     };
     let morphs: Vec<Morph> = wanted.iter().zip(1..).map(make).collect();
     if !morphs.iter().flat_map(|morph| &morph.moves).all(|(_, delta)| delta.is_finite()) {
         return Err(unsolvable());
     }
-    Ok(Transferred { morphs, overlay: pair.overlay(&fitted) })
+    Ok(Transferred { morphs, overlay })
 }
 
 fn check_size(source: &Face, target: &Face, shapes: usize, amplitude: f64) -> Result<()> {

@@ -4,16 +4,11 @@ use super::Defect;
 use crate::mesh::{Face, Gauge, Measures, Morph, Points, Site, TEAR_M};
 use crate::transfer::Overlay;
 use glam::DVec3;
-use std::ops::RangeInclusive;
 
 /// How far from one of the template's defects the face's may lie, in metres.
 const REACH_M: f64 = TEAR_M;
 /// How much larger than the template's it may be.
 const SLACK: f64 = 1.1;
-/// Where the template's triangles turn by this many degrees, a face's may turn over.
-const NEARLY_FLIPPED: f64 = 60.0;
-/// A head of such a size against the template's is measured as it is. Any other is brought to the template's size.
-const SAME_SIZE: RangeInclusive<f64> = 0.8..=1.25;
 
 pub(super) struct Reference {
     template: Face,
@@ -29,9 +24,7 @@ impl Reference {
     /// May change the unit in which `face` measures.
     pub fn new(template: &Face, overlay: &Overlay, amplitude: f64, face: &mut Gauge) -> Self {
         let gauge = Gauge::new(&template.mesh, template.likely_unit());
-        if !SAME_SIZE.contains(&(overlay.scale * face.unit / gauge.unit)) {
-            face.unit = gauge.unit / overlay.scale;
-        }
+        face.unit = overlay.unit(gauge.unit, face.unit);
         let placed = gauge.joined.first.iter().map(|&vertex| overlay.positions[vertex]).collect();
         Self { template: template.clone(), size: overlay.scale * face.unit / gauge.unit, gauge, placed, amplitude }
     }
@@ -46,7 +39,7 @@ impl Reference {
         // The same motion parts the ends of a longer edge further.
         let coarseness = (usual_edge(face, morph) / (usual_edge(&self.gauge, given) * self.size)).max(1.0);
         let needed = |value: f64| match defect {
-            Defect::Flipped => NEARLY_FLIPPED,
+            Defect::Flipped => Gauge::NEARLY_FLIPPED_DEGREES,
             _ => value / (SLACK * self.size * self.amplitude * coarseness),
         };
         let mut own = defect.sites(&self.gauge, given);

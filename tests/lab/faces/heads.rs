@@ -100,12 +100,12 @@ pub fn subdivided(mesh: &Mesh) -> Mesh {
     Mesh { positions, triangles }
 }
 
-/// The shortest edges collapsed to their middles, until under half of the vertices are left.
-pub fn decimated(original: &Mesh) -> Mesh {
+/// The edges of the least `cost` collapsed to their middles, until under half of the vertices are left.
+pub fn decimated(original: &Mesh, cost: impl Fn(&Mesh, [usize; 2]) -> f64) -> Mesh {
     let mut mesh = original.clone();
     while 2 * mesh.positions.len() > original.positions.len() {
         let mut edges = mesh.edges();
-        edges.sort_by(|&a, &b| mesh.length(a).total_cmp(&mesh.length(b)));
+        edges.sort_by(|&a, &b| cost(&mesh, a).total_cmp(&cost(&mesh, b)));
         let mut merged: Vec<Option<usize>> = vec![None; mesh.positions.len()];
         for &[a, b] in &edges[..edges.len() / 3] {
             if merged[a].or(merged[b]).is_none() {

@@ -96,20 +96,17 @@ fn a_reversed_shuffled_and_split_head_in_millimetres_is_as_good() {
     is_as_good_as_the_template(&sandbox.write("head.glb", glb(&parts)), &origins, 54..=66);
 }
 
-fn keeps_its_skin_whole(remesh: fn(&Mesh) -> Mesh, no_new_flips: bool) {
+fn keeps_its_skin_whole(remesh: impl Fn(&Mesh) -> Mesh) {
     let (Some(template), Some(target), sandbox) = (head("template"), head("identity000"), Sandbox::new()) else {
         return;
     };
     let head = sandbox.write("head.glb", glb(&[remesh(&face(target).mesh)]));
-    let ended = transfer(&sandbox, template, head, &["--shapes", "jawOpen"]);
-    assert!(ended.code == 0 || ended.code == 1 && !no_new_flips, "{}", ended.text);
-    for check in ["tears", "frozen", "amplitude"] {
-        assert_eq!(verdict(&sandbox, check)["status"], "pass", "{check}");
-    }
+    transfer(&sandbox, template, head, &[]).exits(0);
     let made = face(sandbox.path("out.glb"));
     let gauge = Gauge::new(&made.mesh, 1.0);
     let islands = gauge.joined.mesh.islands();
     let skin = islands.by_area()[0];
+    assert_eq!(made.morphs.len(), 7);
     for morph in &made.morphs {
         let on_skin = gauge.jumps(morph).into_iter().filter(|site| islands.of[site.corners[0]] == skin);
         assert_eq!(on_skin.filter(|site| site.value > TEAR_M).count(), 0, "{}", morph.name);
@@ -120,18 +117,24 @@ fn keeps_its_skin_whole(remesh: fn(&Mesh) -> Mesh, no_new_flips: bool) {
 
 #[test]
 fn a_subdivided_head_keeps_its_skin_whole() {
-    // It has a few flips beyond the template's own, as the manual says.
-    keeps_its_skin_whole(subdivided, false);
+    keeps_its_skin_whole(subdivided);
 }
 
 #[test]
 fn a_decimated_head_keeps_its_skin_whole() {
-    keeps_its_skin_whole(decimated, true);
+    keeps_its_skin_whole(|mesh| decimated(mesh, Mesh::length));
+}
+
+#[test]
+fn a_head_that_careless_decimation_has_folded_keeps_its_skin_whole() {
+    keeps_its_skin_whole(|mesh| {
+        decimated(mesh, |_, [a, b]| f64::from(((a ^ b << 15) as u32).wrapping_mul(0x9E37_79B9)))
+    });
 }
 
 #[test]
 fn a_tilted_mask_with_no_neck_mouth_or_teeth_keeps_its_skin_whole() {
-    keeps_its_skin_whole(|mesh| mesh.part(|vertex| vertex < 9409).0.transformed(&DAffine3::from_rotation_x(0.2)), true);
+    keeps_its_skin_whole(|mesh| mesh.part(|vertex| vertex < 9409).0.transformed(&DAffine3::from_rotation_x(0.2)));
 }
 
 #[test]
