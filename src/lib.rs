@@ -65,3 +65,5 @@ mod shrink;
 mod solver;
 mod store;
 mod sweep;
+#[cfg(test)]
+mod testing;

@@ -53,7 +53,7 @@ impl Invariant for LinkClearance {
 
 fn clear(touch: &Touch, of_link: bool, min: f64, max_frames: Option<u32>) -> Judged {
     let (scope, figure) = (&touch.scope, if of_link { "link clearance" } else { "clearance" });
-    let gap = |index, bone| scope.is_stepped(index).then(|| touch.least_gap(index, bone, of_link))?;
+    let gap = |index, bone| scope.run.is_stepped(index).then(|| touch.least_gap(index, bone, of_link))?;
     let gauge = scope.gauge(figure, Unit::Length, gap);
     let mut verdict = gauge.every(Bounds::at_least(min))?;
     let (least, inside) = (verdict.measured.unwrap_or(f64::NAN), gauge.frames_outside(Bounds::at_least(-TOUCH)));
@@ -103,7 +103,7 @@ impl Invariant for NoTunnelling {
         };
         let depth = |index, bone| {
             let depths = touch.acting(bone).filter_map(|collider| unseen_depth(collider, index, bone));
-            scope.is_stepped(index).then(|| depths.reduce(f64::max))?
+            scope.run.is_stepped(index).then(|| depths.reduce(f64::max))?
         };
         let verdict = scope.gauge("depth passed unseen", Unit::Length, depth).every(Bounds::at_most(self.max_depth))?;
         Ok(verdict.exercised_if(nearest.get() < NEAR || touch.any_push(), || never_near(nearest.get())))

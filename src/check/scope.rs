@@ -178,12 +178,6 @@ impl<'a> Scope<'a> {
         Self { window: start..self.window.end, ..self.clone() }
     }
 
-    /// Whether the springs were left to move on this frame: it is not frame 0, a reset or part of a pause.
-    pub fn is_stepped(&self, index: usize) -> bool {
-        let stepping = self.run.stepping.as_ref().map(|stepping| stepping[index]);
-        self.run.frames[index] != 0 && stepping.is_none_or(|stepping| stepping.reset.is_none() && !stepping.paused)
-    }
-
     /// How far the bone moved since the last recorded frame.
     pub fn step(&self, index: usize, bone: usize) -> Option<f64> {
         Some(self.position(index, bone).distance(self.position(index.checked_sub(1)?, bone)))

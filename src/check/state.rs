@@ -125,7 +125,7 @@ impl Invariant for LinkLength {
 
 /// Particles are brought up to date only on a frame that has a substep.
 pub(super) fn has_substeps(scope: &Scope, index: usize) -> bool {
-    scope.is_stepped(index) && scope.run.stepping.as_ref().is_none_or(|stepping| stepping[index].substeps > 0)
+    scope.run.is_stepped(index) && scope.run.stepping.as_ref().is_none_or(|stepping| stepping[index].substeps > 0)
 }
 
 options! {
@@ -155,7 +155,7 @@ options! {
 impl Invariant for ContinuousRotations {
     fn judge(&self, scope: &Scope) -> Judged {
         let turn = Quantity::Turn.reader(scope)?;
-        let stepped = |index, bone| turn(index, bone).filter(|_| scope.is_stepped(index));
+        let stepped = |index, bone| turn(index, bone).filter(|_| scope.run.is_stepped(index));
         scope.gauge("turn", Unit::Degrees, stepped).every(Bounds::at_most(self.max_degrees))
     }
 }

@@ -58,7 +58,7 @@ impl Invariant for RootHistory {
         let (particles, roots) = (channel(&scope.run.particles, "particles")?, animated_roots(scope)?);
         let error = |index: usize, bone| {
             // After a frame that was too short for a substep, the history rightly reaches further back.
-            let last = index.checked_sub(1).filter(|&last| has_substeps(scope, last) || !scope.is_stepped(last))?;
+            let last = index.checked_sub(1).filter(|&last| has_substeps(scope, last) || !scope.run.is_stepped(last))?;
             let previous = particles[scope.run.sample(index, bone)].previous.as_dvec3();
             has_substeps(scope, index).then(|| previous.distance(scope.position(last, bone)))
         };
@@ -113,7 +113,7 @@ impl Invariant for SubstepsAddUp {
         let simulated = |index: usize| f64::from(stepping[index].substeps) * stepping[index].substep_s;
         let lost = |index: usize, _| {
             let carried = stepping[index].carried_s - stepping[index.checked_sub(1)?].carried_s;
-            scope.is_stepped(index).then(|| (stepping[index].frame_s - simulated(index) - carried).abs())
+            scope.run.is_stepped(index).then(|| (stepping[index].frame_s - simulated(index) - carried).abs())
         };
         let frames = Scope { bones: scope.bones[..1].into(), ..scope.clone() };
         let (gauge, bounds) =

@@ -1,12 +1,12 @@
 //! The flags that commands share, so that each means the same everywhere.
 
+use super::values::named;
 use crate::engine::Engines;
 use crate::error::Result;
 use crate::fault::{Fault, Faults};
 use crate::run::{Backend, RunOptions, Runner};
 use crate::script::{Lab, Variant};
 use crate::suite::Selection;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use regex::Regex;
 use std::path::{Path, PathBuf};
 
@@ -28,19 +28,11 @@ impl OutFlags {
     }
 }
 
-const BACKENDS: [(&str, Backend); 4] =
-    [("lockstep", Backend::Lockstep), ("scalar", Backend::Scalar), ("simd", Backend::Simd), ("gpu", Backend::Gpu)];
-
-fn backends() -> impl TypedValueParser<Value = Backend> {
-    let named = |typed: String| BACKENDS.iter().find(|(name, _)| *name == typed).map(|it| it.1).unwrap_or_default();
-    PossibleValuesParser::new(BACKENDS.map(|(name, _)| name)).map(named)
-}
-
 /// `--backend`, `--require-gpu`, `--shader` and `--engine`.
 #[derive(clap::Args, Clone, Debug)]
 pub(super) struct BackendFlags {
     /// Which solvers run; `lockstep` runs them all and compares them by bits
-    #[arg(long, default_value = "lockstep", value_parser = backends())]
+    #[arg(long, default_value = "lockstep", value_parser = named(&Backend::NAMED))]
     pub backend: Backend,
     /// Exit with 3 if there is no GPU, instead of going on with the CPU
     #[arg(long)]
@@ -75,9 +67,8 @@ impl BackendFlags {
 
     /// The flags that say the same, for a replay command.
     pub fn words(&self) -> Vec<String> {
-        let backend = BACKENDS.iter().find(|it| it.1 == self.backend && it.1 != Backend::default());
         let given = [
-            ("--backend", backend.map(|(name, _)| (*name).to_owned())),
+            ("--backend", (self.backend != Backend::default()).then(|| self.backend.name().to_owned())),
             ("--shader", self.shader.as_ref().map(|folder| folder.display().to_string())),
             ("--engine", self.engine.clone()),
         ];

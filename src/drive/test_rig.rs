@@ -72,9 +72,3 @@ pub fn assert_near(actual: DVec3, expected: impl Into<DVec3>, tolerance: f64) {
     let expected = expected.into();
     assert!(actual.distance(expected) <= tolerance, "{actual} is not within {tolerance} of {expected}");
 }
-
-/// Property tests that draw the same cases on every run.
-pub fn seeded() -> proptest::test_runner::Config {
-    let rng_seed = proptest::test_runner::RngSeed::Fixed(7);
-    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
-}

@@ -1,7 +1,7 @@
 use super::*;
+use crate::testing::{mutations, seeded};
 use crate::trajectory::Axes;
 use crate::trajectory::example::example;
-use crate::trajectory::mutation::{mutations, seeded};
 use glam::Vec3;
 use proptest::prelude::*;
 use std::sync::LazyLock;
@@ -60,7 +60,7 @@ static FILES: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| {
 });
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn a_mutated_file_is_refused_by_name_or_judged(kind in 0..3_usize, mutation in mutations()) {

@@ -21,7 +21,7 @@ pub const AVATAR: &str = "builtin:mannequin";
 pub const CLIPS: [&str; 5] = ["builtin:idle", "builtin:walk", "builtin:run", "builtin:jump", "builtin:turn"];
 
 /// Whether `name` is meant as a built-in one rather than a path.
-pub fn is_builtin(name: &str) -> bool {
+fn is_builtin(name: &str) -> bool {
     name.starts_with(PREFIX)
 }
 

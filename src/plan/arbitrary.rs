@@ -164,10 +164,3 @@ impl Dice {
         plan
     }
 }
-
-/// A fixed seed, and `cases` unless `PROPTEST_CASES` asks for others.
-pub fn config(cases: u32) -> proptest::test_runner::Config {
-    use proptest::test_runner::{Config, RngSeed};
-    let cases = if std::env::var_os("PROPTEST_CASES").is_some() { Config::default().cases } else { cases };
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 0, ..Config::default() }
-}

@@ -6,11 +6,6 @@ use crate::outcome::{Check, Outcome, RunRecord};
 use crate::run::Adapter;
 use crate::trajectory::{Bone, Trajectory};
 use glam::Vec3;
-use proptest::test_runner::{Config, RngSeed};
-
-pub(super) fn seeded() -> Config {
-    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
 
 /// Three nodes that hang from 1.5 m and lean further on each frame.
 pub(super) fn strand(frames: u32) -> Trajectory {

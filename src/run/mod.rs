@@ -41,14 +41,13 @@ pub enum Backend {
 }
 
 impl Backend {
-    /// The name that `--backend` takes.
+    /// Each with the name that `--backend` takes.
+    pub const NAMED: [(&str, Self); 4] =
+        [("lockstep", Self::Lockstep), ("scalar", Self::Scalar), ("simd", Self::Simd), ("gpu", Self::Gpu)];
+
+    /// Its name.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Lockstep => "lockstep",
-            Self::Scalar => "scalar",
-            Self::Simd => "simd",
-            Self::Gpu => "gpu",
-        }
+        Self::NAMED[self as usize].0
     }
 }
 

@@ -1,9 +1,10 @@
 use super::*;
 use crate::check::Status;
 use crate::fault::{Fault, Subject};
-use crate::plan::arbitrary::{Dice, config};
+use crate::plan::arbitrary::Dice;
 use crate::plan::{Actor, Clock, Model, Track};
 use crate::rig::{Chain, Joint, JointParams, Node, Rig, Transform};
+use crate::testing::seeded;
 use glam::DVec3;
 use proptest::prelude::*;
 use std::sync::LazyLock;
@@ -26,7 +27,7 @@ fn assert_agreement(run: &Run) {
 }
 
 proptest! {
-    #![proptest_config(config(150))]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(150) })]
 
     #[test]
     fn all_backends_agree_on_random_plans(seed: u64) {

@@ -1,7 +1,7 @@
 //! Reading what a script passes in. Every error names the argument and key, as in `simulate.colliders[2].radius`.
 
+use super::budget::{charge, in_script};
 use super::context::Context;
-use super::sandbox::charge;
 use crate::error::{Error, nearest, unknown};
 use mlua::{IntoLuaMulti, Lua, Result, Table, Value, WeakLua};
 use std::cell::RefCell;
@@ -157,7 +157,7 @@ impl Arg {
     /// Calls it, and names the result as in `root(0.5)`.
     pub fn call(&self, shown: impl Display, args: impl IntoLuaMulti) -> Result<Arg> {
         let function = self.value.as_function().ok_or_else(|| self.expected("a function"))?;
-        Ok(self.child(format_args!("({shown})"), function.call(args)?))
+        Ok(self.child(format_args!("({shown})"), in_script(&self.lua(), function, args)?))
     }
 
     /// A copy of the userdata of type `T` that it holds, if it holds one.

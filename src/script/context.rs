@@ -1,7 +1,7 @@
 //! The scenario that is running: what it was given, and what it has recorded.
 
+use super::budget::{allow_for_rows, callers, charge, fatal};
 use super::run::ScriptRun;
-use super::sandbox::{callers, charge, fatal};
 use super::source;
 use crate::check::{Plot, Status, Verdict};
 use crate::engine::{self, Engines};
@@ -207,6 +207,7 @@ impl Context {
                 format!("the scenario's runs hold more than {MAX_KEPT_ROWS} rows (bones times frames); split it");
             return Err(fatal(lua, cause));
         }
+        allow_for_rows(lua, run.frames * run.bones);
         run.line = self.line(lua);
         Ok(self.outcome().add_run(run))
     }

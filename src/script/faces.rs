@@ -1,11 +1,11 @@
 //! `lab.transfer`, `lab.load_face`, and the checks on a face's shapes.
 
 use super::arg::{Arg, FromArg, Options};
+use super::budget::check_time;
 use super::checks::Handling;
 use super::context::Context;
 use super::json::to_lua;
 use super::object::{Object, define, field, members, method};
-use super::sandbox::check_time;
 use super::values::{NonNegative, Positive};
 use crate::check::{Allowance, Amplitude, Bounds, Defect, Exam, Verdict};
 use crate::error::{At, unknown};

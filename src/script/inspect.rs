@@ -49,7 +49,7 @@ fn loaded<R: IntoLua + 'static>(
 ) -> Result<()> {
     field(lua, name, move |lua, avatar: &Avatar| {
         let rig = avatar.as_loaded(lua)?;
-        super::sandbox::charge(lua, 20 * rig.nodes.len() as u64)?;
+        super::budget::charge(lua, 20 * rig.nodes.len() as u64)?;
         get(lua, &rig, &rig.labels())
     })
 }

@@ -5,7 +5,7 @@ use crate::error::unknown;
 use mlua::{LuaSerdeExt, Result, Value};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value as Json;
+use serde_json::{Map, Value as Json, json};
 
 /// How deep a table that becomes JSON may nest; a table that holds itself ends here.
 const MAX_DEPTH: usize = 64;
@@ -62,18 +62,47 @@ pub(super) fn to_lua(lua: &mlua::Lua, json: &Json) -> Result<Value> {
 impl Arg {
     /// `base` with the fields that this option table gives; `nil` changes none. Its keys are `T`'s field names.
     pub fn overriding<T: Serialize + DeserializeOwned>(&self, base: &T) -> Result<T> {
-        let Ok(Json::Object(mut fields)) = serde_json::to_value(base) else { unreachable!("`T` is a struct") };
-        for (key, value) in self.read::<Option<Arg>>()?.map(|table| table.entries()).transpose()?.unwrap_or_default() {
-            let Some(field) = fields.get_mut(&key) else {
-                return Err(self.error(unknown("key", &key, fields.keys().map(String::as_str))));
-            };
-            *field = match value.value {
-                // Lua makes no difference between 30 and 30.0.
-                Value::Number(number) if number.fract() == 0.0 => value.read::<i64>()?.into(),
-                _ => value.read()?,
-            };
-            T::deserialize(&Json::Object(fields.clone())).map_err(|cause| value.error(cause))?;
+        let field = |_: &str, _: &Json, arg: &Arg| match arg.value {
+            // Lua makes no difference between 30 and 30.0.
+            Value::Number(number) if number.fract() == 0.0 => arg.read::<i64>().map(Json::from),
+            _ => arg.read(),
+        };
+        Ok(self.over_fields(json!(base), &[], field, |fields| serde_json::from_value(json!(fields)))?.0)
+    }
+
+    /// Puts this table's entries over `defaults`, one by one, so that an error names its key. `field` reads one, given
+    /// its key and default. Those whose keys are among `others` are handed back as a table.
+    pub fn over_fields<T>(
+        &self,
+        defaults: Json,
+        others: &[&str],
+        field: impl Fn(&str, &Json, &Arg) -> Result<Json>,
+        build: impl Fn(&Map<String, Json>) -> serde_json::Result<T>,
+    ) -> Result<(T, Arg)> {
+        let (Json::Object(mut fields), rest) = (defaults, self.lua().create_table()?) else {
+            unreachable!("options are a struct")
+        };
+        for (key, value) in self.given().map(Arg::entries).transpose()?.unwrap_or_default() {
+            if others.contains(&key.as_str()) {
+                rest.raw_set(key, value.value)?;
+            } else if fields.contains_key(&key) {
+                fields[&key] = field(&key, &fields[&key], &value)?;
+                build(&fields).map_err(|cause| value.error(in_plain_words(&cause)))?;
+            } else {
+                let known = fields.keys().map(String::as_str).chain(others.iter().copied());
+                return Err(self.error(unknown("key", &key, known)));
+            }
         }
-        T::deserialize(Json::Object(fields)).map_err(|cause| self.error(cause))
+        Ok((build(&fields).map_err(|cause| self.error(cause))?, self.with(Value::Table(rest))))
+    }
+}
+
+/// Serde's message for a value that is none of an option's choices, put as every other unknown name is.
+fn in_plain_words(cause: &serde_json::Error) -> String {
+    let message = cause.to_string().replace("expected u32", "expected a whole number, 0 or more");
+    let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+    match quoted.split_first().filter(|_| message.starts_with("unknown variant")) {
+        Some((typed, known)) => unknown("value", typed, known.iter().copied()),
+        None => message,
     }
 }

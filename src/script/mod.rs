@@ -6,6 +6,7 @@
 mod actor;
 mod arg;
 mod avatar;
+mod budget;
 mod checks;
 mod collider;
 mod context;
@@ -32,11 +33,12 @@ mod sweep;
 mod timeline;
 mod values;
 mod vector;
+mod watchdog;
 
 pub use context::{DEFERRED, KEPT_WORK, Lab, Variant};
-pub use sandbox::over_time;
 pub use scenario::{Declared, Finished, Script};
 pub use stubs::stubs;
+pub use watchdog::supervised;
 
 use mlua::{Lua, Result, Table};
 

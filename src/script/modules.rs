@@ -1,5 +1,6 @@
 //! `require`, `print`, and the loading of a script's text.
 
+use super::budget::in_script;
 use super::context::Context;
 use super::object::define;
 use super::source;
@@ -40,7 +41,8 @@ fn require(lua: &Lua, loaded: &Table, name: &str) -> Result<Value> {
         loading if loading.is_null() => return Err(Error::input("require", format!("`{name}` requires itself")).into()),
         module => return Ok(module),
     }
-    let module = source::read(&path).map_err(Into::into).and_then(|text| compile(lua, &path, &text)?.call(name));
+    let module =
+        source::read(&path).map_err(Into::into).and_then(|text| in_script(lua, &compile(lua, &path, &text)?, name));
     let module = module.map(|module: Value| if module.is_nil() { Value::Boolean(true) } else { module });
     loaded.raw_set(key, module.clone().unwrap_or(Value::Nil))?;
     module

@@ -2,7 +2,7 @@
 //!
 //! A class keeps its members in tables, so that any file can add one and a mistyped name gets the nearest known one.
 
-use super::sandbox::LabCall;
+use super::budget::in_lab;
 use crate::error::{Error, unknown};
 use mlua::{AnyUserData, FromLuaMulti, Function, IntoLua, IntoLuaMulti, Lua, MetaMethod, Result, Table, Value};
 use mlua::{UserData, UserDataMethods};
@@ -14,11 +14,7 @@ pub(super) fn define<A: FromLuaMulti, R: IntoLuaMulti>(
     name: &str,
     function: impl Fn(&Lua, A) -> Result<R> + 'static,
 ) -> Result<()> {
-    let counted = move |lua: &Lua, args| {
-        let _call = LabCall::begin(lua)?;
-        function(lua, args)
-    };
-    table.raw_set(name, lua.create_function(counted)?)
+    table.raw_set(name, lua.create_function(move |lua, args| in_lab(lua, || function(lua, args)))?)
 }
 
 /// Makes `lab.<name>`, a table of functions in which a mistyped name is an error.

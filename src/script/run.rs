@@ -148,10 +148,9 @@ fn save(lua: &Lua, run: &ScriptRun, (name, options): (Value, Value)) -> Result<(
     let name = file_name(&arg)?;
     Trajectory::can_write(Path::new(&name))?;
     let rows = arg.with(options).options(|keys| run.rows(&keys.arg("bones")))?;
-    let scratch = tempfile::tempdir().at("save")?;
-    let path = scratch.path().join(&name);
-    run.trajectory.keep_rows(&rows).write(&path)?;
-    Context::of(lua).attach(lua, &name, std::fs::read(&path).at(&name)?)
+    let mut bytes = Vec::new();
+    run.trajectory.keep_rows(&rows).write_into(Path::new(&name), &mut bytes).at(&name)?;
+    Context::of(lua).attach(lua, &name, bytes)
 }
 
 fn animate(lua: &Lua, run: &ScriptRun, (name, options): (Value, Value)) -> Result<()> {

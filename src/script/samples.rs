@@ -1,9 +1,9 @@
 //! The run's methods that read one channel. A frame after a non-finite value has ended the run reads as NaN.
 
 use super::arg::Arg;
+use super::budget::charge;
 use super::object::{field, method};
 use super::run::ScriptRun;
-use super::sandbox::charge;
 use super::vector::{quaternion, shape, transform, vector};
 use crate::rig::Transform;
 use crate::trajectory::{Reset, Trajectory};

@@ -1,6 +1,7 @@
 //! A script, the scenarios that it declares, and running one of them.
 
 use super::arg::Arg;
+use super::budget::{fatal, in_script};
 use super::context::{Context, Lab, Variant};
 use super::failure::explain;
 use super::object::define;
@@ -85,7 +86,7 @@ impl Script {
             let context = Context::of(lua);
             context.outcome().name.clone_from(&scenario.name);
             context.in_body.set(true);
-            body.call::<()>(()).or_else(|error| if context.deferred.get() { Ok(()) } else { Err(error) })
+            in_script(lua, body, ()).or_else(|error| if context.deferred.get() { Ok(()) } else { Err(error) })
         };
         let Finished { value: (ended, recorded), asked, inputs } = self.evaluate(lab, variant, Some(scenario), body);
         let Declared { name, line, tags, .. } = scenario.clone();
@@ -127,7 +128,7 @@ impl Script {
     fn top_level(&self, lua: &Lua, only: Option<&Declared>) -> mlua::Result<Vec<(Declared, Function)>> {
         lua.set_app_data(Declarations { only: only.map(|scenario| scenario.name.clone()), ..Declarations::default() });
         modules::install(lua, library(lua)?)?;
-        let returned: Value = modules::compile(lua, &self.path, &self.text)?.call(())?;
+        let returned: Value = in_script(lua, &modules::compile(lua, &self.path, &self.text)?, ())?;
         let Declarations { bodies, .. } = lua.remove_app_data().unwrap_or_default();
         if bodies.is_empty() && returned.is_nil() {
             let cause = "nothing to run: it neither calls `lab.scenario` nor returns a value, as a module would";
@@ -164,7 +165,7 @@ fn declare(lua: &Lua, declared: Declared, body: Function) -> mlua::Result<()> {
         return refuse("a scenario cannot be declared inside another".into());
     };
     if declarations.bodies.len() >= MAX_SCENARIOS {
-        return Err(sandbox::fatal(lua, format!("the script declares more than {MAX_SCENARIOS} scenarios")));
+        return Err(fatal(lua, format!("the script declares more than {MAX_SCENARIOS} scenarios")));
     }
     if !declarations.names.insert(declared.name.clone()) {
         return refuse(format!("the script already has a scenario called `{}`", declared.name));

@@ -1,11 +1,11 @@
 //! `lab.simulate`.
 
 use super::arg::Arg;
+use super::budget::check_time;
 use super::context::Context;
 use super::object::define;
 use super::recipe::{Draft, Recipe};
 use super::run::ScriptRun;
-use super::sandbox::check_time;
 use super::timeline::Retime;
 use crate::error::Error;
 use crate::outcome::RunRecord;

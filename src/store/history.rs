@@ -132,8 +132,8 @@ fn figures(table: &Table) -> Result<Figures> {
 mod tests {
     use super::*;
     use crate::store::testing::scenario;
+    use crate::testing::{mutations, seeded};
     use crate::trajectory::example::example;
-    use crate::trajectory::mutation::{mutations, seeded};
     use proptest::prelude::*;
 
     fn night(title: &str, figure: f64) -> Report {
@@ -191,7 +191,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded())]
+        #![proptest_config(seeded(256))]
 
         #[test]
         fn a_mutated_file_never_stops_a_run(mutation in mutations()) {

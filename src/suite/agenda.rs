@@ -8,7 +8,7 @@ use super::yaml::Document;
 use crate::error::{Error, Result, nearest, unknown};
 use crate::files;
 use crate::report::Shard;
-use crate::script::{Lab, Script, Variant, source};
+use crate::script::{Lab, Script, Variant, source, supervised};
 use crate::store::repro::{self, Repro};
 use regex::Regex;
 use std::collections::{BTreeSet, HashMap};
@@ -191,7 +191,8 @@ impl Agenda {
     /// A module that declares no scenario gives no job.
     fn read_script(&mut self, lab: &Arc<Lab>, path: &Path, variant: &Variant) -> Vec<Job> {
         let read = Script::read(path).and_then(|script| {
-            let listed = script.scenarios(lab, variant);
+            let (copy, lab, given) = (script.clone(), lab.clone(), variant.clone());
+            let listed = supervised(&path.to_string_lossy(), variant.time_limit, move || copy.scenarios(&lab, &given))?;
             self.asked.extend(listed.asked);
             self.inputs.extend(listed.inputs);
             let sound = |it: crate::script::Declared| Job {

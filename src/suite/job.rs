@@ -2,19 +2,13 @@
 
 use crate::error::Error;
 use crate::outcome::Outcome;
-use crate::script::{Declared, Finished, Lab, Script, Variant, over_time};
+use crate::script::{Declared, Finished, Lab, Script, Variant, supervised};
 use crate::store::repro::Repro;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread;
-use std::time::{Duration, Instant};
-
-/// Room for Lua's 200 nested calls, each of which may pass through ours.
-const STACK_BYTES: usize = 32 << 20;
-/// How long after its time limit a scenario may take to stop by itself and name its line.
-const GRACE: Duration = Duration::from_secs(1);
+use std::time::Instant;
 
 /// A scenario with everything that it is to be run with.
 #[derive(Clone, Debug)]
@@ -112,7 +106,8 @@ impl Job {
         });
         let outcome = &mut finished.value;
         if let Some(key) = self.varied.iter().find(|key| outcome.error.is_none() && !finished.asked.contains(*key)) {
-            outcome.stop(&self.error(format!("the suite's matrix varies `{key}`, which this scenario does not use")));
+            let cause = format!("the suite's matrix varies `{key}`, which this scenario does not use");
+            outcome.stop(&Error::input(self.place(), cause));
         }
         if let Some(reason) = &self.known_failure {
             outcome.expect_failure(reason);
@@ -132,27 +127,14 @@ impl Job {
         format!("{:?}", (&self.name, text, params, &self.variant.faults, &self.known_failure))
     }
 
-    fn error(&self, cause: String) -> Error {
+    fn place(&self) -> String {
         let line = self.line().map(|line| format!(":{line}")).unwrap_or_default();
-        Error::input(format!("{}{line}", self.file.display()), cause)
+        format!("{}{line}", self.file.display())
     }
 
-    /// On a thread of its own, which is left behind if it is stuck where the sandbox cannot stop it.
     fn attempt(&self, lab: &Arc<Lab>) -> Result<Finished<Outcome>, Error> {
-        let (task, file) = (self.work.clone()?, self.file.clone());
-        let (lab, variant) = (lab.clone(), self.variant.clone());
-        let (sender, receiver) = mpsc::channel();
-        let work = move || drop(sender.send(catch_unwind(AssertUnwindSafe(|| task.run(&lab, &variant, &file)))));
-        let spawned = thread::Builder::new().name(self.name.replace('\0', "")).stack_size(STACK_BYTES).spawn(work);
-        spawned.map_err(|cause| Error::Machine(format!("no thread could be started: {cause}")))?;
-        let limit = self.variant.time_limit.unwrap_or(Duration::MAX);
-        match receiver.recv_timeout(limit.saturating_add(GRACE)) {
-            Ok(Ok(finished)) => Ok(finished),
-            Ok(Err(_)) => {
-                Err(self.error("springlab has a bug here: please report the panic above with this script".into()))
-            }
-            Err(_) => Err(self.error(over_time(limit))),
-        }
+        let (work, file, lab, variant) = (self.work.clone()?, self.file.clone(), lab.clone(), self.variant.clone());
+        supervised(&self.place(), variant.time_limit, move || work.run(&lab, &variant, &file))
     }
 }
 

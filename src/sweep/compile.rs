@@ -221,9 +221,7 @@ impl<'a> Builder<'a> {
     fn rigid_source(&mut self, row: usize) -> Source {
         let rigid = self.rigid;
         let quad = |frame: usize| {
-            let (sample, stepping) =
-                (rigid.sample(frame, row), rigid.stepping.as_ref().map(|stepping| stepping[frame]));
-            let stepped = frame > 0 && stepping.is_none_or(|stepping| stepping.reset.is_none() && !stepping.paused);
+            let (sample, stepped) = (rigid.sample(frame, row), rigid.is_stepped(frame));
             let radius =
                 rigid.colliders.as_ref().filter(|_| stepped).map_or(-1.0, |colliders| colliders.hit_radii[sample]);
             [rigid.rigid[sample].extend(radius).as_dvec4()]

@@ -1,9 +1,10 @@
 use super::*;
 use crate::check::{Clearance, Drift, Finite, Lag, NoFlutter, NoTunnelling, Settles, Stable, Status};
 use crate::num::Width;
-use crate::plan::arbitrary::{Dice, config};
+use crate::plan::arbitrary::Dice;
 use crate::plan::{Model, NodeId};
 use crate::run::tests::LOCKSTEP;
+use crate::testing::seeded;
 use proptest::prelude::*;
 
 fn no_motion(_: f64) -> Result<Plan> {
@@ -77,7 +78,7 @@ fn study(dice: &mut Dice) -> Study {
 }
 
 proptest! {
-    #![proptest_config(config(60))]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(60) })]
 
     #[test]
     fn folds_give_every_backend_one_row_and_it_is_the_ordinary_checks(seed: u64) {

@@ -6,8 +6,6 @@ mod digest;
 pub(crate) mod example;
 mod file;
 mod label;
-#[cfg(test)]
-pub(crate) mod mutation;
 mod pairing;
 mod rows;
 mod table;
@@ -115,6 +113,12 @@ impl Trajectory {
     /// The position of `frame` among the recorded ones.
     pub fn frame_index(&self, frame: u32) -> Option<usize> {
         self.frames.binary_search(&frame).ok()
+    }
+
+    /// Whether the springs were left to move on the `index`-th recorded frame: it is not frame 0, a reset or a pause.
+    pub(crate) fn is_stepped(&self, index: usize) -> bool {
+        let stepping = self.stepping.as_ref().map(|stepping| stepping[index]);
+        self.frames[index] != 0 && stepping.is_none_or(|stepping| stepping.reset.is_none() && !stepping.paused)
     }
 
     /// The row with exactly this label.

@@ -11,3 +11,5 @@ mod reports;
 mod solver;
 mod stored;
 mod support;
+#[path = "../../src/testing.rs"]
+mod testing;

@@ -4,7 +4,6 @@ use super::*;
 use crate::rig::Shape;
 use crate::trajectory::{ColliderPath, Colliders, Mark, Reset};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 /// Few values, so that points coincide; and now and then an extreme one.
 fn coordinate() -> impl Strategy<Value = f64> {
@@ -40,7 +39,7 @@ prop_compose! {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(crate::testing::seeded(256))]
 
     #[test]
     fn no_check_panics_or_passes_without_a_finite_figure(run in trajectory(), other in trajectory(), window in prop::option::of([0..6_u32, 5..20_u32])) {

@@ -5,7 +5,6 @@ use crate::check::geometry::{point_clearance, segment_clearance};
 use crate::rig::Shape;
 use crate::trajectory::{ColliderPath, Colliders};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 /// A still link, with a hit radius of 0.01, and a ball of radius 0.03 whose centre is `center` on each frame.
 fn with_ball(center: impl Fn(f64) -> [f64; 3]) -> Trajectory {
@@ -81,7 +80,7 @@ fn rest_in_contact_catches_a_buzz_a_spin_and_a_lost_contact() {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(crate::testing::seeded(256))]
 
     #[test]
     fn a_links_clearance_is_the_least_of_its_points(ends in any::<[[i8; 3]; 4]>(), kind in 0..5) {

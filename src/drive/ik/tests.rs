@@ -189,7 +189,7 @@ fn vector(range: std::ops::Range<f64>) -> impl Strategy<Value = DVec3> {
 }
 
 proptest! {
-    #![proptest_config(crate::drive::test_rig::seeded())]
+    #![proptest_config(crate::testing::seeded(256))]
 
     #[test]
     fn any_target_in_range_is_reached_under_any_torso(

@@ -229,7 +229,7 @@ fn a_header_whose_sizes_overflow_is_refused() {
 }
 
 proptest! {
-    #![proptest_config(crate::drive::test_rig::seeded())]
+    #![proptest_config(crate::testing::seeded(256))]
 
     #[test]
     fn a_damaged_audio_file_is_read_or_refused(

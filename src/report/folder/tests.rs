@@ -1,6 +1,7 @@
 use super::*;
 use crate::check::Status;
-use crate::report::testing::{outcome, report, seeded};
+use crate::report::testing::{outcome, report};
+use crate::testing::seeded;
 use proptest::prelude::*;
 use std::path::PathBuf;
 
@@ -101,7 +102,7 @@ fn a_report_cannot_name_a_file_outside_its_folder() {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn any_name_gives_a_path_within_the_folder(folder in "(\\.\\./|.){0,80}", name in "(\\.\\./|\\.gz|.){0,80}") {

@@ -181,7 +181,7 @@ fn limits_and_worst(canvas: &Canvas, plot: &Plot) -> Drawn {
 mod tests {
     use super::*;
     use crate::check::{Grid, Series};
-    use crate::report::testing::seeded;
+    use crate::testing::seeded;
     use proptest::prelude::*;
 
     fn curve(points: Vec<(f64, f64)>) -> Plot {
@@ -213,7 +213,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded())]
+        #![proptest_config(seeded(256))]
 
         #[test]
         fn any_values_can_be_drawn(

@@ -1,15 +1,15 @@
 //! `lab.plot`, `lab.measure` and `lab.table`: figures that a script shows or works with, and no check judges.
 
-use super::options::read_fields;
+use super::options::read_curve;
 use crate::check::Curve;
 use crate::outcome;
 use crate::script::arg::Arg;
+use crate::script::budget::{charge, check_time};
 use crate::script::context::Context;
 use crate::script::object::{define, method};
 use crate::script::run::ScriptRun;
-use crate::script::sandbox::{charge, check_time};
 use mlua::{Lua, LuaSerdeExt, Result, Table, Value};
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 
 pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
     define(lua, lab, "plot", |lua, (runs, table): (Value, Value)| {
@@ -18,19 +18,19 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
         let name = |run: &ScriptRun| run.label.clone().unwrap_or_else(|| format!("run {}", run.index + 1));
         let names: Vec<String> = runs.iter().map(name).collect();
         let named: Vec<_> = names.iter().zip(&runs).map(|(name, run)| (name.as_str(), &*run.trajectory)).collect();
-        let plot = curve(&arg.with(table))?.plot(&named).map_err(|error| error.within("plot"))?;
+        let plot = read_curve(&arg.with(table))?.plot(&named).map_err(|error| error.within("plot"))?;
         Context::of(lua).record_plot(lua, plot)
     })?;
     define(lua, lab, "measure", |lua, (run, table): (Value, Value)| {
         let arg = Arg::new(lua, "measure", run);
         let run: ScriptRun = arg.read()?;
         check_time(lua)?;
-        lua.to_value(&curve(&arg.with(table))?.summary(&run.trajectory).map_err(|error| error.within("measure"))?)
+        lua.to_value(&read_curve(&arg.with(table))?.summary(&run.trajectory).map_err(|error| error.within("measure"))?)
     })?;
     method(lua, "column", |lua, run: &ScriptRun, (quantity, bone, table): (Value, Value, Value)| {
         let arg = Arg::new(lua, "column", quantity);
         let y = serde_json::from_value(arg.read::<String>()?.into()).map_err(|cause| arg.error(cause))?;
-        let (bone, curve) = (run.bone(&arg.with(bone))?, Curve { y, ..curve(&arg.with(table))? });
+        let (bone, curve) = (run.bone(&arg.with(bone))?, Curve { y, ..read_curve(&arg.with(table))? });
         charge(lua, 10 * run.trajectory.frames.len() as u64)?;
         Ok(curve.column(&run.trajectory, bone).map_err(|error| error.within("column"))?)
     })?;
@@ -46,10 +46,6 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
         })?;
         Context::of(lua).record_table(lua, table)
     })
-}
-
-fn curve(table: &Arg) -> Result<Curve> {
-    Ok(read_fields(json!(Curve::default()), table, &[], |fields| serde_json::from_value(json!(fields)))?.0)
 }
 
 /// A number that is not finite becomes an empty cell.

@@ -6,12 +6,12 @@ mod options;
 pub(super) use options::read_spec;
 
 use super::arg::{Arg, Options};
+use super::budget::check_time;
 use super::context::Context;
 use super::json::to_lua;
 use super::object::{define, namespace};
 use super::recipe::{Draft, Notes};
 use super::run::ScriptRun;
-use super::sandbox::check_time;
 use super::simulate::{if_supported, simulate};
 use super::timeline::Retime;
 use super::values::NonNegative;

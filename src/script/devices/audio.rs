@@ -3,8 +3,8 @@
 use crate::drive::viseme::synthetic::{PITCHES_HZ, Tones};
 use crate::drive::viseme::{self, Audio, Classifier, Loudness, Smoothing, VISEMES};
 use crate::script::arg::{Arg, FromArg, Options};
+use crate::script::budget::charge;
 use crate::script::object::{Object, define, field, members};
-use crate::script::sandbox::charge;
 use crate::script::values::{NonNegative, Positive};
 use mlua::{Lua, Result, Table, UserData, UserDataMethods, Value};
 use std::path::PathBuf;

@@ -5,8 +5,8 @@
 use crate::drive::vmc::osc::{self, Argument, MAX_DATAGRAM_BYTES};
 use crate::drive::vmc::{Message, Placement};
 use crate::script::arg::{Arg, FromArg};
+use crate::script::budget::charge;
 use crate::script::object::define;
-use crate::script::sandbox::charge;
 use glam::{DQuat, DVec3};
 use mlua::{IntoLua, Lua, Result, Table, Value, Variadic};
 

@@ -5,12 +5,12 @@ mod options;
 mod search;
 
 use super::arg::{Arg, FromArg};
+use super::budget::check_time;
 use super::context::{Context, KEPT_WORK};
 use super::json::to_lua;
 use super::object::{Object, define, field, members, method};
 use super::recipe::{Draft, Notes};
 use super::run::ScriptRun;
-use super::sandbox::check_time;
 use super::simulate::simulate;
 use crate::check::{Status, Verdict};
 use crate::error::{At, Error};
@@ -192,14 +192,13 @@ impl Swept {
     }
 
     fn save(&self, lua: &Lua, name: &str) -> Result<()> {
-        let (scratch, table) = (tempfile::tempdir().at("save")?, self.results.table(&self.written.study));
-        let path = scratch.path().join("table");
+        let (table, mut bytes) = (self.results.table(&self.written.study), Vec::new());
         match crate::files::extension(Path::new(name)).as_str() {
-            "parquet" => table.write_parquet(&path)?,
-            "csv" => table.write_csv(&path)?,
+            "parquet" => table.parquet_into(&mut bytes).at(name)?,
+            "csv" => table.csv_into(&mut bytes).at(name)?,
             _ => return Err(Error::input(name, "a sweep is saved as `.parquet` or `.csv`").into()),
         }
-        Context::of(lua).attach(lua, name, std::fs::read(&path).at(name)?)
+        Context::of(lua).attach(lua, name, bytes)
     }
 
     /// Each check's verdict is that of its worst world, run in full, so that it has a plot, a player and a repro file.

@@ -1,8 +1,8 @@
 use super::*;
 use crate::report::Report;
 use crate::store::testing::scenario;
+use crate::testing::{mutations, seeded};
 use crate::trajectory::example::{LABELS, example};
-use crate::trajectory::mutation::{mutations, seeded};
 use proptest::prelude::*;
 use tempfile::TempDir;
 
@@ -144,7 +144,7 @@ fn two_scenarios_that_would_share_a_file_are_refused() {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn a_mutated_baseline_never_passes_a_changed_run(mutation in mutations(), inside in any::<bool>()) {

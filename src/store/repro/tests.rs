@@ -4,9 +4,9 @@ use crate::plan::{Action, ChainId, Clock, Event, NodeId, SceneCollider, Track};
 use crate::rig::Shape;
 use crate::run::{Backend, RunOptions, Runner};
 use crate::store::testing::{run_of, scenario};
+use crate::testing::{mutations, seeded};
 use crate::trajectory::Trajectory;
 use crate::trajectory::example::example;
-use crate::trajectory::mutation::{mutations, seeded};
 use proptest::prelude::*;
 
 fn torn() -> Trajectory {
@@ -83,7 +83,7 @@ fn strand() -> String {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn an_edit_with_a_fresh_checksum_is_refused_or_replayed(mutation in mutations()) {

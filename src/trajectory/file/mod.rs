@@ -11,13 +11,13 @@ mod tests;
 
 pub(crate) use inflate::Inflated;
 
-use super::table::{MAX_TABLE_BYTES, read_sheet};
+use super::table::{MAX_TABLE_BYTES, count_rows, read_sheet};
 use super::{Table, Trajectory};
 use crate::error::{At, Error, Result, unknown};
 use crate::files;
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::Path;
 use std::str::FromStr;
 
@@ -63,22 +63,27 @@ impl Trajectory {
     /// Writes a `.csv`, `.csv.gz` or `.parquet` file, whole or not at all. Only Parquet holds the other channels.
     pub fn write(&self, path: &Path) -> Result<()> {
         Self::can_write(path)?;
+        files::write_with(path, |out| self.write_into(path, out))
+    }
+
+    /// The contents of a file called `name`, which [`Trajectory::can_write`].
+    pub(crate) fn write_into(&self, name: &Path, out: impl Write) -> io::Result<()> {
         let table = columns::positions(self);
-        match format_of(path) {
+        match format_of(name) {
             ("parquet", _) => {
                 let mut table = columns::with_channels(table, self);
                 table.notes.insert(header::KEY.into(), header::written(self));
-                table.write_parquet(path)
+                table.parquet_into(out)
             }
             _ if self.rigid.len() != self.world.len() => {
-                Err(Error::input(path.display(), "the CSV needs rigid-follow positions, which this trajectory lacks"))
+                Err(io::Error::other("the CSV needs rigid-follow positions, which this trajectory lacks"))
             }
-            (_, false) => table.write_csv(path),
-            (_, true) => files::write_with(path, |out| {
+            (_, false) => table.csv_into(out),
+            (_, true) => {
                 let mut out = GzEncoder::new(out, Compression::fast());
                 table.csv_into(&mut out)?;
                 out.try_finish()
-            }),
+            }
         }
     }
 
@@ -92,8 +97,8 @@ impl Trajectory {
         Self::from_bytes(files::open(path, MAX_TABLE_BYTES)?, axes).map_err(|error| error.within(path.display()))
     }
 
-    fn from_bytes(bytes: impl Read, axes: Axes) -> Result<Self> {
-        let mut bytes = BufReader::with_capacity(1 << 16, Inflated::new(bytes, MAX_TABLE_BYTES).at("byte 0")?);
+    fn from_bytes(mut file: impl Read + Seek, axes: Axes) -> Result<Self> {
+        let mut bytes = inflated(&mut file)?;
         let start = bytes.fill_buf().at("byte 0")?;
         let mut trajectory = if start.starts_with(b"PAR1") {
             let mut whole = Vec::new();
@@ -109,7 +114,9 @@ impl Trajectory {
         } else if conformance::opens(start) {
             conformance::read(bytes)?
         } else {
-            let (table, lines) = read_sheet(bytes, &columns::positions(&Self::default()))?;
+            count_rows(bytes)?;
+            file.rewind().at("byte 0")?;
+            let (table, lines) = read_sheet(inflated(file)?, &columns::positions(&Self::default()))?;
             bare::from_table(table, |row| format!("line {}", lines[row]))?
         };
         if axes == Axes::Unity {
@@ -118,6 +125,10 @@ impl Trajectory {
         }
         Ok(trajectory)
     }
+}
+
+fn inflated(file: impl Read) -> Result<impl BufRead> {
+    Ok(BufReader::with_capacity(1 << 16, Inflated::new(file, MAX_TABLE_BYTES).at("byte 0")?))
 }
 
 /// The format that a name stands for, empty if none, and whether it ends in `.gz`.

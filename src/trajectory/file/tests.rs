@@ -19,7 +19,7 @@ const JSON: &str = r#"[
 ]"#;
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<Trajectory> {
-    Trajectory::from_bytes(bytes.as_ref(), Axes::Gltf)
+    Trajectory::from_bytes(io::Cursor::new(bytes), Axes::Gltf)
 }
 
 fn written(trajectory: &Trajectory, name: &str) -> Vec<u8> {
@@ -159,7 +159,7 @@ fn nan_is_read_and_cuts_no_link() -> Result<()> {
 
 #[test]
 fn unity_axes_mirror_x() -> Result<()> {
-    let trajectory = Trajectory::from_bytes(CSV.as_bytes(), Axes::Unity)?;
+    let trajectory = Trajectory::from_bytes(io::Cursor::new(CSV), Axes::Unity)?;
     assert_eq!([trajectory.world[1], trajectory.parent[1]], [Vec3::new(-0.5, 1.4, 0.0), Vec3::new(-0.5, 1.5, 0.0)]);
     Ok(())
 }

@@ -5,7 +5,7 @@ mod csv;
 mod parquet;
 mod sheet;
 
-pub(crate) use sheet::read_sheet;
+pub(crate) use sheet::{count_rows, read_sheet};
 
 use crate::error::{Error, Result};
 use crate::files::{self, MIB};

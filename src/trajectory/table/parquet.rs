@@ -42,11 +42,15 @@ impl Table {
 
     /// Writes a Parquet file, whole or not at all.
     pub fn write_parquet(&self, path: &Path) -> Result<()> {
-        files::write_with(path, |out| self.parquet_into(out).map_err(io::Error::other))
+        files::write_with(path, |out| self.parquet_into(out))
+    }
+
+    pub(crate) fn parquet_into(&self, out: impl Write) -> io::Result<()> {
+        self.pages_into(out).map_err(io::Error::other)
     }
 
     /// Writes plain pages. The dataframe writer insists on dictionaries, which are slow and merge -0 with 0.
-    fn parquet_into(&self, out: impl Write) -> pl::PolarsResult<()> {
+    fn pages_into(&self, out: impl Write) -> pl::PolarsResult<()> {
         let level = pl::CompatLevel::newest();
         let options = pages::WriteOptions {
             statistics: pages::StatisticsOptions::empty(),

@@ -5,7 +5,7 @@ use super::{Column, MAX_ROWS, Table, Texts};
 use crate::error::{At, Error, Result};
 use crate::files::{self, MIB};
 use csv::{ByteRecord, ReaderBuilder, Terminator};
-use std::io::Read;
+use std::io::{BufRead, Read};
 
 /// The longest row, together with the empty lines before it.
 const MAX_ROW_BYTES: u64 = 4 * MIB;
@@ -14,6 +14,28 @@ const MAX_EMPTY_ROWS: usize = 1 << 21;
 /// How far into a file the header is looked for.
 const HEAD_BYTES: u64 = 16 * 1024;
 const SEPARATORS: [u8; 4] = *b",;\t|";
+
+/// Refuses a file with too many rows, in a tenth of the time that it would take to read them.
+pub(crate) fn count_rows(mut bytes: impl BufRead) -> Result<()> {
+    let (mut line, mut rows) = (Vec::new(), 0);
+    for number in 1..=MAX_ROWS + MAX_EMPTY_ROWS {
+        line.clear();
+        let read = bytes.by_ref().take(MAX_ROW_BYTES).read_until(b'\n', &mut line).at(format_args!("line {number}"))?;
+        // Whatever else is wrong, reading says.
+        if read == 0 || read as u64 == MAX_ROW_BYTES {
+            break;
+        }
+        rows += usize::from(line.iter().any(u8::is_ascii_digit));
+        if rows > MAX_ROWS {
+            return Err(Error::input(format!("line {number}"), too_many_rows()));
+        }
+    }
+    Ok(())
+}
+
+fn too_many_rows() -> String {
+    format!("the limit is {MAX_ROWS} rows")
+}
 
 /// Reads the columns that `like` has, and gives each row's line with them.
 pub(crate) fn read_sheet(bytes: impl Read, like: &Table) -> Result<(Table, Vec<u32>)> {
@@ -149,7 +171,7 @@ impl Rows {
             };
         }
         if self.lines.len() == MAX_ROWS {
-            return Err(format!("the limit is {MAX_ROWS} rows"));
+            return Err(too_many_rows());
         }
         let spills = (self.width..record.len()).any(|cell| !record[cell].trim_ascii().is_empty());
         if spills || self.cells.iter().any(|&cell| cell >= record.len()) {

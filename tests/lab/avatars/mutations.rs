@@ -2,7 +2,6 @@
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 use springlab::drive::clip;
 use springlab::plan::{Actor, ClipPlay, Poser};
@@ -102,7 +101,7 @@ fn assert_plays(clip: clip::Clip) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::testing::seeded(256))]
 
     #[test]
     fn patched_json_loads_or_is_refused(which in 0..3_usize, edits in prop::collection::vec((any::<Index>(), odd_value()), 1..4)) {
@@ -123,6 +122,12 @@ proptest! {
             bytes[index.index(if in_header { 20 } else { GLB.len() })] = byte;
         }
         Gltf::from_bytes(bytes, "damaged").iter().for_each(load_and_use);
+    }
+
+    #[test]
+    fn a_bvh_with_damaged_bytes_loads_or_is_refused(mutation in crate::testing::mutations()) {
+        let sandbox = crate::support::Sandbox::new();
+        clip::load(&sandbox.write("take.bvh", mutation.applied(BVH.into()))).into_iter().for_each(assert_plays);
     }
 
     #[test]

@@ -2,7 +2,6 @@
 
 use super::*;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 fn project(suite: &str) -> Sandbox {
     let sandbox = Sandbox::new();
@@ -127,7 +126,7 @@ fn a_suite_that_expands_without_bound_is_refused() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::testing::seeded(256))]
 
     #[test]
     fn a_mutated_suite_is_read_or_refused_by_name(edits in prop::collection::vec((0..MATRIX.len(), "[ -.0-~\n\t]{0,2}"), 1..4)) {

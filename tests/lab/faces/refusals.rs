@@ -4,7 +4,6 @@ use super::heads::{document, egg, face, glb, transfer};
 use crate::support::{Sandbox, shared};
 use glam::DVec3;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 use springlab::check::{Allowance, Defect, Exam};
 use springlab::mesh::Mesh;
@@ -66,13 +65,8 @@ fn pointers(value: &Value, at: String, all: &mut Vec<String>) {
     all.push(at);
 }
 
-fn config(cases: u32) -> ProptestConfig {
-    let cases = std::env::var("PROPTEST_CASES").map_or(cases, |count| count.parse().unwrap());
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..ProptestConfig::default() }
-}
-
 proptest! {
-    #![proptest_config(config(300))]
+    #![proptest_config(crate::testing::seeded(300))]
 
     #[test]
     fn a_mutated_document_is_read_judged_and_written_or_refused(changes in prop::collection::vec((any::<prop::sample::Index>(), 0..9_usize), 1..4)) {
@@ -93,7 +87,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(config(40))]
+    #![proptest_config(crate::testing::seeded(40))]
 
     #[test]
     fn any_heap_of_triangles_gets_finite_shapes_from_itself_or_is_refused(

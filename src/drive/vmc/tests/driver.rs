@@ -218,7 +218,7 @@ fn an_encoded_pose_arrives_whole_on_any_rig_and_an_ended_expression_returns_to_z
 }
 
 proptest! {
-    #![proptest_config(crate::drive::test_rig::seeded())]
+    #![proptest_config(crate::testing::seeded(256))]
 
     #[test]
     fn whatever_a_datagram_is_turned_into_the_pose_stays_finite_and_the_counts_add_up(

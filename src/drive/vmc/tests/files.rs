@@ -168,7 +168,7 @@ fn a_capture_that_is_cut_short_keeps_its_whole_packets() {
 }
 
 proptest! {
-    #![proptest_config(crate::drive::test_rig::seeded())]
+    #![proptest_config(crate::testing::seeded(256))]
 
     #[test]
     fn a_damaged_file_is_read_in_order_or_refused(
