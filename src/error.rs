@@ -58,7 +58,7 @@ impl Display for Error {
 impl std::error::Error for Error {}
 
 /// Turns a library's error into an [`Error::Input`].
-pub trait At<T> {
+pub(crate) trait At<T> {
     /// Blames `place`, with the library's message as the cause.
     fn at(self, place: impl Display) -> Result<T>;
 }
@@ -92,14 +92,14 @@ impl Display for Warning {
 }
 
 /// The known name that a mistyped one most resembles.
-pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&typed, &name.to_lowercase());
     known.into_iter().min_by(|a, b| likeness(b).total_cmp(&likeness(a)))
 }
 
 /// The cause to give for an unknown name: ``unknown key `fsp`; the nearest is `fps` ``.
-pub fn unknown<'a>(what: &str, typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+pub(crate) fn unknown<'a>(what: &str, typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     match nearest(typed, known) {
         Some(name) => format!("unknown {what} `{typed}`; the nearest is `{name}`"),
         None => format!("unknown {what} `{typed}`"),

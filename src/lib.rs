@@ -29,41 +29,43 @@ pub mod vrm;
 #[doc(inline)]
 pub use drive::clip;
 
-// Reached by the binary and the integration tests, and no part of the library's promise.
+/// What the binary and the integration tests reach. It is no part of the library's promise.
 #[doc(hidden)]
-pub mod battery;
-#[doc(hidden)]
-pub mod cli;
-#[doc(hidden)]
-pub mod devices;
-#[doc(hidden)]
-pub mod drive;
-#[doc(hidden)]
-pub mod engine;
-#[doc(hidden)]
-pub mod imported;
-#[doc(hidden)]
-pub mod mesh;
-#[doc(hidden)]
-pub mod num;
-#[doc(hidden)]
-pub mod report;
-#[doc(hidden)]
-pub mod script;
-#[doc(hidden)]
-pub mod suite;
-#[doc(hidden)]
-pub mod transfer;
+pub mod internals {
+    pub use crate::check::face::{Allowance, Defect, Exam};
+    pub use crate::cli::main;
+    pub use crate::devices::{Devices, Hands, Labelled};
+    pub use crate::drive::ik::{Goal, Side};
+    pub use crate::drive::viseme::{Analyser, Audio, Classifier, Model, VISEMES, synthetic::Tones};
+    pub use crate::drive::vmc::{Message, Placement, osc};
+    pub use crate::mesh::{Face, Gauge, Measures, Mesh, Morph, TEAR_M};
+    pub use crate::suite::{Agenda, Selection, in_parallel};
+    pub use crate::transfer::{FaceFile, Options, Rule, correspond, transfer};
+    pub use crate::{battery::lint, engine::installed, imported::place_colliders};
+    pub use crate::{num::random::unit, report::Report, script::Lab};
+}
 
 mod audit;
 mod bake;
+mod battery;
+mod cli;
+mod devices;
 mod diff;
+mod drive;
+mod engine;
 mod files;
+mod imported;
+mod mesh;
+mod num;
 mod outcome;
 mod panics;
+mod report;
+mod script;
 mod shrink;
 mod solver;
 mod store;
+mod suite;
 mod sweep;
 #[cfg(test)]
 mod testing;
+mod transfer;

@@ -10,5 +10,5 @@ fn main() -> std::process::ExitCode {
         // SAFETY: no other thread has been started yet.
         unsafe { env::set_var("NODEVICE_SELECT", "1") };
     }
-    springlab::cli::main()
+    springlab::internals::main()
 }

@@ -17,7 +17,7 @@ pub use columns::Column;
 pub use inputs::shape_quads;
 pub use links::kind_and_side;
 pub use recorder::Recorder;
-pub use validate::validate;
+pub use validate::{check_size, validate};
 
 use crate::error::{Result, Warning};
 use crate::plan::{Model, NodeId, Plan};

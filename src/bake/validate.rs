@@ -36,7 +36,7 @@ pub fn validate(plan: &Plan) -> Result<()> {
     clock(&plan.clock)?;
     colliders(plan)?;
     events(plan)?;
-    size(plan)
+    check_size(plan)
 }
 
 fn rig(rig: &Rig) -> Result<()> {
@@ -130,7 +130,8 @@ fn events(plan: &Plan) -> Result<()> {
     Ok(())
 }
 
-fn size(plan: &Plan) -> Result<()> {
+/// Refuses a plan that is too large. It needs none of its motion.
+pub fn check_size(plan: &Plan) -> Result<()> {
     let total = |count: &dyn Fn(&Rig) -> usize| plan.actors.iter().map(|actor| count(&actor.rig)).sum::<usize>();
     let joints = total(&Rig::joint_count);
     require(joints <= MAX_JOINTS, "joints", format_args!("the run has {joints}; the limit is {MAX_JOINTS}"))?;

@@ -39,12 +39,6 @@ macro_rules! options {
                 let (bones, chains) = (self.bones.clone(), self.chains.clone());
                 $crate::check::Selection { bones, chains, frames: self.frames, seconds: self.seconds }
             }
-
-            /// Makes it look at other bones and frames.
-            pub fn select(&mut self, selection: $crate::check::Selection) {
-                (self.bones, self.chains) = (selection.bones, selection.chains);
-                (self.frames, self.seconds) = (selection.frames, selection.seconds);
-            }
         }
     };
 }
@@ -94,8 +88,10 @@ macro_rules! specs {
             }
 
             /// Makes it look at other bones and frames.
-            pub fn select(&mut self, selection: Selection) {
-                match self { $(Self::$variant(options) => options.select(selection),)* }
+            pub fn select(&mut self, Selection { bones, chains, frames, seconds }: Selection) {
+                match self {
+                    $(Self::$variant(it) => (it.bones, it.chains, it.frames, it.seconds) = (bones, chains, frames, seconds),)*
+                }
             }
 
             /// The key under which a script gives the run to compare with, if the check needs one.

@@ -12,6 +12,7 @@ use crate::script::Lab;
 use crate::vrm::{self, LoadOptions};
 use crate::{battery, mannequin};
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Instant;
 
 const EXAMPLES: &str = "\
@@ -50,7 +51,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         return check_trajectory::run(&args.file, &args.trajectory, &args.faults, &args.out.out);
     }
     let clock = Instant::now();
-    let gltf = mannequin::document(&args.file, Path::new(""))?;
+    let gltf = Arc::new(mannequin::document(&args.file, Path::new(""))?);
     let lab = args.backend.lab(&args.out.out)?;
     let springless = vrm::from_gltf(&gltf, &LoadOptions::default()).is_ok_and(|rig| rig.chains.is_empty());
     let face = check_face::check(&gltf, &args.face, springless)?;
@@ -61,7 +62,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     report.publish(&args.out.out).map(Outcome)
 }
 
-fn springs(args: &Args, gltf: &vrm::Gltf, lab: &Lab) -> Result<outcome::Outcome> {
+fn springs(args: &Args, gltf: &Arc<vrm::Gltf>, lab: &Lab) -> Result<outcome::Outcome> {
     let (clock, faults) = (Instant::now(), args.faults.faults());
     let rig = mannequin::with_source(
         gltf,

@@ -9,6 +9,7 @@ use crate::error::{Error, Result, unknown};
 use crate::rig::{Rig, Source, Version};
 use crate::vrm::{self, Gltf, LoadOptions};
 use std::path::Path;
+use std::sync::Arc;
 
 pub use body::rig;
 pub use drives::{jump, sway};
@@ -27,11 +28,11 @@ fn is_builtin(name: &str) -> bool {
 
 /// The avatar called `name`: `builtin:mannequin`, or a path from the folder `base`.
 pub fn avatar(name: &str, base: &Path, options: &LoadOptions) -> Result<Rig> {
-    if name == AVATAR { Ok(rig()) } else { with_source(&document(name, base)?, options) }
+    if name == AVATAR { Ok(rig()) } else { with_source(&document(name, base)?.into(), options) }
 }
 
 /// The avatar in a document, which it keeps so that another engine can be given that very file.
-pub(crate) fn with_source(gltf: &Gltf, options: &LoadOptions) -> Result<Rig> {
+pub(crate) fn with_source(gltf: &Arc<Gltf>, options: &LoadOptions) -> Result<Rig> {
     Ok(Rig { source: Source::new(gltf.clone()), ..vrm::from_gltf(gltf, options)? })
 }
 

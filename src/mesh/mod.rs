@@ -8,7 +8,7 @@ mod topology;
 pub use metrics::{Gauge, Measures, Site, TEAR_M};
 pub use seams::Joined;
 pub use search::{Hit, Points, Seed, Surface};
-pub use topology::{Islands, lowest_linked, sides, undirected};
+pub use topology::{lowest_linked, sides, undirected};
 
 use glam::{DAffine3, DVec3, DVec4, Vec3};
 

@@ -134,9 +134,10 @@ pub trait LaneWork {
 pub enum Width {
     /// One lane.
     Scalar,
-    /// Eight lanes, in the instructions that the build may assume.
+    /// What [`Width::Widest`] is without AVX2.
+    #[cfg(test)]
     Portable,
-    /// AVX2 if this processor has it, else [`Width::Portable`].
+    /// Eight lanes: AVX2 if this processor has it, else the instructions that the build may assume.
     Widest,
 }
 

@@ -22,7 +22,7 @@ pub use animation::{Animation, Medium, attach_animation};
 pub use audit::{AuditMatrix, AuditRow, Catch};
 pub use changes::{Change, Changes};
 pub use condense::condense;
-pub use model::{FORMAT, Report, Shard};
+pub use model::{Report, Shard};
 pub use plot::draw_svg;
 pub use progress::Progress;
 pub use wording::{plain, shell_line};

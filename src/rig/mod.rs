@@ -61,8 +61,8 @@ pub struct Rig {
 pub struct Source(Option<Arc<dyn Any + Send + Sync>>);
 
 impl Source {
-    pub(crate) fn new(document: impl Any + Send + Sync) -> Self {
-        Self(Some(Arc::new(document)))
+    pub(crate) fn new(document: Arc<dyn Any + Send + Sync>) -> Self {
+        Self(Some(document))
     }
 
     pub(crate) fn get<T: Any>(&self) -> Option<&T> {

@@ -6,9 +6,9 @@ use super::names::find_node;
 use super::recipe::Notes;
 use super::timeline::Timeline;
 use super::values::Scale;
-use crate::mannequin;
 use crate::plan::{Actor, ClipPlay, NodeMotion, Plan, Poser, Track, Velocity};
 use crate::rig::{HumanBone, Transform};
+use crate::{bake, mannequin};
 use glam::{DQuat, DVec3};
 use mlua::{Result, Value};
 use std::path::{Path, PathBuf};
@@ -18,6 +18,8 @@ pub(super) fn read_actor(keys: &Options, timeline: &Timeline, plan: &Plan, notes
     let avatar: Avatar =
         keys.arg_or_param("avatar")?.read::<Option<_>>()?.map_or_else(|| keys.require("avatar"), Ok)?;
     let mut actor = Actor::new(avatar.rig(&plan.faults, plan.settings.default_drag)?);
+    // Before the motion is sampled, which takes seconds for a million frames.
+    bake::check_size(&Plan::new(actor.clone(), timeline.clock.clone()))?;
     actor.keep_facing = keys.or("keep_facing", false)?;
     if let Some(play) = keys.arg_or_param("clip")?.read()? {
         play_clip(&mut actor, play, timeline)?;

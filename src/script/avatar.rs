@@ -30,7 +30,7 @@ type Edit = dyn Fn(Rig) -> Result<Rig>;
 
 enum Origin {
     Built(Arc<Rig>),
-    Document { gltf: Gltf, strict: bool, faults: Faults },
+    Document { gltf: Arc<Gltf>, strict: bool, faults: Faults },
     Edited(Avatar, Box<Edit>),
 }
 
@@ -79,7 +79,7 @@ impl Avatar {
     /// The document that it was read from, or else one written from its rig.
     pub fn document(&self, lua: &Lua, version: Option<Version>) -> Result<Gltf> {
         match (&self.0.origin, version) {
-            (Origin::Document { gltf, .. }, None) => Ok(gltf.clone()),
+            (Origin::Document { gltf, .. }, None) => Ok(Gltf::clone(gltf)),
             _ => {
                 let rig = self.as_loaded(lua)?;
                 Ok(vrm::export(&rig, version.unwrap_or(rig.version))?)
@@ -112,9 +112,18 @@ impl FromArg for Avatar {
                 .object()
                 .ok_or_else(|| arg.expected("a path, \"builtin:mannequin\", a `lab.rig` or a `lab.avatar`"));
         }
-        let gltf = mannequin::document(&arg.read::<PathBuf>()?.to_string_lossy(), Path::new(""))?;
-        Self::new(&arg.lua(), Origin::Document { gltf, strict: false, faults: Faults::default() })
+        Self::new(&arg.lua(), Origin::Document { gltf: opened(arg)?, strict: false, faults: Faults::default() })
     }
+}
+
+/// The document at a path. Every run keeps its avatar's, textures and all, so a scenario reads each file once.
+fn opened(path: &Arg) -> Result<Arc<Gltf>> {
+    let (context, path) = (path.context(), path.read::<PathBuf>()?);
+    let mut documents = context.documents.borrow_mut();
+    if !documents.contains_key(&path) {
+        documents.insert(path.clone(), mannequin::document(&path.to_string_lossy(), Path::new(""))?.into());
+    }
+    Ok(documents[&path].clone())
 }
 
 impl FromArg for Version {
@@ -153,18 +162,16 @@ fn load(keys: &Options) -> Result<Avatar> {
     keys.refuse_unknown_keys()?;
     let mut gltf = match (from.given(), document.given()) {
         // A file is not loaded before it is patched, as the patch may be what mends it.
-        (Some(path), None) if path.value.is_string() && version.is_none() => {
-            mannequin::document(&path.read::<PathBuf>()?.to_string_lossy(), Path::new(""))?
-        }
-        (Some(from), None) => from.read::<Avatar>()?.document(&lua, version)?,
+        (Some(path), None) if path.value.is_string() && version.is_none() => opened(path)?,
+        (Some(from), None) => from.read::<Avatar>()?.document(&lua, version)?.into(),
         (None, Some(_)) if version.is_some() => return Err(keys.error("`version` converts an avatar given as `from`")),
-        (None, Some(document)) => Gltf::from_json(read_document(document)?, "document"),
+        (None, Some(document)) => Gltf::from_json(read_document(document)?, "document").into(),
         _ => return Err(keys.error("give either `from` or `document`")),
     };
     if patch.given().is_some() {
         let json = patch.with(to_lua(&lua, &gltf.json)?);
         let returned = patch.call("document", &json.value)?;
-        gltf.json = returned.given().unwrap_or(&json).read()?;
+        Arc::make_mut(&mut gltf).json = returned.given().unwrap_or(&json).read()?;
     }
     Avatar::new(&lua, Origin::Document { gltf, strict, faults })
 }

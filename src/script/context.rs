@@ -11,6 +11,7 @@ use crate::outcome::{Attachment, Check, Outcome, RunRecord};
 use crate::plan::Plan;
 use crate::report::Shard;
 use crate::run::{Run, Runner};
+use crate::vrm::Gltf;
 use mlua::{Lua, Result};
 use std::cell::{Cell, RefCell, RefMut};
 use std::collections::{BTreeMap, BTreeSet};
@@ -84,6 +85,8 @@ pub(super) struct Context {
     pub sources: RefCell<Vec<String>>,
     /// Every file that was read, for `--watch`.
     pub inputs: RefCell<BTreeSet<PathBuf>>,
+    /// The avatars' files that have been read.
+    pub documents: RefCell<BTreeMap<PathBuf, Arc<Gltf>>>,
     /// The parameters that were asked for, set or not.
     pub asked: RefCell<BTreeSet<String>>,
     /// Whether the file's top level has ended and the scenario's body begun.
@@ -105,6 +108,7 @@ impl Context {
             script: script.to_owned(),
             sources: RefCell::default(),
             inputs: RefCell::default(),
+            documents: RefCell::default(),
             asked: RefCell::default(),
             in_body: Cell::new(false),
             deferred: Cell::new(false),

@@ -15,9 +15,9 @@ pub use digest::Digest;
 pub use file::Axes;
 pub(crate) use file::Inflated;
 pub(crate) use label::Label;
-pub use pairing::pair_rows;
+pub(crate) use pairing::pair_rows;
 pub(crate) use table::read_sheet;
-pub use table::{Column, Table, Texts};
+pub(crate) use table::{Column, Table, Texts};
 
 use glam::{DAffine3, Quat, Vec3};
 use serde::{Deserialize, Serialize};

@@ -14,13 +14,14 @@ mod t_pose;
 #[cfg(test)]
 mod tests;
 
-pub use self::gltf::{Entry, Gltf, MAX_GLTF_BYTES};
+pub use self::gltf::Gltf;
+pub(crate) use self::gltf::{Entry, MAX_GLTF_BYTES};
 pub use export::{convert, export};
 pub(crate) use export::{expressions_json, humanoid_json, write_nodes};
-pub use humanoid::EXPRESSION_PRESETS;
+pub(crate) use humanoid::EXPRESSION_PRESETS;
 pub use lint::lint;
 pub(crate) use lint::{Oddity, oddities};
-pub use retouch::with_settings;
+pub(crate) use retouch::with_settings;
 pub(crate) use t_pose::{above, add_bones, t_pose};
 
 use crate::error::Result;
@@ -30,7 +31,7 @@ use loader::Loader;
 use std::path::Path;
 
 /// The extension that makes a glTF file a clip.
-pub const ANIMATION: &str = "VRMC_vrm_animation";
+pub(crate) const ANIMATION: &str = "VRMC_vrm_animation";
 const VRM0: &str = "VRM";
 const VRM1: &str = "VRMC_vrm";
 const SPRINGS: &str = "VRMC_springBone";

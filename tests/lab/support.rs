@@ -1,8 +1,9 @@
 //! Running the binary, and finding what tests need from outside the repository.
 
 use std::ffi::OsStr;
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, ChildStdout, Command, Stdio};
 
 /// A path in the repository.
 pub fn repo(path: &str) -> PathBuf {
@@ -25,6 +26,15 @@ pub fn shared(path: &str) -> Option<PathBuf> {
     let found = Some(repo("../shared").join(path)).filter(|path| path.exists());
     if found.is_none() {
         cannot_run(&format!("../shared/{path}"));
+    }
+    found
+}
+
+/// Whether there is an adapter, said aloud if not.
+pub fn has_gpu() -> bool {
+    let found = Sandbox::new().run(["doctor", "--require-gpu"]).code == 0;
+    if !found {
+        cannot_run("a GPU adapter");
     }
     found
 }
@@ -109,5 +119,49 @@ impl Ended {
     pub fn says(self, words: &str) -> Self {
         assert!(self.text.contains(words), "no `{words}` in:\n{}", self.text);
         self
+    }
+}
+
+/// A program that has printed its first line. It is killed if the test ends before it does.
+pub struct Started {
+    pub child: Child,
+    out: BufReader<ChildStdout>,
+    pub first_line: String,
+}
+
+impl Started {
+    pub fn new(command: &mut Command) -> Self {
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+        let (mut out, mut first_line) = (BufReader::new(child.stdout.take().unwrap()), String::new());
+        out.read_line(&mut first_line).unwrap();
+        Self { child, out, first_line: first_line.trim().into() }
+    }
+
+    /// What it prints up to a line that begins with `words`.
+    pub fn until(&mut self, words: &str) -> String {
+        let mut text = String::new();
+        while self.out.read_line(&mut text).unwrap() > 0 && !text.lines().last().unwrap().starts_with(words) {}
+        text
+    }
+
+    pub fn finish(&mut self) -> Ended {
+        let mut text = String::new();
+        self.out.read_to_string(&mut text).unwrap();
+        Ended { code: self.child.wait().unwrap().code().unwrap(), text }
+    }
+
+    /// Ends it as Ctrl-C would.
+    #[cfg(unix)]
+    pub fn interrupt(&mut self) -> Ended {
+        rustix::process::kill_process(rustix::process::Pid::from_child(&self.child), rustix::process::Signal::INT)
+            .unwrap();
+        self.finish()
+    }
+}
+
+impl Drop for Started {
+    fn drop(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
     }
 }

@@ -9,6 +9,7 @@ use symphonia::core::codecs::audio::well_known::CODEC_ID_VORBIS;
 use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error as Failure;
 use symphonia::core::formats::probe::Hint;
+use symphonia::core::formats::well_known::FORMAT_ID_WAVE;
 use symphonia::core::formats::{FormatReader, TrackType};
 use symphonia::core::io::{MediaSource, MediaSourceStream};
 
@@ -96,6 +97,7 @@ impl Audio {
     }
 
     fn decode_unguarded(source: Box<dyn MediaSource>) -> Result<Self> {
+        let bytes = source.byte_len().unwrap_or(0);
         let source = MediaSourceStream::new(source, Default::default());
         let probed =
             symphonia::default::get_probe().probe(&Hint::new(), source, Default::default(), Default::default());
@@ -105,12 +107,17 @@ impl Audio {
         let codec = track.codec_params.as_ref().and_then(|codec| codec.audio());
         let codec = codec.ok_or_else(|| unreadable(&"the codec is unknown"))?;
         let mut audio = Self::new(codec.sample_rate.unwrap_or_default(), Vec::new())?;
+        let channels = codec.channels.as_ref().map_or(1, |channels| channels.count());
         // symphonia undoes channel coupling in the wrong order, which shows where couplings are chained, as in 5.1.
-        if codec.codec == CODEC_ID_VORBIS && codec.channels.as_ref().is_some_and(|channels| channels.count() == 6) {
+        if codec.codec == CODEC_ID_VORBIS && channels == 6 {
             audio.warnings.push(Warning::new("header", "5.1 Vorbis is not decoded exactly; convert it to WAV or FLAC"));
         }
+        let frame_bits = u64::from(codec.bits_per_sample.unwrap_or(64)) * channels as u64;
         let decoder = symphonia::default::get_codecs().make_audio_decoder(codec, &AudioDecoderOptions::default());
         let (mut decoder, id, promised) = (decoder.map_err(|cause| unreadable(&cause))?, track.id, track.num_frames);
+        // A WAV file that was streamed promises all that its header can say.
+        let held = if format.format_info().format == FORMAT_ID_WAVE { bytes * 8 / frame_bits.max(1) } else { u64::MAX };
+        audio.check_room(promised.unwrap_or(0).min(held) as usize)?;
         audio.read_packets(format.as_mut(), decoder.as_mut(), id)?;
         if audio.samples.is_empty() {
             return Err(Error::input("0 s", "the file holds no samples"));

@@ -222,6 +222,17 @@ fn channels_are_averaged_and_a_cut_file_is_read_with_a_warning() {
 }
 
 #[test]
+fn a_header_that_promises_too_much_is_refused_unless_it_is_a_streamed_wavs() {
+    let mut streamed = wav(16_000, 1, &[9_000; 4_000]);
+    [4, 40].into_iter().for_each(|size| streamed[size..size + 4].copy_from_slice(&[0xff; 4]));
+    assert!(Audio::decode(Cursor::new(streamed)).unwrap().samples.len() > 2_000);
+    let mut flac = include_bytes!("../../../tests/lab/devices/data/aa.flac").to_vec();
+    // The highest byte of the count of samples.
+    flac[22] = 0x7f;
+    assert!(Audio::decode(Cursor::new(flac)).unwrap_err().to_string().contains("the limit is 172800000 samples"));
+}
+
+#[test]
 fn a_header_whose_sizes_overflow_is_refused() {
     let mut file = wav(16_000, 2, &[9_000; 64]);
     file[23] = 185;

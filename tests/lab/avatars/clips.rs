@@ -1,6 +1,6 @@
 use crate::support::{Sandbox, shared};
 use glam::{DAffine3, DVec3};
-use springlab::drive::clip::{self, Clip};
+use springlab::clip::{self, Clip};
 use springlab::mannequin;
 use springlab::plan::{Actor, ClipPlay, Poser};
 use springlab::rig::HumanBone::{self, *};

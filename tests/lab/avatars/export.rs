@@ -1,6 +1,6 @@
 use super::{corpus_rig, run};
 use crate::support::Sandbox;
-use springlab::drive::clip;
+use springlab::clip;
 use springlab::mannequin;
 use springlab::plan::{Actor, ClipPlay, Clock, Plan};
 use springlab::rig::{Rig, Version};

@@ -3,11 +3,11 @@
 use proptest::prelude::*;
 use proptest::sample::Index;
 use serde_json::{Value, json};
-use springlab::drive::clip;
+use springlab::clip;
+use springlab::mannequin;
 use springlab::plan::{Actor, ClipPlay, Poser};
 use springlab::rig::{Rig, Shape, Version};
 use springlab::vrm::{self, Gltf, LoadOptions};
-use springlab::{battery, mannequin};
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -82,7 +82,7 @@ fn load_and_use(gltf: &Gltf) {
         for pair in rig.chains.iter().flat_map(|chain| chain.joints.windows(2)) {
             assert!(rig.ancestors(pair[1].node).any(|above| above == pair[0].node));
         }
-        battery::lint(&rig).unwrap();
+        springlab::internals::lint(&rig).unwrap();
         assert_eq!(
             vrm::convert(&rig, Version::Bare, &LoadOptions::default())
                 .map_or(rig.joint_count(), |twin| twin.joint_count()),

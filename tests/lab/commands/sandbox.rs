@@ -27,6 +27,23 @@ fn an_endless_loop_names_its_line_whatever_catches_it() {
 }
 
 #[test]
+fn a_pattern_that_backtracks_for_ever_is_given_up_wherever_it_stands() {
+    let (sandbox, stuck) = (Sandbox::new(), "local _ = ('a'):rep(300):find(('.-'):rep(9) .. 'b')");
+    let in_motion = format!("lab.simulate {{ avatar = strand, frames = 1, root = function() {stuck} end }}");
+    for text in [script(stuck), scenario(stuck), scenario(&in_motion)] {
+        sandbox.write("s.lua", text);
+        run(&sandbox, &["s.lua"]).exits(2).says("s.lua").says("does a pattern backtrack?");
+    }
+}
+
+#[test]
+fn a_long_run_earns_the_instructions_to_go_through_it() {
+    let count = "local sum = 0; for i = 1, 60e6 do sum = sum + 1 end; holds('counted', sum == 60e6)";
+    run_body(count).exits(2).says("is this an endless loop?");
+    run_body(&format!("lab.simulate {{ avatar = strand, frames = 100000 }}; {count}")).exits(0);
+}
+
+#[test]
 fn memory_and_recursion_are_limited() {
     run_body("pcall(string.rep, 'x', 1 << 30); holds('went on', true)").exits(2).says("s.lua:1: ").says("256 MiB");
     run_body("local function deep() return 1 + deep() end; deep()").exits(2).says("s.lua:2: ");

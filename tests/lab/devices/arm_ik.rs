@@ -2,9 +2,7 @@
 
 use crate::support::shared;
 use glam::DVec3;
-use springlab::devices::{Devices, Hands};
-use springlab::drive::ik::{Goal, Side};
-use springlab::num::random::unit;
+use springlab::internals::{Devices, Goal, Hands, Side, unit};
 use springlab::plan::{Actor, ClipPlay, Clock, Plan, Poser, Track};
 use springlab::rig::Transform;
 use springlab::{mannequin, vrm};

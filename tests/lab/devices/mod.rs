@@ -2,5 +2,5 @@
 
 mod arm_ik;
 mod scripts;
-mod visemes;
+pub mod visemes;
 mod vmc;

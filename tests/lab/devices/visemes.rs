@@ -2,9 +2,7 @@
 
 use crate::support::{Sandbox, repo, shared};
 use realfft::RealFftPlanner;
-use springlab::devices::Labelled;
-use springlab::drive::viseme::synthetic::Tones;
-use springlab::drive::viseme::{Analyser, Audio, Classifier, Model, VISEMES};
+use springlab::internals::{Analyser, Audio, Classifier, Labelled, Model, Tones, VISEMES};
 use std::path::Path;
 
 /// A mono WAV file of 32-bit floats.
@@ -16,7 +14,7 @@ fn wav(rate: u32, samples: &[f32]) -> Vec<u8> {
         .concat()
 }
 
-fn vowel(viseme: usize, pitch: f64) -> Vec<u8> {
+pub fn vowel(viseme: usize, pitch: f64) -> Vec<u8> {
     wav(16_000, &Tones::vowel(viseme, pitch, 0.2).samples(16_000).take(8_000).collect::<Vec<_>>())
 }
 

@@ -1,57 +1,19 @@
 //! `vmc record` and `vmc play` on loopback, against python-osc and under load.
 
-use crate::support::{Ended, Sandbox, cannot_run, repo, shared};
+use crate::support::{Ended, Sandbox, Started, cannot_run, repo, shared};
 use glam::DVec3;
 use serde_json::{Value, json};
-use springlab::drive::vmc::{Message, Placement, osc};
+use springlab::internals::{Message, Placement, osc};
 use springlab::trajectory::{Axes, Trajectory};
-use std::io::{BufRead, BufReader, Read};
 use std::net::{SocketAddr, UdpSocket};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
-/// A program that has printed its first line. It is killed if the test ends before it does.
-struct Started {
-    child: Child,
-    out: BufReader<ChildStdout>,
-    first_line: String,
-}
-
-impl Started {
-    fn new(command: &mut Command) -> Self {
-        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
-        let (mut out, mut first_line) = (BufReader::new(child.stdout.take().unwrap()), String::new());
-        out.read_line(&mut first_line).unwrap();
-        Self { child, out, first_line: first_line.trim().into() }
-    }
-
-    fn recorder(sandbox: &Sandbox, port: u16, seconds: &str) -> (Self, SocketAddr) {
-        let args = ["vmc", "record", "--port", &port.to_string(), "--seconds", seconds, "--out", "take.vmcrec"];
-        let recorder = Self::new(sandbox.command().args(args));
-        let port = recorder.first_line.strip_prefix("listening on 127.0.0.1:").unwrap().parse().unwrap();
-        (recorder, ([127, 0, 0, 1], port).into())
-    }
-
-    fn finish(&mut self) -> Ended {
-        let mut text = String::new();
-        self.out.read_to_string(&mut text).unwrap();
-        Ended { code: self.child.wait().unwrap().code().unwrap(), text }
-    }
-
-    /// Ends it as Ctrl-C would.
-    #[cfg(unix)]
-    fn interrupt(&mut self) -> Ended {
-        rustix::process::kill_process(rustix::process::Pid::from_child(&self.child), rustix::process::Signal::INT)
-            .unwrap();
-        self.finish()
-    }
-}
-
-impl Drop for Started {
-    fn drop(&mut self) {
-        self.child.kill().ok();
-        self.child.wait().ok();
-    }
+fn recorder(sandbox: &Sandbox, port: u16, seconds: &str) -> (Started, SocketAddr) {
+    let args = ["vmc", "record", "--port", &port.to_string(), "--seconds", seconds, "--out", "take.vmcrec"];
+    let recorder = Started::new(sandbox.command().args(args));
+    let port = recorder.first_line.strip_prefix("listening on 127.0.0.1:").unwrap().parse().unwrap();
+    (recorder, ([127, 0, 0, 1], port).into())
 }
 
 fn python_osc() -> Option<Command> {
@@ -97,7 +59,7 @@ fn a_dance_from_python_osc_moves_a_0x_and_a_10_avatar_as_the_capture_says() {
         return;
     };
     let sandbox = Sandbox::new();
-    let (mut recorder, address) = Started::recorder(&sandbox, 0, "600");
+    let (mut recorder, address) = self::recorder(&sandbox, 0, "600");
     let sent = Ended::of(python.arg("send").arg(bvh).arg(address.port().to_string())).exits(0);
     let sent: Value = serde_json::from_str(&sent.text).unwrap();
     recorder.interrupt().exits(0).says("recorded 548 datagrams");
@@ -169,7 +131,7 @@ fn python_osc_parses_the_pose_that_play_sends() {
 #[cfg(unix)]
 fn a_flood_from_changing_ports_is_recorded_or_counted_to_the_last_datagram() {
     let sandbox = Sandbox::new();
-    let (mut recorder, address) = Started::recorder(&sandbox, 0, "600");
+    let (mut recorder, address) = self::recorder(&sandbox, 0, "600");
     let not_finite = Message::Value("Joy".into(), f64::NAN).bytes();
     let deep = (0..9).fold(head(), |inner, _| osc::bundle(&[inner]));
     [&head()[..30], &deep, &not_finite].into_iter().for_each(|bad| send(address, bad));
@@ -182,7 +144,7 @@ fn a_flood_from_changing_ports_is_recorded_or_counted_to_the_last_datagram() {
 #[test]
 fn a_killed_recorder_leaves_what_it_had_and_its_port_works_again() {
     let sandbox = Sandbox::new();
-    let (recorder, address) = Started::recorder(&sandbox, 0, "600");
+    let (recorder, address) = self::recorder(&sandbox, 0, "600");
     let args = ["vmc", "record", "--port", &address.port().to_string(), "--seconds", "1", "--out", "take.vmcrec"];
     (0..3).for_each(|_| send(address, &head()));
     let waiting = Instant::now();
@@ -193,7 +155,7 @@ fn a_killed_recorder_leaves_what_it_had_and_its_port_works_again() {
     drop(recorder);
     sandbox.run(["inspect", "take.vmcrec"]).exits(0).says("3 in").says("cut short");
 
-    let (mut again, _) = Started::recorder(&sandbox, address.port(), "0.1");
+    let (mut again, _) = self::recorder(&sandbox, address.port(), "0.1");
     again.finish().exits(0).says("recorded 0 datagrams");
     assert_eq!(inspect(&sandbox)["warnings"], json!([]));
 }

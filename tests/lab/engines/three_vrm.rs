@@ -6,7 +6,7 @@ use crate::support::{Ended, Sandbox, cannot_run, shared};
 const ENGINE: [&str; 4] = ["--engine", "three-vrm", "--backend", "scalar"];
 
 fn with_three_vrm() -> Option<Sandbox> {
-    if springlab::engine::installed().is_none() {
+    if springlab::internals::installed().is_none() {
         cannot_run("three-vrm (`npm ci --prefix adapters/three-vrm`)");
         return None;
     }

@@ -5,8 +5,7 @@ use crate::support::{Sandbox, shared, validate};
 use base64::Engine;
 use glam::{DAffine3, DVec3, Mat4};
 use serde_json::json;
-use springlab::mesh::{Face, Mesh, Morph};
-use springlab::transfer::FaceFile;
+use springlab::internals::{Face, FaceFile, Mesh, Morph};
 use springlab::vrm::Gltf;
 
 const PIXEL_PNG: &str =
@@ -107,7 +106,7 @@ fn a_head_of_twice_the_size_gets_twice_the_deltas() {
     let (template, head) = (face("builtin:face"), face("builtin:head"));
     let [once, twice] = [1.0, 2.0].map(|size| {
         let target = Face { mesh: scaled(&head.mesh, size), ..head.clone() };
-        let made = springlab::transfer::transfer(&template, &target, &Default::default(), &|_| ()).unwrap();
+        let made = springlab::internals::transfer(&template, &target, &Default::default(), &|_| ()).unwrap();
         made.morphs[0].deltas(head.head.len())
     });
     assert!(once.iter().zip(twice).all(|(once, twice)| twice.abs_diff_eq(once * 2.0, 1e-3)));

@@ -3,8 +3,7 @@
 use crate::support::{Ended, Sandbox};
 use glam::{DAffine3, DVec3};
 use serde_json::json;
-use springlab::mesh::{Face, Mesh};
-use springlab::transfer::FaceFile;
+use springlab::internals::{Face, FaceFile, Mesh};
 use springlab::vrm::Gltf;
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -4,8 +4,7 @@ use super::heads::{awkward, decimated, face, glb, scaled, subdivided, transfer, 
 use crate::support::{Sandbox, shared};
 use glam::{DAffine3, DVec3};
 use springlab::fault::Faults;
-use springlab::mesh::{Face, Gauge, Measures, Mesh, Morph, TEAR_M};
-use springlab::transfer::{Rule, correspond};
+use springlab::internals::{Face, Gauge, Measures, Mesh, Morph, Rule, TEAR_M, correspond};
 use std::path::{Path, PathBuf};
 
 const MOUTH: [&str; 2] = ["--shapes", "jawOpen|mouthClose|mouthRollLower"];

@@ -5,9 +5,7 @@ use crate::support::{Sandbox, shared};
 use glam::DVec3;
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use springlab::check::{Allowance, Defect, Exam};
-use springlab::mesh::Mesh;
-use springlab::transfer::{self, FaceFile};
+use springlab::internals::{Allowance, Defect, Exam, FaceFile, Mesh, Options};
 use springlab::vrm::Gltf;
 
 fn refuses(template: impl AsRef<std::path::Path>, target: Vec<u8>, cause: &str) {
@@ -80,7 +78,7 @@ proptest! {
         if let Ok(file) = FaceFile::new(gltf, None) {
             let exam = Exam::new(file.face.clone(), None);
             prop_assert!(Defect::ALL.iter().all(|&defect| exam.defect(defect, None, Allowance::default()).is_ok()));
-            let shape = springlab::mesh::Morph::new("new", vec![DVec3::X; file.face.mesh.positions.len()]);
+            let shape = springlab::internals::Morph::new("new", vec![DVec3::X; file.face.mesh.positions.len()]);
             prop_assert!(file.to_glb(&[shape]).map_or(true, |bytes| Gltf::from_bytes(bytes, "again").is_ok()));
         }
     }
@@ -96,8 +94,8 @@ proptest! {
     ) {
         let mesh = Mesh { positions: points.iter().map(|point| DVec3::from(point.map(f64::from))).collect(), triangles };
         let mut heap = FaceFile::new(document(&[mesh]), None).unwrap().face;
-        heap.morphs.push(springlab::mesh::Morph::new("shape", heap.mesh.positions.iter().map(|point| point * 0.1)));
-        if let Ok(made) = transfer::transfer(&heap, &heap, &transfer::Options::default(), &|_| ()) {
+        heap.morphs.push(springlab::internals::Morph::new("shape", heap.mesh.positions.iter().map(|point| point * 0.1)));
+        if let Ok(made) = springlab::internals::transfer(&heap, &heap, &Options::default(), &|_| ()) {
             prop_assert!(made.morphs[0].moves.iter().all(|(_, delta)| delta.is_finite()));
             prop_assert!(Exam::new(heap.clone(), None).against(&heap, &made.overlay, 1.0).is_ok());
         }

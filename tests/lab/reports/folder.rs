@@ -1,6 +1,6 @@
 use super::{SCRIPT, reported};
 use crate::support::{Ended, Sandbox, repo};
-use springlab::report::Report;
+use springlab::internals::Report;
 use std::process::Command;
 
 const MAIN_FILES: [&str; 4] = ["out/report.json", "out/index.html", "out/junit.xml", "out/summary.md"];

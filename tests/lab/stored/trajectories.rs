@@ -1,11 +1,11 @@
 use super::*;
 use crate::support::shared;
 use glam::DVec3;
+use springlab::mannequin;
 use springlab::plan::{Actor, ClipPlay, Clock, Plan};
 use springlab::rig::Shape;
 use springlab::run::{Backend, RunOptions, Runner};
 use springlab::trajectory::{Axes, BoneKind, Trajectory};
-use springlab::{imported, mannequin};
 
 const SIMULATE: &str = "simulate builtin:mannequin --drive sway --frames 20";
 
@@ -88,7 +88,7 @@ fn colliders_placed_from_positions_alone_are_where_the_run_had_them() {
     let (run, sandbox) = (runner.run(plan).unwrap().trajectory, Sandbox::new());
     run.write(&sandbox.path("run.csv")).unwrap();
     let mut file = Trajectory::read(&sandbox.path("run.csv"), Axes::Gltf).unwrap();
-    let left_out = imported::place_colliders(&mut file, &mannequin::rig()).unwrap();
+    let left_out = springlab::internals::place_colliders(&mut file, &mannequin::rig()).unwrap();
 
     let ends = |shape: &Option<Shape>| match shape.unwrap() {
         Shape::Sphere { center, .. } => [center; 2],

@@ -1,14 +1,17 @@
 //! `springlab bench`.
 
+mod growth;
+
 use super::values::positive;
 use super::{Outcome, say};
 use crate::error::{At, Error, Result};
 use crate::num::Width;
 use crate::plan::{Model, Plan, Poser};
-use crate::run::{Backend, NO_GPU, RunOptions, Runner};
+use crate::run::{NO_GPU, RunOptions, Runner};
 use crate::sweep::Solver;
-use crate::sweep::bench::{self, median_seconds};
+use crate::sweep::bench;
 use crate::{engine, files, mannequin};
+use growth::Cost;
 use serde::Serialize;
 use serde_json::json;
 use std::path::Path;
@@ -44,11 +47,18 @@ struct Row {
     joint_steps_per_s: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     not_run: Option<String>,
+    /// Of a whole run.
+    #[serde(flatten)]
+    cost: Option<Cost>,
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
-    let runner = Runner::new(RunOptions { require_gpu: args.require_gpu, ..RunOptions::default() })?;
     let (duration, usual) = (Duration::from_secs_f64(args.seconds.min(3600.0)), bench::workload(Model::Vrm, STEPS)?);
+    let is_wanted = |name: &str| args.filter.as_ref().is_none_or(|filter| filter.is_match(name));
+    // Before the GPU is opened, whose memory would count as theirs.
+    let sizes = growth::SIZES.into_iter().filter(|(name, _)| is_wanted(name));
+    let grown: Vec<_> = sizes.map(|(name, size)| (name, size, size.cost(duration))).collect();
+    let runner = Runner::new(RunOptions { require_gpu: args.require_gpu, ..RunOptions::default() })?;
     let (threads, joints) = (rayon::current_num_threads(), usual.actors[0].rig.joint_count());
     let workload = format!(
         "the mannequin ({joints} joints, colliders on, no centers) running for {STEPS} steps at 60 fps; sweeps check stable, lag and clearance on every bone"
@@ -58,8 +68,8 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     tell(format!("{workload}\n{threads} threads; GPU: {adapter}\n\n{:<34}million joint-steps a second", ""));
 
     let mut rows: Vec<Row> = Vec::new();
-    let mut measure = |name: String, model: &'static str, rate: &dyn Fn() -> Result<f64>| {
-        if args.filter.as_ref().is_some_and(|filter| !filter.is_match(&name)) {
+    let mut measure = |name: String, model: &'static str, rate: &dyn Fn() -> Result<f64>, cost: Option<Cost>| {
+        if !is_wanted(&name) {
             return Ok(());
         }
         let (joint_steps_per_s, not_run) = match rate() {
@@ -74,11 +84,12 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
             || format!("not run: {}", not_run.as_deref().unwrap_or_default()),
             |rate| format!("{:>10.2}", rate / 1e6),
         );
-        tell(format!("{name:<34}{figure}{}", against.unwrap_or_default()));
-        rows.push(Row { name, model, joint_steps_per_s, not_run });
+        let took = cost.map(|cost| format!("  {:>8.2} s, {} MiB", cost.seconds, cost.peak_mib));
+        tell(format!("{name:<34}{figure}{}", took.or(against).unwrap_or_default()));
+        rows.push(Row { name, model, joint_steps_per_s, not_run, cost });
         Ok(())
     };
-    measure(engine::THREE_VRM.into(), "three-vrm", &|| three_vrm(&usual, duration))?;
+    measure(engine::THREE_VRM.into(), "three-vrm", &|| three_vrm(&usual, duration), None)?;
     for model in Model::ALL {
         let study = bench::study(bench::workload(model, STEPS)?);
         let prefix = if model == Model::Vrm { String::new() } else { format!("model-{model}/") };
@@ -90,16 +101,11 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
             ("sweep-all-threads", &|| bench::sweep(&study, Solver::Cpu(Width::Widest), None, duration)),
             ("sweep-gpu", &|| bench::sweep(&study, gpu()?, None, duration)),
         ];
-        ways.into_iter().try_for_each(|(way, rate)| measure(format!("{prefix}{way}"), model.name(), rate))?;
+        ways.into_iter().try_for_each(|(way, rate)| measure(format!("{prefix}{way}"), model.name(), rate, None))?;
     }
-    // A rate that holds at ten times the size is time that grows no faster than the job.
-    let crowd = Plan { actors: vec![usual.actors[0].clone(); 10], ..usual.clone() };
-    let sizes = [
-        ("run", usual.clone()),
-        ("run-10x-frames", bench::workload(Model::Vrm, 10 * STEPS)?),
-        ("run-10x-joints", crowd),
-    ];
-    sizes.into_iter().try_for_each(|(name, plan)| measure(name.into(), "vrm", &|| whole_run(&plan, duration)))?;
+    for (name, size, cost) in grown {
+        measure(name.into(), "vrm", &|| Ok(size.joint_steps() / cost.clone()?.seconds), cost.clone().ok())?;
+    }
 
     if rows.is_empty() {
         return Err(Error::input("--filter", "it matches no row"));
@@ -111,12 +117,6 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         ));
     }
     Ok(Outcome::of(true))
-}
-
-/// From a plan to its trajectory and digest, on the scalar solver.
-fn whole_run(plan: &Plan, duration: Duration) -> Result<f64> {
-    let runner = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() })?;
-    Ok(plan.joint_steps() / median_seconds(duration, || runner.run(plan.clone()).map(drop))?)
 }
 
 /// The npm package's spring update alone, on the exported mannequin in the plan's poses.
@@ -143,7 +143,7 @@ fn three_vrm(plan: &Plan, duration: Duration) -> Result<f64> {
     files::write(&job, described.to_string())?;
 
     let mut node = Command::new("node");
-    node.args(["--input-type=module", "--eval", include_str!("../../adapters/three-vrm/bench.mjs")])
+    node.args(["--input-type=module", "--eval", include_str!("../../../adapters/three-vrm/bench.mjs")])
         .current_dir(folder);
     let ended = node
         .stdin(std::fs::File::open(&job).at(job.display())?)

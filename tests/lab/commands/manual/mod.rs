@@ -1,11 +1,13 @@
 //! Every `lua`, `yaml` suite and `sh` block of the manual works.
 //!
-//! A page's blocks run in order in one empty folder. A block whose first line is a comment with a file's name, such
+//! A page's blocks run in order in one folder. A block whose first line is a comment with a file's name, such
 //! as `-- hair.lua`, is saved under it, so that later blocks can use it. A command that ends in `# exits 1` must.
 
-use crate::support::{Ended, Sandbox, repo};
+mod reader;
+
+use crate::support::repo;
+use reader::Reader;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 /// Each fenced block of a page: its line, language and text.
 fn blocks(page: &str) -> Vec<(usize, &str, String)> {
@@ -23,41 +25,35 @@ fn file_name(text: &str) -> Option<&str> {
     (!name.contains(' ') && Path::new(name).extension().is_some()).then_some(name)
 }
 
-/// Runs a line through the shell, with the binary under test first on the path.
-fn shell(sandbox: &Sandbox, line: &str) -> Ended {
-    let binary = Path::new(env!("CARGO_BIN_EXE_springlab")).parent().unwrap().to_owned();
-    let path = std::env::var_os("PATH").unwrap();
-    let path = std::env::join_paths([binary].into_iter().chain(std::env::split_paths(&path))).unwrap();
-    Ended::of(Command::new("sh").args(["-c", line]).current_dir(sandbox.path("")).env("PATH", path))
-}
-
 /// What went wrong on a page, and how many scripts and commands were run.
 fn follow(page: &Path) -> (Vec<String>, usize) {
-    let (sandbox, text) = (Sandbox::new(), std::fs::read_to_string(page).unwrap());
-    let (mut problems, mut ran) = (Vec::new(), 0);
+    let text = std::fs::read_to_string(page).unwrap();
+    let (reader, mut problems, mut ran) = (Reader::of(&text), Vec::new(), 0);
     for (number, language, text) in blocks(&text) {
         let name = file_name(&text).map_or_else(|| format!(".block-{number}.{language}"), str::to_owned);
         let commands: Vec<String> = match language {
             "sh" => text.replace("\\\n", " ").lines().map(|line| line.trim().to_owned()).collect(),
             "lua" | "yaml" => {
-                sandbox.write(&name, &text);
+                reader.0.write(&name, &text);
                 let is_module = language == "lua" && file_name(&text).is_some() && !text.contains("lab.scenario");
                 let runs = !is_module && (language == "lua" || text.contains("scenarios:"));
                 runs.then(|| format!("springlab run {name} --backend simd --out .block-{number}")).into_iter().collect()
             }
-            _ => Vec::new(),
+            _ => {
+                let is_code = |line: &str| line.starts_with("springlab ") || line.contains("lab.check.");
+                problems.extend(text.lines().any(is_code).then(|| format!("{}:{number}: not run", page.display())));
+                Vec::new()
+            }
         };
-        // The set-up scripts build and test the whole project; CI runs them itself.
-        for command in
-            commands.iter().filter(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("scripts/"))
-        {
-            let place = format!("{}:{number}: {command}", page.display());
-            if !command.starts_with("springlab ") {
-                problems.push(format!("{place}\nonly springlab's commands can be tested; fence others as `text`"));
+        // These two build and test the whole project, and CI runs them itself.
+        let is_skipped = |line: &str| ["#", "scripts/run.sh", "scripts/test.sh"].iter().any(|it| line.starts_with(it));
+        for command in commands.iter().filter(|line| !line.is_empty() && !is_skipped(line)) {
+            if !Reader::can_run(if language == "sh" { command } else { &text }) {
                 continue;
             }
+            let place = format!("{}:{number}: {command}", page.display());
             let code = command.split_once("# exits ").map_or(0, |(_, code)| code[..1].parse().unwrap());
-            let ended = shell(&sandbox, command);
+            let ended = reader.types(command);
             ran += 1;
             problems
                 .extend((ended.code != code).then(|| format!("{place}\nexits with {}:\n{}", ended.code, ended.text)));
@@ -74,7 +70,7 @@ fn every_script_and_command_in_the_manual_works() {
     let pages = docs.map(Result::unwrap).chain([repo("README.md")]);
     let pages: Vec<PathBuf> = pages.filter(|page| only.as_ref().is_none_or(|name| page.ends_with(name))).collect();
     let (problems, ran): (Vec<_>, Vec<_>) =
-        springlab::suite::in_parallel(&pages, |page| follow(page)).into_iter().unzip();
+        springlab::internals::in_parallel(&pages, |page| follow(page)).into_iter().unzip();
     assert!(problems.iter().all(Vec::is_empty), "{}", problems.concat().join("\n\n"));
     assert!(ran.iter().sum::<usize>() > 0, "no block was found");
 }
