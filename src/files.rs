@@ -1,6 +1,8 @@
-//! Reading files within a size limit, and writing them whole or not at all.
+//! Reading files within a size limit, and naming them and writing them whole or not at all.
 
 use crate::error::{At, Error, Result};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
@@ -43,6 +45,14 @@ pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// Whether files can be made in `folder`, which need not exist yet. Ask before long work.
+pub fn can_write_in(folder: &Path) -> Result<()> {
+    let nearest = folder.ancestors().find(|above| above.exists()).unwrap_or(Path::new("."));
+    let refusal =
+        |cause: io::Error| Error::input(folder.display(), format!("no file can be made there: {}", cause.kind()));
+    tempfile::tempfile_in(nearest).map(drop).map_err(refusal)
+}
+
 /// Replaces `path` with `bytes`, creating its folder. A kill or a full disk leaves the earlier file.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     write_with(path, |out| out.write_all(bytes.as_ref()))
@@ -62,4 +72,16 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> io::R
         Ok(())
     };
     replace().at(path.display())
+}
+
+/// `bytes` as a gzip stream.
+pub fn gzip(bytes: &[u8], level: Compression) -> Vec<u8> {
+    let mut packed = GzEncoder::new(Vec::new(), level);
+    packed.write_all(bytes).and_then(|()| packed.finish()).expect("a vector takes any bytes")
+}
+
+/// The words of `name` for a file's name: in lower case, joined by dashes, and cut to `most` letters.
+pub fn slug(name: &str, is_letter: fn(char) -> bool, most: usize) -> String {
+    let words: Vec<_> = name.split(|letter| !is_letter(letter)).filter(|word| !word.is_empty()).collect();
+    words.join("-").to_lowercase().chars().take(most).collect::<String>().trim_end_matches('-').into()
 }

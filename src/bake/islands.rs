@@ -8,6 +8,7 @@ use crate::error::Warning;
 use crate::fault::Fault;
 use crate::plan::{Model, NodeId};
 use crate::solver::program::{ColliderOp, Island, JointOp, NONE, NodeOp, Source, Visit};
+use disjoint::DisjointSet;
 use std::collections::BTreeMap;
 
 /// The islands, as yet with no inputs, and what their operations stand for.
@@ -29,36 +30,14 @@ pub struct Members {
     pub links: Vec<Link>,
 }
 
-/// Disjoint sets.
-struct Sets(Vec<usize>);
-
-impl Sets {
-    fn new(count: usize) -> Self {
-        Self((0..count).collect())
+/// Numbers the sets of `items` in order of appearance: each item's number, and how many there are.
+fn numbered(sets: &DisjointSet, items: impl Iterator<Item = usize>) -> (Vec<usize>, usize) {
+    let (mut numbers, mut of_set) = (vec![usize::MAX; sets.len()], BTreeMap::new());
+    for item in items {
+        let next = of_set.len();
+        numbers[item] = *of_set.entry(sets.root_of(item)).or_insert(next);
     }
-
-    fn find(&mut self, mut item: usize) -> usize {
-        while self.0[item] != item {
-            self.0[item] = self.0[self.0[item]];
-            item = self.0[item];
-        }
-        item
-    }
-
-    fn join(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.find(a), self.find(b));
-        self.0[a.max(b)] = a.min(b);
-    }
-
-    /// Numbers the sets of `items` in order of appearance: each item's number, and how many there are.
-    fn number(mut self, items: impl Iterator<Item = usize>) -> (Vec<usize>, usize) {
-        let (mut numbers, mut of_set) = (vec![usize::MAX; self.0.len()], BTreeMap::new());
-        for item in items {
-            let next = of_set.len();
-            numbers[item] = *of_set.entry(self.find(item)).or_insert(next);
-        }
-        (numbers, of_set.len())
-    }
+    (numbers, of_set.len())
 }
 
 /// The nodes at or below a joint that something needs: a row, a collider, a center, or another such node.
@@ -99,16 +78,16 @@ impl Layout {
         let (links, simulated) = (links::links(scene), simulated_nodes(scene));
         let hits: Vec<_> = scene.chains.iter().map(|chain| colliders_of(scene, chain, &scene.plan.faults)).collect();
         let in_order = || scene.order.iter().copied().filter(|&node| simulated[node]);
-        let (island_of, count) = tie(scene, &links, &hits, &simulated).number(in_order());
+        let (island_of, count) = numbered(&tie(scene, &links, &hits, &simulated), in_order());
 
         let mut members: Vec<Members> = (0..count).map(|_| Members::default()).collect();
-        let mut actors = Sets::new(scene.plan.actors.len());
+        let mut actors = DisjointSet::with_len(scene.plan.actors.len());
         for node in in_order() {
             let nodes = &mut members[island_of[node]].nodes;
             nodes.push(node);
             actors.join(scene.nodes[nodes[0]].id.actor, scene.nodes[node].id.actor);
         }
-        let (group_of, groups) = actors.number(0..scene.plan.actors.len());
+        let (group_of, groups) = numbered(&actors, 0..scene.plan.actors.len());
 
         // Joints are numbered in the order in which they run.
         let mut stops: Vec<Vec<Stop>> = vec![Vec::new(); count];
@@ -244,10 +223,12 @@ impl Layout {
 }
 
 /// Joins each simulated node to those that it reads.
-fn tie(scene: &Scene, links: &[Link], hits: &[Vec<usize>], simulated: &[bool]) -> Sets {
-    let mut sets = Sets::new(scene.nodes.len());
+fn tie(scene: &Scene, links: &[Link], hits: &[Vec<usize>], simulated: &[bool]) -> DisjointSet {
+    let mut sets = DisjointSet::with_len(scene.nodes.len());
     let mut join = |node: usize, other: Option<usize>| {
-        other.into_iter().filter(|&other| simulated[node] && simulated[other]).for_each(|other| sets.join(node, other));
+        if let Some(other) = other.filter(|&other| simulated[node] && simulated[other]) {
+            sets.join(node, other);
+        }
     };
     (0..scene.nodes.len()).for_each(|node| join(node, scene.nodes[node].parent));
     for link in links {

@@ -4,7 +4,7 @@ use super::islands::Layout;
 use super::scene::Scene;
 use super::world::{Posed, World};
 use crate::fault::Fault;
-use crate::num::random;
+use crate::num::{eased, random};
 use crate::plan::{Action, RootHistory};
 use crate::solver::program::{Step, Substep};
 use crate::trajectory::{Reset, Stepping};
@@ -61,11 +61,6 @@ pub struct Timeline<'a> {
     stepped: (f64, u32),
     paused_until: u32,
     watched: Vec<Watched>,
-}
-
-fn smooth_step(end: f64, x: f64) -> f64 {
-    let t = (x / end).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
 }
 
 impl<'a> Timeline<'a> {
@@ -225,7 +220,7 @@ impl<'a> Timeline<'a> {
         self.stepped.1 += 1;
         self.settling = self.settling.saturating_sub(u32::from(settles));
         let (counter, phase) = (f64::from(self.settling), wind.frequency * (wind.phase + self.stepped_s()));
-        let settling = smooth_step(30.0, counter);
+        let settling = eased(counter / 30.0);
         let gust = 0.85 + 0.15 * libm::sin(0.5 * phase) + 0.045 * libm::sin(1.3 * phase);
         let remaining =
             |k: u32| if settings.interpolate || k == 0 { f64::from(count - k) / f64::from(count) } else { 0.0 };
@@ -237,7 +232,7 @@ impl<'a> Timeline<'a> {
             gravity_scale: if settings.later_force_law { 1.0 } else { settings.gravity * (1.0 + 4.0 * settling) }
                 as f32,
             drag_scale: (settings.drag_multiplier * (1.0 - 0.7 * settling)) as f32,
-            stiffness_scale: (0.15 * (1.0 - smooth_step(60.0, counter))) as f32,
+            stiffness_scale: (0.15 * (1.0 - eased(counter / 60.0))) as f32,
             compensation: f32::from(settings.inertia_compensation && self.settling == 0),
             remaining: remaining(k) as f32,
             history: remaining(if settings.root_history == RootHistory::Substep { k - 1 } else { 0 }) as f32,

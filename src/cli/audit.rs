@@ -1,7 +1,7 @@
 //! `springlab audit`.
 
 use super::Outcome;
-use super::flags::{BackendFlags, OutFlags, SelectFlags};
+use super::flags::{BackendFlags, OpenFlags, OutFlags, SelectFlags};
 use crate::audit::Audit;
 use crate::error::{At, Error, Result};
 use crate::fault::{Fault, Faults};
@@ -39,9 +39,8 @@ pub(super) struct Args {
     backend: BackendFlags,
     #[command(flatten)]
     out: OutFlags,
-    /// Open the report in a browser
-    #[arg(long)]
-    open: bool,
+    #[command(flatten)]
+    open: OpenFlags,
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
@@ -52,6 +51,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         ));
     }
     let (clock, out) = (Instant::now(), &args.out.out);
+    files::can_write_in(out)?;
     let lab = Arc::new(args.backend.lab(out)?);
     let paths = if args.paths.is_empty() { BUILT_IN.map(PathBuf::from).into() } else { args.paths.clone() };
     let mut agenda = Agenda::collect(&lab, &args.select.selection(&paths, Faults::default()))?;
@@ -85,8 +85,6 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     report.problems = findings.problems();
     report.audit = Some(findings.matrix);
     let code = report.publish(out)?;
-    if args.open {
-        args.out.open_report();
-    }
+    args.open.show(&args.out.out);
     Ok(Outcome(code))
 }

@@ -3,14 +3,15 @@
 use super::Outcome;
 use super::check_face::{self, FaceFlags};
 use super::check_trajectory::{self, TrajectoryFlags};
-use super::flags::{BackendFlags, FaultFlags, OutFlags};
+use super::flags::{BackendFlags, FaultFlags, OpenFlags, OutFlags};
+use super::mixups::hint;
 use crate::error::Result;
 use crate::outcome;
 use crate::plan::{Model, Plan};
 use crate::report::Report;
 use crate::script::Lab;
 use crate::vrm::{self, LoadOptions};
-use crate::{battery, mannequin};
+use crate::{battery, files, mannequin};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
@@ -41,21 +42,28 @@ pub(super) struct Args {
     #[command(flatten)]
     out: OutFlags,
     #[command(flatten)]
+    open: OpenFlags,
+    #[command(flatten)]
     trajectory: TrajectoryFlags,
     #[command(flatten)]
     face: FaceFlags,
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
+    files::can_write_in(&args.out.out)?;
+    check(&args).inspect(|_| args.open.show(&args.out.out))
+}
+
+fn check(args: &Args) -> Result<Outcome> {
     if args.trajectory.are_for(Path::new(&args.file))? {
         return check_trajectory::run(&args.file, &args.trajectory, &args.faults, &args.out.out);
     }
     let clock = Instant::now();
-    let gltf = Arc::new(mannequin::document(&args.file, Path::new(""))?);
+    let gltf = Arc::new(mannequin::document(&args.file, Path::new("")).map_err(hint(&args.file))?);
     let lab = args.backend.lab(&args.out.out)?;
     let springless = vrm::from_gltf(&gltf, &LoadOptions::default()).is_ok_and(|rig| rig.chains.is_empty());
     let face = check_face::check(&gltf, &args.face, springless)?;
-    let springs = (!springless || face.is_none()).then(|| springs(&args, &gltf, &lab)).transpose()?;
+    let springs = (!springless || face.is_none()).then(|| springs(args, &gltf, &lab)).transpose()?;
     let outcomes = springs.into_iter().chain(face).collect();
     let mut report = Report::new(&args.file, lab.runner.adapter(), outcomes);
     report.seconds = clock.elapsed().as_secs_f64();

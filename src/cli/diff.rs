@@ -2,7 +2,7 @@
 
 use super::Outcome;
 use super::check_trajectory::metres;
-use super::flags::OutFlags;
+use super::flags::{OpenFlags, OutFlags};
 use crate::diff::{Figures, Side, changes, compare};
 use crate::error::{Error, Result};
 use crate::files;
@@ -44,6 +44,8 @@ pub(super) struct Args {
     axes_b: Axes,
     #[command(flatten)]
     out: OutFlags,
+    #[command(flatten)]
+    open: OpenFlags,
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
@@ -60,7 +62,8 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         }
     };
     report.seconds = clock.elapsed().as_secs_f64();
-    report.publish(&out_folder(&args)).map(Outcome)
+    let out = out_folder(&args);
+    report.publish(&out).map(Outcome).inspect(|_| args.open.show(&out))
 }
 
 fn is_report(path: &Path) -> Result<bool> {

@@ -25,18 +25,21 @@ pub(super) struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Install a built-in engine with npm, in your cache folder
+    #[command(after_help = "Example:\n  springlab engine setup three-vrm")]
     Setup {
         /// Which one
         #[arg(value_parser = [THREE_VRM], default_value = THREE_VRM)]
         engine: String,
     },
     /// Write a working Python adapter to start from
+    #[command(after_help = "Example:\n  springlab engine new adapter.py")]
     New {
         /// The file to make
         #[arg(default_value = "adapter.py")]
         file: PathBuf,
     },
     /// Test that an adapter keeps to the protocol, and say which model its engine moves like
+    #[command(after_help = "Example:\n  springlab engine test adapter.py")]
     Test {
         /// `three-vrm`, an adapter's file, or a command line in quotes
         engine: String,

@@ -20,7 +20,7 @@ pub(super) struct Args {
     /// An avatar or a clip: a file, builtin:mannequin, or builtin:idle, walk, run, jump or turn
     source: String,
     /// The file to write. An avatar's own meshes and textures are left out
-    #[arg(long, short, value_name = "FILE")]
+    #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// The avatar format [default: 1.0 for .vrm, bare for .glb]
     #[arg(long)]

@@ -18,11 +18,21 @@ pub(super) struct OutFlags {
     pub out: PathBuf,
 }
 
-impl OutFlags {
-    /// Opens the report in a browser. The verdicts stand whether or not there is one.
-    pub fn open_report(&self) {
-        let page = self.out.join("index.html");
-        if let Err(cause) = std::path::absolute(&page).and_then(open::that_detached) {
+/// `--open`.
+#[derive(clap::Args, Clone, Debug, Default)]
+pub(super) struct OpenFlags {
+    /// Open the report in a browser
+    #[arg(long)]
+    open: bool,
+}
+
+impl OpenFlags {
+    /// Opens the report in `folder`, if that was asked for. The verdicts stand whether or not there is a browser.
+    pub fn show(&self, folder: &Path) {
+        let page = folder.join("index.html");
+        if self.open
+            && let Err(cause) = std::path::absolute(&page).and_then(open::that_detached)
+        {
             eprintln!("warning: {} could not be opened: {cause}", page.display());
         }
     }

@@ -1,6 +1,6 @@
 //! `springlab merge`.
 
-use super::flags::{BackendFlags, OutFlags};
+use super::flags::{BackendFlags, OpenFlags, OutFlags};
 use super::stored::HistoryFlags;
 use super::{Cli, Command, Outcome};
 use crate::error::{At, Error, Result};
@@ -28,9 +28,8 @@ pub(super) struct Args {
     // For the scenarios that are split over the shards, which are finished here.
     #[command(flatten)]
     backend: BackendFlags,
-    /// Open the report in a browser
-    #[arg(long)]
-    open: bool,
+    #[command(flatten)]
+    open: OpenFlags,
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
@@ -47,9 +46,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         }
     }
     let code = args.history.publish(&mut report, &args.out.out, true, false)?;
-    if args.open {
-        args.out.open_report();
-    }
+    args.open.show(&args.out.out);
     Ok(Outcome(code))
 }
 

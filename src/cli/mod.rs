@@ -3,6 +3,7 @@
 //! A command is one file with `Args`, whose doc comment is its help, and `run`; and one line in `commands!`.
 
 mod flags;
+mod mixups;
 mod stored;
 mod values;
 mod watch;
@@ -134,11 +135,16 @@ mod tests {
     }
 
     #[test]
-    fn every_command_has_an_example_in_its_help() {
-        for command in Cli::command().get_subcommands_mut() {
-            let (name, help) = (command.get_name().to_owned(), command.render_long_help().to_string());
-            let after_heading = help.split_once("Example").map(|(_, examples)| examples).unwrap_or_default();
-            assert!(after_heading.contains(&format!("springlab {name}")), "`{name} --help` has no example:\n{help}");
+    fn every_command_has_an_example_in_its_help_that_parses() {
+        let mut waiting = vec![("springlab".to_owned(), Cli::command())];
+        while let Some((name, command)) = waiting.pop() {
+            let examples = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            assert!(examples.contains(&name), "`{name} --help` has no example");
+            for example in examples.lines().filter(|line| line.trim().starts_with("springlab ")) {
+                let parsed = Cli::try_parse_from(example.split(['>', '|']).next().and_then(shlex::split).unwrap());
+                assert!(parsed.is_ok(), "`{example}` does not parse");
+            }
+            waiting.extend(command.get_subcommands().map(|it| (format!("{name} {}", it.get_name()), it.clone())));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! `springlab run`.
 
-use super::flags::{BackendFlags, FaultFlags, OutFlags, SelectFlags};
+use super::flags::{BackendFlags, FaultFlags, OpenFlags, OutFlags, SelectFlags};
 use super::stored::{BaselineFlags, HistoryFlags};
 use super::{Outcome, say, watch};
 use crate::error::{Error, Result};
@@ -52,9 +52,8 @@ pub(super) struct Args {
     /// Add a gif or a glb of each scenario's failing run, or else of its first, to the report
     #[arg(long, value_name = "gif|glb")]
     animate: Option<Medium>,
-    /// Open the report in a browser
-    #[arg(long)]
-    open: bool,
+    #[command(flatten)]
+    open: OpenFlags,
 }
 
 fn shard(text: &str) -> Result<(usize, usize), &'static str> {
@@ -66,13 +65,12 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     if args.list {
         return list(&args);
     }
+    crate::files::can_write_in(&args.out.out)?;
     let lab = Arc::new(args.backend.lab(&args.out.out)?);
-    let mut to_open = args.open;
+    let mut to_open = args.open.clone();
     let mut once = |inputs: &mut BTreeSet<PathBuf>| {
         let outcome = run_once(&args, &lab, inputs)?;
-        if std::mem::take(&mut to_open) {
-            args.out.open_report();
-        }
+        std::mem::take(&mut to_open).show(&args.out.out);
         Ok(outcome)
     };
     if args.watch { watch::repeat(&args.paths, &args.out.out, once) } else { once(&mut BTreeSet::new()) }
@@ -100,7 +98,7 @@ impl Args {
             animate: None,
             list: false,
             watch: false,
-            open: false,
+            open: OpenFlags::default(),
         }
     }
 

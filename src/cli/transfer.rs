@@ -2,7 +2,7 @@
 
 use super::Outcome;
 use super::check_face::{HeadFlags, examine};
-use super::flags::FaultFlags;
+use super::flags::{FaultFlags, OpenFlags};
 use crate::check::Exam;
 use crate::error::{Result, Warning};
 use crate::files;
@@ -42,6 +42,8 @@ pub(super) struct Args {
     /// The folder for the report
     #[arg(long, value_name = "DIR", default_value = "reports/latest")]
     report: PathBuf,
+    #[command(flatten)]
+    open: OpenFlags,
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
@@ -64,5 +66,5 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     outcome.warnings.extend(replaced.map(|text| Warning::new(args.target.display(), text)));
     let mut report = Report::new(format!("transfer {}", args.target.display()), None, vec![outcome]);
     report.seconds = clock.elapsed().as_secs_f64();
-    report.publish(&args.report).map(Outcome)
+    report.publish(&args.report).map(Outcome).inspect(|_| args.open.show(&args.report))
 }

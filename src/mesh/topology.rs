@@ -1,6 +1,7 @@
 //! Edges, borders and connected pieces.
 
 use super::{Mesh, area_normal};
+use disjoint::DisjointSet;
 
 /// The connected pieces of a mesh, numbered in the order of their first vertices.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,21 +23,12 @@ impl Islands {
 
 /// For each of `count` items, the lowest item that `links` connect it to.
 pub fn lowest_linked(count: usize, links: impl IntoIterator<Item = [usize; 2]>) -> Vec<usize> {
-    let mut lowest: Vec<usize> = (0..count).collect();
-    for link in links {
-        let [a, b] = link.map(|mut item| {
-            while lowest[item] != item {
-                lowest[item] = lowest[lowest[item]];
-                item = lowest[item];
-            }
-            item
-        });
-        lowest[a.max(b)] = a.min(b);
+    let mut sets = DisjointSet::with_len(count);
+    for [a, b] in links {
+        sets.join(a, b);
     }
-    for item in 0..count {
-        lowest[item] = lowest[lowest[item]];
-    }
-    lowest
+    let mut lowest = vec![None; count];
+    (0..count).map(|item| *lowest[sets.root_of(item)].get_or_insert(item)).collect()
 }
 
 /// A triangle's edges, in the direction of its winding.

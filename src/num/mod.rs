@@ -115,6 +115,12 @@ pub trait Real:
     }
 }
 
+/// Rises from 0 to 1 as `share` does, starting and ending level. For the host; kernels have [`Real::smooth_step`].
+pub fn eased(share: f64) -> f64 {
+    let share = share.clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}
+
 /// Written as a correction to `y`, which rounds without bias; `y * (1.5 - ...)` always falls short.
 #[inline(always)]
 fn newton_step<R: Real>(y: R, half_x: R) -> R {

@@ -7,10 +7,9 @@ pub mod repro;
 mod testing;
 
 use crate::error::{At, Error, Result};
+use crate::files::{self, gzip};
 use crate::trajectory::Inflated;
-use flate2::Compression;
-use flate2::write::GzEncoder;
-use std::io::{Read, Write};
+use std::io::Read;
 
 /// Refuses a format other than the one that this release reads.
 fn require_format(found: u32, known: u32) -> Result<()> {
@@ -20,14 +19,8 @@ fn require_format(found: u32, known: u32) -> Result<()> {
 
 /// A name as part of a file's name on any system: at most 40 lower-case letters, digits and dashes.
 fn slug(name: &str) -> String {
-    let words = name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let joined: String = words.collect::<Vec<_>>().join("-").chars().take(40).collect();
-    Some(joined.trim_end_matches('-').to_ascii_lowercase()).filter(|slug| !slug.is_empty()).unwrap_or("scenario".into())
-}
-
-fn gzip(bytes: &[u8], level: Compression) -> Vec<u8> {
-    let mut packed = GzEncoder::new(Vec::new(), level);
-    packed.write_all(bytes).and_then(|()| packed.finish()).expect("a vector takes any bytes")
+    let slug = files::slug(name, |letter| letter.is_ascii_alphanumeric(), 40);
+    if slug.is_empty() { "scenario".into() } else { slug }
 }
 
 /// At most `limit` bytes from gzip, whose checksum is verified. Bytes that are not gzipped are given as they are.

@@ -5,6 +5,7 @@
 //! the opposite winding.
 
 use crate::mesh::{Mesh, grid};
+use crate::num::eased;
 use crate::vrm::Gltf;
 use glam::{DAffine3, DVec2, DVec3};
 use serde_json::{Value, json};
@@ -52,20 +53,15 @@ fn teeth() -> Mesh {
     grid(21, 11, |column, row| skin_at(1.2 - 0.12 * column as f64, MOUTH_Y - 1.2 + 0.12 * row as f64) - DVec3::Z * GAP)
 }
 
-fn ease(share: f64) -> f64 {
-    let share = share.clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
-}
-
 fn jaw_open(point: DVec3) -> DVec3 {
     // The moving part widens from the mouth's corners down to the chin.
     let below = MOUTH_Y - point.y;
-    let share = ease((MOUTH_HALF_WIDTH - point.x.abs() + 0.5 * (below - GAP)) / 4.0);
+    let share = eased((MOUTH_HALF_WIDTH - point.x.abs() + 0.5 * (below - GAP)) / 4.0);
     if below > 0.0 { DVec3::new(0.0, -2.4, -0.5) * share } else { DVec3::ZERO }
 }
 
 fn smile_left(point: DVec3) -> DVec3 {
-    DVec3::new(0.6, 0.8, -0.3) * ease(1.0 - point.truncate().distance(DVec2::new(MOUTH_HALF_WIDTH, MOUTH_Y)) / 3.5)
+    DVec3::new(0.6, 0.8, -0.3) * eased(1.0 - point.truncate().distance(DVec2::new(MOUTH_HALF_WIDTH, MOUTH_Y)) / 3.5)
 }
 
 fn primitive(gltf: &mut Gltf, mesh: &Mesh) -> Value {

@@ -32,7 +32,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "REGEX")]
     filter: Option<regex::Regex>,
     /// How long each row is measured for
-    #[arg(long, value_name = "S", default_value = "1", value_parser = positive)]
+    #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = positive)]
     seconds: f64,
     /// Exit with 3 if there is no GPU
     #[arg(long)]

@@ -3,6 +3,7 @@
 mod avatar;
 mod clip;
 
+use super::mixups::hint;
 use super::{Outcome, say};
 use crate::drive::vmc::{Stream, Summary};
 use crate::error::Result;
@@ -64,7 +65,7 @@ fn read(Args { file, strict, .. }: &Args) -> Result<Contents> {
     if mannequin::CLIPS.contains(&file.as_str()) || files::extension(Path::new(file)) == "bvh" {
         return Ok(clip::contents(&mannequin::clip(file, here)?));
     }
-    let gltf = mannequin::document(file, here)?;
+    let gltf = mannequin::document(file, here).map_err(hint(file))?;
     if gltf.root().extension(vrm::ANIMATION).exists() {
         return Ok(clip::contents(&drive::clip::from_gltf(&gltf)?));
     }

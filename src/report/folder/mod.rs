@@ -94,9 +94,7 @@ fn path_for(folder: &str, name: &str, bytes: &[u8]) -> String {
 
 /// A name that is one harmless path component on any system.
 fn slug(name: &str) -> String {
-    let name = name.to_lowercase();
-    let words: Vec<_> = name.split(|letter| !is_word_letter(letter)).filter(|word| !word.is_empty()).collect();
-    let slug: String = words.join("-").chars().take(MAX_SLUG_LETTERS).collect();
+    let slug = files::slug(name, is_word_letter, MAX_SLUG_LETTERS);
     // Windows keeps the others for devices.
     let reserved = ["", "con", "prn", "aux", "nul", "com", "lpt"].contains(&slug.trim_end_matches(char::is_numeric));
     if reserved { slug + "_" } else { slug }

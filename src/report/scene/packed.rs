@@ -1,13 +1,12 @@
 //! A scene as gzipped JSON, which `page/scene.js` reads.
 
 use super::{Scene, axis_of, floor_under};
+use crate::files::gzip;
 use crate::rig::Shape;
 use crate::trajectory::{ColliderPath, Mark};
 use flate2::Compression;
-use flate2::read::GzEncoder;
 use glam::{DVec3, Vec3};
 use serde::Serialize;
-use std::io::Read;
 
 /// The version of this layout. `merge` carries scenes from one report into another's page.
 const FORMAT: u32 = 1;
@@ -121,13 +120,6 @@ impl Scene {
             quantum: packer.quantum,
             targets: packer.targets,
         };
-        gzip(&serde_json::to_vec(&packed).expect("a scene has no map with keys other than text"))
+        gzip(&serde_json::to_vec(&packed).expect("a scene has no map with keys other than text"), Compression::new(3))
     }
-}
-
-/// What a browser's `DecompressionStream("gzip")` reads.
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut packed = Vec::new();
-    GzEncoder::new(bytes, Compression::new(3)).read_to_end(&mut packed).expect("reading memory cannot fail");
-    packed
 }

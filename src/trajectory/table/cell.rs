@@ -55,6 +55,9 @@ impl Numbers {
         if let Ok(count) = cell.parse() {
             return Ok(count);
         }
+        if cell.is_empty() {
+            return Err("the cell is empty".into());
+        }
         let grouped = |(front, back): (&str, &str)| back.len() == 3 && !front.starts_with('0');
         if cell.rsplit_once(['.', ',']).is_some_and(grouped) {
             return Err(format!("`{}` may have decimals or grouped digits; save it with neither", shortened(cell)));

@@ -161,3 +161,20 @@ fn with_no_gpu_a_run_says_so_unless_one_is_required() {
     without_gpu(&["doctor"]).exits(0).says("mesa-vulkan-drivers");
     without_gpu(&["doctor", "--require-gpu"]).exits(3);
 }
+
+#[test]
+fn the_wrong_kind_of_file_is_sent_to_the_command_that_takes_it() {
+    let sandbox = Sandbox::new();
+    for (command, file, advice) in [("check", "a.LUA", "`springlab run`"), ("inspect", "a.csv", "`springlab check`")] {
+        sandbox.write(file, "a");
+        sandbox.run([command, file]).exits(2).says(advice);
+    }
+}
+
+#[test]
+fn a_report_folder_that_cannot_be_made_is_refused_before_any_scenario_runs() {
+    let sandbox = Sandbox::new();
+    sandbox.write("taken", "");
+    let ended = run(&sandbox, &["--out", "taken/report"]).exits(2).says("taken/report: no file can be made there");
+    assert!(!ended.text.contains("pass"), "{}", ended.text);
+}
