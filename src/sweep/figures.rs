@@ -69,8 +69,9 @@ impl Reader {
                 let since_start = |frame: f64| Some(settled.get(frame as usize - self.first_frame)? - self.times[0]);
                 let Some(last_away) = x else { return Some(Finding::new(Status::NotExercised, [Some(0.0), None])) };
                 let within = check.within.unwrap_or(0.75 * (self.times[self.times.len() - 1] - self.times[0]));
-                let passes = |frame| since_start(frame).is_some_and(|seconds| seconds <= within);
-                (passes(last_away) == passes(y?)).then(|| finding(passes(last_away), [since_start(last_away), None]))
+                let passes = since_start(last_away).is_some_and(|seconds| seconds <= within);
+                // The two are for a tolerance a little under and a little over the check's.
+                (x == y).then(|| finding(passes, [since_start(last_away), None]))
             }
             Spec::NoFlutter(check) => {
                 let slack = Self::SUM_SLACK;
@@ -95,7 +96,8 @@ impl Reader {
             }
             Spec::NoTunnelling(check) => {
                 let deepest = if x? > 0.0 { x? + margin } else { 0.0 };
-                let passes = admits(Bounds::at_most(check.max_depth), y? - margin, deepest)?;
+                // The two differ where a joint was within rounding of touching, and so of being seen.
+                let passes = admits(Bounds::at_most(check.max_depth), y? - margin, deepest).filter(|_| x == y)?;
                 self.if_exercised(finding(passes, [x, None]), -z?, w?)
             }
             // A world that is not finite never gets here.

@@ -77,37 +77,48 @@ fn study(dice: &mut Dice) -> Study {
     Study { plan, axes, criteria }
 }
 
+fn assert_folds_agree(seed: u64) {
+    let study = study(&mut Dice(seed, 0));
+    let space = Space::new(&study, Some(3), seed).unwrap();
+    // One variant: the baked parameters are the first world's.
+    let first = space.values(0);
+    let shared = |(axis, value): (usize, f64)| if study.axes[axis].is_gain(&study.plan) { value } else { first[axis] };
+    let worlds: Vec<Vec<f64>> =
+        (0..3).map(|world| space.values(world).into_iter().enumerate().map(shared).collect()).collect();
+    let judge = Judge::new(&study, &no_motion, &first).unwrap();
+    let rows = judge.rows(Solver::Cpu(Width::Scalar), &worlds).unwrap();
+    let others = [Width::Portable, Width::Widest].map(Solver::Cpu).into_iter().chain(LOCKSTEP.gpu().map(Solver::Gpu));
+    for solver in others {
+        assert_eq!(&judge.rows(solver, &worlds).unwrap(), &rows, "{}", solver.name());
+    }
+    for (values, row) in worlds.iter().zip(rows) {
+        let alone = study.run_alone(study.world(&no_motion, values).unwrap()).unwrap();
+        assert_eq!(row.fingerprint, alone.fingerprint);
+        for ((ours, theirs), criterion) in row.findings.iter().zip(&alone.findings).zip(&study.criteria) {
+            assert_eq!(ours.status, theirs.status, "{}", &criterion.name);
+            let ([a, _], [b, _]) = (ours.figures, theirs.figures);
+            // The ordinary check gives a failing bone's flutter, and the sweep the largest.
+            let comparable = criterion.name != "no_flutter" || ours.status == Status::Pass;
+            // A chord between unit vectors is good to 2e-6, which is 1.2e-4 degrees.
+            let resolution = if criterion.name == "lag" { 1.2e-4 } else { 1e-5 };
+            let close = (a - b).abs() <= 1e-3 * b.abs() + resolution || a.is_nan() && b.is_nan();
+            assert!(close || !comparable, "{}: {a} against {b}", criterion.name);
+        }
+    }
+}
+
+#[test]
+fn a_figure_that_rounding_could_make_jump_is_the_ordinary_checks() {
+    // A joint that all but touches a collider before it tunnels, and one that ends at the settling tolerance.
+    [2_020_563_280_370_049_035, 9_202_870_900_347_135_448].into_iter().for_each(assert_folds_agree);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(60) })]
 
     #[test]
     fn folds_give_every_backend_one_row_and_it_is_the_ordinary_checks(seed: u64) {
-        let study = study(&mut Dice(seed, 0));
-        let space = Space::new(&study, Some(3), seed).unwrap();
-        // One variant: the baked parameters are the first world's.
-        let first = space.values(0);
-        let shared = |(axis, value): (usize, f64)| if study.axes[axis].is_gain(&study.plan) { value } else { first[axis] };
-        let worlds: Vec<Vec<f64>> = (0..3).map(|world| space.values(world).into_iter().enumerate().map(shared).collect()).collect();
-        let judge = Judge::new(&study, &no_motion, &first).unwrap();
-        let rows = judge.rows(Solver::Cpu(Width::Scalar), &worlds).unwrap();
-        let others = [Width::Portable, Width::Widest].map(Solver::Cpu).into_iter().chain(LOCKSTEP.gpu().map(Solver::Gpu));
-        for solver in others {
-            prop_assert_eq!(&judge.rows(solver, &worlds).unwrap(), &rows, "{}", solver.name());
-        }
-        for (values, row) in worlds.iter().zip(rows) {
-            let alone = study.run_alone(study.world(&no_motion, values).unwrap()).unwrap();
-            prop_assert_eq!(row.fingerprint, alone.fingerprint);
-            for ((ours, theirs), criterion) in row.findings.iter().zip(&alone.findings).zip(&study.criteria) {
-                prop_assert_eq!(ours.status, theirs.status, "{}", &criterion.name);
-                let ([a, _], [b, _]) = (ours.figures, theirs.figures);
-                // The ordinary check gives a failing bone's flutter, and the sweep the largest.
-                let comparable = criterion.name != "no_flutter" || ours.status == Status::Pass;
-                // A chord between unit vectors is good to 2e-6, which is 1.2e-4 degrees.
-                let resolution = if criterion.name == "lag" { 1.2e-4 } else { 1e-5 };
-                let close = (a - b).abs() <= 1e-3 * b.abs() + resolution || a.is_nan() && b.is_nan();
-                prop_assert!(close || !comparable, "{}: {a} against {b}", criterion.name);
-            }
-        }
+        assert_folds_agree(seed);
     }
 }
 
