@@ -17,7 +17,7 @@ const MAX_REPORT_BYTES: u64 = 512 * MIB;
 /// Everything that one command found.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Report {
-    /// Always [`FORMAT`].
+    /// Always `FORMAT`.
     pub format: u32,
     /// Whether the exit code is 0. Writing the report brings it up to date.
     pub passed: bool,

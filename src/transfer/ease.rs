@@ -12,8 +12,10 @@ const BEGINS: f64 = 0.99;
 const AIMS: f64 = 0.95;
 /// How far one step takes the corners of a flipped triangle towards their mean motion.
 const FLATTENING: f64 = 0.2;
-/// The most steps for one shape. A head decimated to a quarter takes a few hundred.
+/// The most steps for one shape. Only a head that cannot be eased takes so many.
 const MAX_STEPS: usize = 50_000;
+/// The most vertices of the template around one edge of the head. More lie only between matches that are far apart.
+const MAX_BRIDGE: usize = 4_000;
 
 /// Eases shapes on a head whose vertices follow `hits` on `fitted`.
 pub struct Easer<'a> {
@@ -80,7 +82,7 @@ impl<'a> Easer<'a> {
         let (mut seen, mut waiting) = (BTreeSet::from(from.corners), from.corners.to_vec());
         while let Some(vertex) = waiting.pop() {
             for next in self.fitted_fans[vertex].iter().flat_map(|&triangle| self.fitted.triangles[triangle]) {
-                if self.is_torn([vertex, next], given) {
+                if self.is_torn([vertex, next], given) || seen.len() > MAX_BRIDGE {
                     return false;
                 }
                 if off_centre(next) <= reach && seen.insert(next) {

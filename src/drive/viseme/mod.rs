@@ -20,7 +20,7 @@ pub use mfcc::Model;
 pub use smoothing::Smoothing;
 pub use spectrum::Spectrogram;
 
-/// The visemes, in the order of every [`Weights`]. They are the Japanese vowels: `ih` as in "heed", `ee` as in "head".
+/// The visemes, in the order of every `Weights`. They are the Japanese vowels: `ih` as in "heed", `ee` as in "head".
 pub const VISEMES: [&str; 5] = ["aa", "ih", "ou", "ee", "oh"];
 
 /// A number for each of [`VISEMES`].
