@@ -27,6 +27,9 @@ echo "$array"
 [ -n "$array" ] || exit $status
 "#;
 
+/// npm with no network: it installs the three-vrm that the tests already have.
+const NPM: &str = "#!/bin/sh\nln -s \"$THREE_VRM/node_modules\" .\n";
+
 pub struct Reader(pub Sandbox);
 
 impl Reader {
@@ -47,7 +50,8 @@ impl Reader {
         let collide = std::fs::read(repo("shaders/stages/collide.wgsl")).unwrap();
         sandbox.write("my_stages/collide.wgsl", collide);
         let slurm = std::fs::read_to_string(repo("scripts/slurm.sh")).unwrap();
-        for (name, text) in [("scripts/slurm.sh", &*slurm), (".bin/sbatch", SBATCH), (".bin/xdg-open", "#!/bin/sh\n")] {
+        let stand_ins = [(".bin/sbatch", SBATCH), (".bin/npm", NPM), (".bin/xdg-open", "#!/bin/sh\n")];
+        for (name, text) in stand_ins.into_iter().chain([("scripts/slurm.sh", &*slurm)]) {
             Ended::of(Command::new("chmod").arg("+x").arg(sandbox.write(name, text))).exits(0);
         }
         Self(sandbox)
@@ -72,7 +76,7 @@ impl Reader {
         let mut shell = Command::new("sh");
         shell.args(["-c", line]).current_dir(self.0.path("")).env("PATH", std::env::join_paths(path).unwrap());
         if line.contains("engine setup") {
-            shell.env("XDG_CACHE_HOME", self.0.path(".cache"));
+            shell.env("XDG_CACHE_HOME", self.0.path(".cache")).env("THREE_VRM", installed().unwrap());
         }
         shell
     }
