@@ -44,13 +44,20 @@ impl Reference {
         };
         let mut own = defect.sites(&self.gauge, given);
         own.retain(|site| site.value >= needed(defect.threshold()));
+        let is_skin_whole = defect == Defect::Tears && !own.iter().any(on_skin(&self.gauge));
         let own: Vec<_> = own.iter().filter_map(|site| Some((self.placed[site.corners[0]]?, site.value))).collect();
         let places = Points::new(own.iter().map(|(place, _)| *place));
-        sites.into_iter().partition(|site| {
+        let (mut accounted, mut stray): (Vec<_>, Vec<_>) = sites.into_iter().partition(|site| {
             let corners = face.joined.mesh.corners(site.corners);
             let reach = REACH_M / face.unit + corners[0].distance(corners[1]);
             places.within(corners[0], reach).any(|near| own[near].1 >= needed(site.value))
-        })
+        });
+        // Torn gums do not excuse the cheek beside them, unless the face's gums are part of its skin.
+        let on_skin = on_skin(face);
+        if is_skin_whole && !accounted.iter().all(&on_skin) {
+            stray.extend(accounted.extract_if(.., |site| on_skin(site)));
+        }
+        (accounted, stray)
     }
 
     /// How far a shape moves against the template's; `None` if that one stands still.
@@ -67,6 +74,13 @@ impl Reference {
         let moved = largest(&head_motions(face, gauge, morph)) / (self.size * self.amplitude);
         (least > 0.0).then(|| moved / moved.clamp(least, most))
     }
+}
+
+/// Tells whether a site lies on the mesh's largest island.
+fn on_skin(gauge: &Gauge) -> impl Fn(&Site) -> bool {
+    let islands = gauge.joined.mesh.islands();
+    let skin = islands.by_area().first().copied();
+    move |site| Some(islands.of[site.corners[0]]) == skin
 }
 
 /// How far each joined vertex moves, with hair and body counted as still.

@@ -144,4 +144,6 @@ fn the_nearest_vertex_seed_tears_a_real_head_through_the_whole_pipeline() {
     transfer(&sandbox, template, target, &["--shapes", "jawOpen", "--fault", "nearest-vertex-seed"]).exits(1);
     let tears = verdict(&sandbox, "tears");
     assert!(tears["status"] == "fail" && tears["measured"].as_f64() > Some(66.0), "{tears}");
+    // The template's 60 are in the gums, and excuse none in the cheeks beside them.
+    assert!((54.0..=66.0).contains(&tears["limit"].as_f64().unwrap()), "{tears}");
 }
