@@ -15,6 +15,9 @@ pub(super) struct Reference {
     gauge: Gauge,
     /// Where each joined vertex lies on the face.
     placed: Vec<Option<DVec3>>,
+    /// For each joined vertex of the template, and of the face, whether it is on the skin.
+    skin: Vec<bool>,
+    face_skin: Vec<bool>,
     /// The face's size over the template's, as both are measured.
     size: f64,
     amplitude: f64,
@@ -26,7 +29,8 @@ impl Reference {
         let gauge = Gauge::new(&template.mesh, template.likely_unit());
         face.unit = overlay.unit(gauge.unit, face.unit);
         let placed = gauge.joined.first.iter().map(|&vertex| overlay.positions[vertex]).collect();
-        Self { template: template.clone(), size: overlay.scale * face.unit / gauge.unit, gauge, placed, amplitude }
+        let (size, skin, face_skin) = (overlay.scale * face.unit / gauge.unit, skin_of(&gauge), skin_of(face));
+        Self { template: template.clone(), gauge, placed, skin, face_skin, size, amplitude }
     }
 
     pub fn measure(&self, shape: &str) -> Option<Measures> {
@@ -44,7 +48,7 @@ impl Reference {
         };
         let mut own = defect.sites(&self.gauge, given);
         own.retain(|site| site.value >= needed(defect.threshold()));
-        let is_skin_whole = defect == Defect::Tears && !own.iter().any(on_skin(&self.gauge));
+        let is_skin_whole = defect == Defect::Tears && !own.iter().any(|site| self.skin[site.corners[0]]);
         let own: Vec<_> = own.iter().filter_map(|site| Some((self.placed[site.corners[0]]?, site.value))).collect();
         let places = Points::new(own.iter().map(|(place, _)| *place));
         let (mut accounted, mut stray): (Vec<_>, Vec<_>) = sites.into_iter().partition(|site| {
@@ -53,8 +57,8 @@ impl Reference {
             places.within(corners[0], reach).any(|near| own[near].1 >= needed(site.value))
         });
         // Torn gums do not excuse the cheek beside them, unless the face's gums are part of its skin.
-        let on_skin = on_skin(face);
-        if is_skin_whole && !accounted.iter().all(&on_skin) {
+        let on_skin = |site: &Site| self.face_skin[site.corners[0]];
+        if is_skin_whole && !accounted.iter().all(on_skin) {
             stray.extend(accounted.extract_if(.., |site| on_skin(site)));
         }
         (accounted, stray)
@@ -64,10 +68,7 @@ impl Reference {
     pub fn share(&self, face: &Face, gauge: &Gauge, morph: &Morph) -> Option<f64> {
         let wanted = head_motions(&self.template, &self.gauge, self.template.morph(&morph.name)?);
         let largest = |motions: &[f64]| motions.iter().copied().fold(0.0, f64::max);
-        let islands = self.gauge.joined.mesh.islands();
-        let skin = islands.by_area().first().copied();
-        let on_skin: Vec<_> =
-            wanted.iter().zip(&islands.of).map(|(by, &of)| by * f64::from(Some(of) == skin)).collect();
+        let on_skin: Vec<_> = wanted.iter().zip(&self.skin).map(|(by, &is_skin)| by * f64::from(is_skin)).collect();
         // A face need not have the lashes or teeth that move furthest in the template, so the skin's motion will do.
         let most = largest(&wanted);
         let least = Some(largest(&on_skin)).filter(|skin| *skin >= 0.25 * most).unwrap_or(most);
@@ -76,11 +77,11 @@ impl Reference {
     }
 }
 
-/// Tells whether a site lies on the mesh's largest island.
-fn on_skin(gauge: &Gauge) -> impl Fn(&Site) -> bool {
+/// For each joined vertex, whether it is on the largest island.
+fn skin_of(gauge: &Gauge) -> Vec<bool> {
     let islands = gauge.joined.mesh.islands();
-    let skin = islands.by_area().first().copied();
-    move |site| Some(islands.of[site.corners[0]]) == skin
+    let largest = islands.by_area().first().copied();
+    islands.of.iter().map(|&island| Some(island) == largest).collect()
 }
 
 /// How far each joined vertex moves, with hair and body counted as still.
