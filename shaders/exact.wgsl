@@ -1,4 +1,4 @@
-// Exact arithmetic. Twin: `src/num`.
+// Exact arithmetic. Twin: `src/base/num`.
 //
 // Every sum and product is pinned: its bits are ORed with a zero that the compiler cannot see, so a driver can neither
 // fuse nor reorder it. XOR would not do, as two adjacent pins cancel.

@@ -1,4 +1,4 @@
-// Folding a frame into a sweep's figures. Twins: `src/solver/folds.rs` and `src/solver/kernel/fold.rs`.
+// Folding a frame into a sweep's figures. Twins: `src/sim/solver/folds.rs` and `src/sim/solver/kernel/fold.rs`.
 
 // By world, then figure, then word.
 @group(0) @binding(5) var<storage, read_write> figures: array<atomic<u32>>;

@@ -1,4 +1,4 @@
-// The baked inputs. Twin: `src/solver/kernel/inputs.rs`.
+// The baked inputs. Twin: `src/sim/solver/kernel/inputs.rs`.
 
 struct Spring {
     axis: vec3f, length: f32,

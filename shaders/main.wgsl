@@ -1,4 +1,4 @@
-// One thread walks one island of one world. Twin: `Bundle::step` in `src/solver/kernel/mod.rs`.
+// One thread walks one island of one world. Twin: `Bundle::step` in `src/sim/solver/kernel/mod.rs`.
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u) {

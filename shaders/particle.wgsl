@@ -1,4 +1,4 @@
-// The substepped Verlet step of the `particle` model. Twin: `src/solver/kernel/particle.rs`.
+// The substepped Verlet step of the `particle` model. Twin: `src/sim/solver/kernel/particle.rs`.
 
 const DOWN = vec3f(0.0, -1.0, 0.0);
 const OPPOSED: f32 = 1e-6;

@@ -1,4 +1,4 @@
-// The buffers, and the operations in them. Twin: `src/solver/program.rs`; `src/solver/gpu/encode.rs` packs them.
+// The buffers, and the operations in them. Twin: `src/sim/solver/program.rs`; `src/sim/solver/gpu/encode.rs` packs them.
 
 const NONE = 0xffffffffu;
 
@@ -23,7 +23,7 @@ const STILL = 4u;
 const VELOCITY_GAIN = 1u;
 const WIND_GAIN = 2u;
 
-struct Job {
+struct Dispatch {
     zero: u32,
     faults: u32,
     dead_zone: f32,
@@ -43,7 +43,7 @@ struct Job {
     figures: u32,
 }
 
-@group(0) @binding(0) var<uniform> job: Job;
+@group(0) @binding(0) var<uniform> job: Dispatch;
 @group(0) @binding(1) var<storage, read> code: array<vec4u>;
 @group(0) @binding(2) var<storage, read> inputs: array<vec4f>;
 // By gain, then world.

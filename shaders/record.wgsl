@@ -1,4 +1,4 @@
-// Recording a frame. Twin: `Bundle::sample` in `src/solver/kernel/mod.rs`.
+// Recording a frame. Twin: `Bundle::sample` in `src/sim/solver/kernel/mod.rs`.
 
 // By frame, then node.
 @group(0) @binding(5) var<storage, read_write> output: array<vec4f>;

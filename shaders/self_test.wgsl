@@ -1,4 +1,4 @@
-// The start-up arithmetic self-test. Twin: `src/solver/gpu/self_test.rs`.
+// The start-up arithmetic self-test. Twin: `src/sim/solver/gpu/self_test.rs`.
 
 // Each case is two vectors, the last word of the first being 0. It is replaced by its results.
 @group(0) @binding(0) var<storage, read_write> cases: array<vec4f>;

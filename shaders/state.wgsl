@@ -1,4 +1,4 @@
-// A world's state, and the probe. Twin: `Bundle`, `Tail` and `Probe` in `src/solver/kernel/mod.rs`.
+// A world's state, and the probe. Twin: `Bundle`, `Tail` and `Probe` in `src/sim/solver/kernel/mod.rs`.
 
 // A node's slots: its position, three axes, and its swing.
 const NODE_SLOTS = 5u;

@@ -1,4 +1,4 @@
-// The VRMC_springBone step, for the `vrm` and `three-vrm` models. Twin: `src/solver/kernel/vrm.rs`.
+// The VRMC_springBone step, for the `vrm` and `three-vrm` models. Twin: `src/sim/solver/kernel/vrm.rs`.
 
 const OPPOSED: f32 = 1e-8;
 

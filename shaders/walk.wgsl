@@ -1,4 +1,4 @@
-// What both models do with nodes, centers and carried colliders. Twin: `src/solver/kernel/walk.rs`.
+// What both models do with nodes, centers and carried colliders. Twin: `src/sim/solver/kernel/walk.rs`.
 
 // The node placed last, which is usually the next one's parent, and its matrix.
 var<private> placed_node: u32 = NONE;

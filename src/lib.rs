@@ -16,56 +16,39 @@
 
 #![warn(missing_docs)]
 
-pub mod check;
-pub mod error;
-pub mod fault;
-pub mod mannequin;
-pub mod plan;
-pub mod rig;
-pub mod run;
-pub mod trajectory;
-pub mod vrm;
-
-#[doc(inline)]
-pub use drive::clip;
+pub use front::{check, clip, error, fault, mannequin, plan, rig, run, trajectory, vrm};
 
 /// What the binary and the integration tests reach. It is no part of the library's promise.
 #[doc(hidden)]
 pub mod internals {
-    pub use crate::check::face::{Allowance, Defect, Exam};
+    pub use crate::base::num::random::unit;
     pub use crate::cli::main;
-    pub use crate::devices::{Devices, Hands, Labelled};
-    pub use crate::drive::ik::{Goal, Side};
-    pub use crate::drive::viseme::{Analyser, Audio, Classifier, Model, VISEMES, synthetic::Tones};
-    pub use crate::drive::vmc::{Message, Placement, osc};
-    pub use crate::mesh::{Face, Gauge, Measures, Mesh, Morph, TEAR_M};
-    pub use crate::suite::{Agenda, Selection, in_parallel};
-    pub use crate::transfer::{FaceFile, Options, Rule, correspond, transfer};
-    pub use crate::{battery::lint, engine::installed, imported::place_colliders};
-    pub use crate::{num::random::unit, report::Report, script::Lab};
+    pub use crate::face::exam::{Allowance, Defect, Exam};
+    pub use crate::face::mesh::{Face, Measures, Mesh, Morph, ShapeMeter, TEAR_M};
+    pub use crate::face::transfer::{FaceFile, Rule, TransferOptions, correspond, transfer};
+    pub use crate::input::ik::{Goal, Side};
+    pub use crate::input::viseme::{
+        Analyser, Audio, Classifier, FittedClassifier, Labelled, VISEMES, synthetic::Tones,
+    };
+    pub use crate::input::vmc::{Message, Placement, osc};
+    pub use crate::report::Report;
+    pub use crate::script::Lab;
+    pub use crate::sim::devices::{Devices, Hands};
+    pub use crate::sim::{engine::installed, imported::place_colliders};
+    pub use crate::suite::{Agenda, AgendaFilter, examine::avatar::lint, in_parallel};
 }
 
-mod audit;
-mod bake;
-mod battery;
+mod avatar;
+mod base;
+mod checks;
 mod cli;
-mod devices;
-mod diff;
-mod drive;
-mod engine;
-mod files;
-mod imported;
-mod mesh;
-mod num;
-mod outcome;
-mod panics;
+mod face;
+mod front;
+mod input;
 mod report;
+mod results;
 mod script;
-mod shrink;
-mod solver;
-mod store;
+mod search;
+mod sim;
 mod suite;
-mod sweep;
-#[cfg(test)]
-mod testing;
-mod transfer;
+mod trajectories;

@@ -1,4 +1,4 @@
-// The collide stage. Twin: `src/solver/kernel/stages.rs`.
+// The collide stage. Twin: `src/sim/solver/kernel/stages.rs`.
 
 // The push that frees a ball of `radius` at `point` from the collider, with 1 in `w`; all zeros if they do not overlap.
 fn push_out(kind: u32, inside: bool, shape: Shape, point: vec3f, radius: f32) -> vec4f {

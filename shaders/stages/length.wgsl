@@ -1,4 +1,4 @@
-// The length stage. Twin: `src/solver/kernel/stages.rs`.
+// The length stage. Twin: `src/sim/solver/kernel/stages.rs`.
 
 // `arm` brought to `metres`. Zero stays zero.
 fn with_length(arm: vec3f, metres: f32) -> vec3f {

@@ -1,4 +1,4 @@
-// The predict stage. Twin: `src/solver/kernel/stages.rs`.
+// The predict stage. Twin: `src/sim/solver/kernel/stages.rs`.
 
 // The `vrm` tail before any constraint, relative to the head, as `arm` is. `rest` is the unit bind direction.
 fn predict_tail(arm: vec3f, velocity: vec3f, rest: vec3f, spring: Spring, seconds: f32) -> vec3f {

@@ -1,4 +1,4 @@
-// The rotate stage. Twin: `src/solver/kernel/stages.rs`.
+// The rotate stage. Twin: `src/sim/solver/kernel/stages.rs`.
 
 // The shortest rotation between two unit vectors, as a quaternion of any length; a half turn if `1 + a·b < opposed`.
 fn swing(a: vec3f, b: vec3f, opposed: f32) -> vec4f {

@@ -2,11 +2,11 @@
 
 use super::flags::{BackendFlags, OutFlags, SelectFlags};
 use super::stored::BaselineFlags;
-use super::{Outcome, run, say};
-use crate::error::{Error, Result};
-use crate::outcome;
+use super::{Exit, run, say};
+use crate::base::error::{Error, Result};
 use crate::report::{Report, plain};
-use crate::store::baseline::{Acceptance, Candidate, candidates};
+use crate::results::outcome;
+use crate::results::store::baseline::{Acceptance, Candidate, candidates};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -40,7 +40,7 @@ pub(super) struct Args {
     out: OutFlags,
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+pub(super) fn run(args: Args) -> Result<Exit> {
     let folder = match report_folder(&args) {
         Some(_) if !args.select.set.is_empty() => return Err(Error::input("--set", "name the scripts to run with it")),
         Some(folder) => folder,
@@ -69,7 +69,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     }
     let (same, page) = (compared - candidates.len(), folder.join("index.html"));
     say(format!("{recorded} recorded, {refused} refused, {same} equal to their baseline; see {}", page.display()));
-    Ok(Outcome(stopped.iter().map(|(_, error)| error.exit_code).fold(u8::from(refused > 0), u8::max)))
+    Ok(Exit(stopped.iter().map(|(_, error)| error.exit_code).fold(u8::from(refused > 0), u8::max)))
 }
 
 /// The report that the arguments name, if they name no scripts.

@@ -1,13 +1,13 @@
 //! `springlab audit`.
 
-use super::Outcome;
+use super::Exit;
 use super::flags::{BackendFlags, OpenFlags, OutFlags, SelectFlags};
-use crate::audit::Audit;
-use crate::error::{At, Error, Result};
-use crate::fault::{Fault, Faults};
-use crate::files;
+use crate::base::error::{At, Error, Result};
+use crate::base::fault::{Fault, Faults};
+use crate::base::files;
 use crate::report::Report;
-use crate::run::Backend;
+use crate::sim::run::Backend;
+use crate::suite::audit::Audit;
 use crate::suite::{Agenda, Job};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -43,7 +43,7 @@ pub(super) struct Args {
     open: OpenFlags,
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+pub(super) fn run(args: Args) -> Result<Exit> {
     if args.backend.engine.is_some() {
         return Err(Error::input(
             "--engine",
@@ -86,5 +86,5 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     report.audit = Some(findings.matrix);
     let code = report.publish(out)?;
     args.open.show(&args.out.out);
-    Ok(Outcome(code))
+    Ok(Exit(code))
 }

@@ -1,17 +1,19 @@
 //! `springlab check`.
 
-use super::Outcome;
+use super::Exit;
 use super::check_face::{self, FaceFlags};
 use super::check_trajectory::{self, TrajectoryFlags};
 use super::flags::{BackendFlags, FaultFlags, OpenFlags, OutFlags};
 use super::mixups::hint;
-use crate::error::Result;
-use crate::outcome;
-use crate::plan::{Model, Plan};
+use crate::avatar::named;
+use crate::avatar::vrm::{self, LoadOptions};
+use crate::base::error::Result;
+use crate::base::files;
 use crate::report::Report;
+use crate::results::outcome;
 use crate::script::Lab;
-use crate::vrm::{self, LoadOptions};
-use crate::{battery, files, mannequin};
+use crate::sim::plan::{Model, Plan};
+use crate::suite::examine;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
@@ -49,17 +51,17 @@ pub(super) struct Args {
     face: FaceFlags,
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+pub(super) fn run(args: Args) -> Result<Exit> {
     files::can_write_in(&args.out.out)?;
     check(&args).inspect(|_| args.open.show(&args.out.out))
 }
 
-fn check(args: &Args) -> Result<Outcome> {
+fn check(args: &Args) -> Result<Exit> {
     if args.trajectory.are_for(Path::new(&args.file))? {
         return check_trajectory::run(&args.file, &args.trajectory, &args.faults, &args.out.out);
     }
     let clock = Instant::now();
-    let gltf = Arc::new(mannequin::document(&args.file, Path::new("")).map_err(hint(&args.file))?);
+    let gltf = Arc::new(named::document(&args.file, Path::new("")).map_err(hint(&args.file))?);
     let lab = args.backend.lab(&args.out.out)?;
     let springless = vrm::from_gltf(&gltf, &LoadOptions::default()).is_ok_and(|rig| rig.chains.is_empty());
     let face = check_face::check(&gltf, &args.face, springless)?;
@@ -67,18 +69,19 @@ fn check(args: &Args) -> Result<Outcome> {
     let outcomes = springs.into_iter().chain(face).collect();
     let mut report = Report::new(&args.file, lab.runner.adapter(), outcomes);
     report.seconds = clock.elapsed().as_secs_f64();
-    report.publish(&args.out.out).map(Outcome)
+    report.publish(&args.out.out).map(Exit)
 }
 
 fn springs(args: &Args, gltf: &Arc<vrm::Gltf>, lab: &Lab) -> Result<outcome::Outcome> {
     let (clock, faults) = (Instant::now(), args.faults.faults());
-    let rig = mannequin::with_source(
+    let rig = named::with_source(
         gltf,
         &LoadOptions { strict: args.strict, faults: faults.clone(), ..LoadOptions::default() },
     )?;
     let mut outcome = outcome::Outcome::new("the standard battery", &args.file);
     let setup = |plan: &mut Plan| (plan.settings.model, plan.faults) = (args.model, faults.clone());
-    if let Err(error) = battery::examine(&rig, &mut outcome, setup, |plan| lab.run(plan, lab.engine.as_deref())) {
+    if let Err(error) = examine::avatar::examine(&rig, &mut outcome, setup, |plan| lab.run(plan, lab.engine.as_deref()))
+    {
         outcome.stop(&error);
     }
     super::check_engine::compare(&mut outcome)?;

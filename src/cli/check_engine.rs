@@ -1,10 +1,10 @@
 //! The part of `springlab check --engine` that compares the engine's runs with the lab's models.
 
-use crate::check::amount;
-use crate::error::Result;
-use crate::outcome::{Finding, Outcome, Severity, Table};
-use crate::plan::{Model, Plan};
-use crate::run::{Backend, RunOptions, Runner};
+use crate::base::error::Result;
+use crate::base::verdict::amount;
+use crate::results::outcome::{Finding, Listing, Outcome, Severity};
+use crate::sim::plan::{Model, Plan};
+use crate::sim::run::{Backend, RunOptions, Runner};
 use serde_json::json;
 
 /// An engine that is nearer than this to a model, in metres, moves like it.
@@ -45,7 +45,7 @@ pub(super) fn compare(outcome: &mut Outcome) -> Result<()> {
     });
     let rows: Vec<_> = distances.iter().map(|&(index, a, b)| vec![json!(label(index)), json!(a), json!(b)]).collect();
     let columns = ["motion", "from vrm (m)", "from three-vrm (m)"].map(Into::into).into();
-    outcome.tables.extend((!rows.is_empty()).then(|| Table {
+    outcome.tables.extend((!rows.is_empty()).then(|| Listing {
         title: "The engine against each model".into(),
         columns,
         rows,

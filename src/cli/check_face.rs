@@ -1,11 +1,12 @@
 //! The part of `springlab check` that judges morph targets, which `springlab transfer` ends with too.
 
-use crate::check::{Allowance, Amplitude, Defect, Exam, Status, Verdict};
-use crate::error::{Error, Result, Warning};
-use crate::outcome::{Check, Finding, Outcome, Severity, Table};
-use crate::trajectory::{self, Column};
-use crate::transfer::{self, FaceFile, Landmark};
-use crate::vrm::Gltf;
+use crate::avatar::vrm::Gltf;
+use crate::base::error::{Error, Result, Warning};
+use crate::base::table::{self, Column};
+use crate::base::verdict::{Status, Verdict};
+use crate::face::exam::{Allowance, Amplitude, Defect, Exam};
+use crate::face::transfer::{self, FaceFile, Landmark};
+use crate::results::outcome::{Check, Finding, Listing, Outcome, Severity};
 use regex::Regex;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -28,8 +29,8 @@ impl HeadFlags {
     pub fn landmarks(&self) -> Result<Vec<Landmark>> {
         let Some(path) = &self.landmarks else { return Ok(Vec::new()) };
         let column = || Column::Count(Vec::new());
-        let like = trajectory::Table::default().with("template", column()).with("target", column());
-        let table = trajectory::Table::read_csv(path, &like)?;
+        let like = table::Table::default().with("template", column()).with("target", column());
+        let table = table::Table::read_csv(path, &like)?;
         if table.rows() == 0 {
             return Err(Error::input(path.display(), "it has no landmarks"));
         }
@@ -98,8 +99,10 @@ pub(super) fn examine(exam: &Exam, file: &Path, max_tears: Option<usize>) -> Res
     record(&mut outcome, exam.amplitude(None, Amplitude::default())?, "still shapes", exam.has_template());
     outcome.tables.push(table(exam));
     if exam.unit() != 1.0 {
-        let text =
-            format!("going by its size, one of its units is measured as {}", crate::check::amount(exam.unit(), "m"));
+        let text = format!(
+            "going by its size, one of its units is measured as {}",
+            crate::base::verdict::amount(exam.unit(), "m")
+        );
         outcome.warnings.push(Warning::new(&exam.face.name, text));
     }
     Ok(outcome)
@@ -125,9 +128,9 @@ fn record(outcome: &mut Outcome, mut verdict: Verdict, trouble: &str, judged: bo
     outcome.checks.push(Check::new(verdict, None, None));
 }
 
-fn table(exam: &Exam) -> Table {
+fn table(exam: &Exam) -> Listing {
     let millimetres = |metres: f64| json!((metres * 1e5).round() / 100.0);
-    let row = |morph: &crate::mesh::Morph| {
+    let row = |morph: &crate::face::mesh::Morph| {
         let it = exam.measure(morph);
         let mut row: Vec<Value> = vec![morph.name.as_str().into(), millimetres(it.largest), it.tears.into()];
         row.extend([millimetres(it.worst), it.frozen.into(), it.flipped.into(), it.cracks.into()]);
@@ -137,5 +140,5 @@ fn table(exam: &Exam) -> Table {
     let columns = ["shape", "largest (mm)", "tears", "worst (mm)", "frozen", "flipped", "cracks"].into_iter();
     let own = ["template's tears", "template's worst (mm)"].into_iter().filter(|_| exam.has_template());
     let rows = exam.face.morphs.iter().map(row).collect();
-    Table { title: "Shapes".into(), columns: columns.chain(own).map(Into::into).collect(), rows }
+    Listing { title: "Shapes".into(), columns: columns.chain(own).map(Into::into).collect(), rows }
 }

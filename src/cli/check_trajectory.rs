@@ -1,15 +1,15 @@
 //! `springlab check` on a trajectory file.
 
-use super::Outcome;
+use super::Exit;
 use super::diff::{is_json_object, typed_command};
 use super::flags::FaultFlags;
-use crate::check::{Clearance, Stable};
-use crate::error::{Error, Result};
-use crate::imported::{self, Limits};
-use crate::mannequin;
+use crate::avatar::named;
+use crate::avatar::vrm::LoadOptions;
+use crate::base::error::{Error, Result};
+use crate::checks::{Clearance, Stable};
 use crate::report::Report;
-use crate::trajectory::{Axes, Trajectory};
-use crate::vrm::LoadOptions;
+use crate::suite::examine::trajectory::{self, Limits};
+use crate::trajectories::{Axes, Trajectory};
 use std::path::Path;
 use std::time::Instant;
 
@@ -47,18 +47,18 @@ pub(super) fn metres(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|metres| (0.0..f64::INFINITY).contains(metres)).ok_or("expected metres, such as 0.001")
 }
 
-pub(super) fn run(name: &str, flags: &TrajectoryFlags, faults: &FaultFlags, out: &Path) -> Result<Outcome> {
+pub(super) fn run(name: &str, flags: &TrajectoryFlags, faults: &FaultFlags, out: &Path) -> Result<Exit> {
     if !faults.fault.is_empty() {
         return Err(Error::input("--fault", "a trajectory file is judged as it was recorded"));
     }
     let clock = Instant::now();
-    let load = |name: &String| mannequin::avatar(name, Path::new(""), &LoadOptions::default());
+    let load = |name: &String| named::avatar(name, Path::new(""), &LoadOptions::default());
     let avatar = flags.avatar.as_ref().map(load).transpose()?;
     let limits = Limits {
         stable: Stable { max_coordinate: flags.max_coordinate, max_link: flags.max_link, ..Stable::default() },
         clearance: Clearance { min: -flags.max_depth, ..Clearance::default() },
     };
-    let judged = imported::judge(name, Trajectory::read(name.as_ref(), flags.axes)?, avatar.as_ref(), &limits);
+    let judged = trajectory::judge(name, Trajectory::read(name.as_ref(), flags.axes)?, avatar.as_ref(), &limits);
     let mut outcome = judged.map_err(|error| error.within(name))?;
     let stable = &mut outcome.checks[0].verdict;
     if stable.status.fails() && stable.measured.is_some() {
@@ -66,5 +66,5 @@ pub(super) fn run(name: &str, flags: &TrajectoryFlags, faults: &FaultFlags, out:
     }
     outcome.replay = typed_command();
     let report = Report::new(format!("check {name}"), None, vec![outcome]);
-    Report { seconds: clock.elapsed().as_secs_f64(), ..report }.publish(out).map(Outcome)
+    Report { seconds: clock.elapsed().as_secs_f64(), ..report }.publish(out).map(Exit)
 }

@@ -1,7 +1,7 @@
 //! `springlab completions`.
 
-use super::{Cli, Outcome, say};
-use crate::error::Result;
+use super::{Cli, Exit, say};
+use crate::base::error::Result;
 use clap::CommandFactory;
 
 /// Print the completion script for a shell
@@ -12,9 +12,9 @@ pub(super) struct Args {
     shell: clap_complete::Shell,
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+pub(super) fn run(args: Args) -> Result<Exit> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "springlab", &mut script);
     say(String::from_utf8_lossy(&script).trim_end());
-    Ok(Outcome::of(true))
+    Ok(Exit::of(true))
 }

@@ -1,13 +1,13 @@
 //! `springlab diff`.
 
-use super::Outcome;
+use super::Exit;
 use super::check_trajectory::metres;
 use super::flags::{OpenFlags, OutFlags};
-use crate::diff::{Figures, Side, changes, compare};
-use crate::error::{Error, Result};
-use crate::files;
+use crate::base::error::{Error, Result};
+use crate::base::files;
 use crate::report::Report;
-use crate::trajectory::{Axes, Trajectory, pair_rows};
+use crate::results::diff::{Compared, Figures, changes, compare};
+use crate::trajectories::{Axes, Trajectory, pair_rows};
 use regex::Regex;
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -48,7 +48,7 @@ pub(super) struct Args {
     open: OpenFlags,
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+pub(super) fn run(args: Args) -> Result<Exit> {
     let clock = Instant::now();
     let title = format!("diff {} {}", args.a.display(), args.b.display());
     let mut report = match (is_report(&args.a)?, is_report(&args.b)?) {
@@ -63,7 +63,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     };
     report.seconds = clock.elapsed().as_secs_f64();
     let out = out_folder(&args);
-    report.publish(&out).map(Outcome).inspect(|_| args.open.show(&out))
+    report.publish(&out).map(Exit).inspect(|_| args.open.show(&out))
 }
 
 fn is_report(path: &Path) -> Result<bool> {
@@ -94,7 +94,7 @@ fn of_trajectories(args: &Args, title: String) -> Result<Report> {
             return Err(Error::input("--bones", format!("`{pattern}` matches no bone of either file")));
         }
     }
-    let side = |path: &Path, trajectory| Side { name: path.display().to_string(), trajectory };
+    let side = |path: &Path, trajectory| Compared { name: path.display().to_string(), trajectory };
     let mut outcome = compare(side(&args.a, a), side(&args.b, b), args.tolerance);
     outcome.replay = typed_command();
     Ok(Report::new(title, None, vec![outcome]))

@@ -1,9 +1,9 @@
 //! `springlab doctor`.
 
-use super::{Outcome, say};
-use crate::error::{Error, Result};
-use crate::run::Adapter;
-use crate::solver::gpu::adapters;
+use super::{Exit, say};
+use crate::base::error::{Error, Result};
+use crate::sim::run::Adapter;
+use crate::sim::solver::gpu::adapters;
 
 /// Show the GPU adapters, how each is compared with the CPU, and what to install
 #[derive(clap::Args)]
@@ -24,13 +24,13 @@ Install your graphics card's driver or, with no card, Mesa's software one:
 /// The variables by which a user may have hidden an adapter.
 const FILTERS: [&str; 4] = ["WGPU_BACKEND", "WGPU_ADAPTER_NAME", "VK_DRIVER_FILES", "VK_ICD_FILENAMES"];
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+pub(super) fn run(args: Args) -> Result<Exit> {
     let (version, threads) = (env!("CARGO_PKG_VERSION"), rayon::current_num_threads());
     say(format!("springlab {version} on {} {}, {threads} threads", std::env::consts::OS, std::env::consts::ARCH));
     for (name, value) in FILTERS.iter().filter_map(|name| Some((name, std::env::var(name).ok()?))) {
         say(format!("{name}={value} is set, which limits the adapters"));
     }
-    say(match crate::engine::installed() {
+    say(match crate::sim::engine::installed() {
         Some(folder) => format!("three-vrm is installed in {}", folder.display()),
         None => "three-vrm is not installed; for `--engine three-vrm`, run `springlab engine setup`".into(),
     });
@@ -48,7 +48,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
             return Err(Error::Machine("--require-gpu: there is no usable GPU adapter".into()));
         }
     }
-    Ok(Outcome::of(true))
+    Ok(Exit::of(true))
 }
 
 fn describe(adapter: &Adapter) -> String {

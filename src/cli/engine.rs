@@ -1,9 +1,9 @@
 //! `springlab engine`.
 
-use super::{Outcome, run, say};
-use crate::engine::{PYTHON_TEMPLATE, THREE_VRM, setup};
-use crate::error::{At, Error, Result};
-use crate::files;
+use super::{Exit, run, say};
+use crate::base::error::{At, Error, Result};
+use crate::base::files;
+use crate::sim::engine::{PYTHON_TEMPLATE, THREE_VRM, setup};
 use clap::{Args as _, FromArgMatches};
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -19,11 +19,11 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     #[command(subcommand)]
-    action: Action,
+    action: EngineCommand,
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum EngineCommand {
     /// Install a built-in engine with npm, in your cache folder
     #[command(after_help = "Example:\n  springlab engine setup three-vrm")]
     Setup {
@@ -49,23 +49,23 @@ enum Action {
     },
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+pub(super) fn run(args: Args) -> Result<Exit> {
     match args.action {
-        Action::Setup { engine } => {
+        EngineCommand::Setup { engine } => {
             let folder = setup()?;
             say(format!("{engine} is in {}\nnext: springlab run builtin:field --engine {engine}", folder.display()));
         }
-        Action::New { file } if file.exists() => return Err(Error::input(file.display(), "it exists already")),
-        Action::New { file } => {
+        EngineCommand::New { file } if file.exists() => return Err(Error::input(file.display(), "it exists already")),
+        EngineCommand::New { file } => {
             files::write(&file, PYTHON_TEMPLATE)?;
             say(format!("wrote {0}\nnext: springlab engine test {0}", file.display()));
         }
-        Action::Test { engine, flags } => {
+        EngineCommand::Test { engine, flags } => {
             let words = ["run", "builtin:engines/adapter.lua", "--engine", &engine].map(OsString::from);
             let command = run::Args::augment_args(clap::Command::new("springlab run"));
             let matches = command.get_matches_from(words.into_iter().chain(flags));
             return run::run(run::Args::from_arg_matches(&matches).at("flags")?);
         }
     }
-    Ok(Outcome(0))
+    Ok(Exit(0))
 }

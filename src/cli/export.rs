@@ -1,11 +1,12 @@
 //! `springlab export`.
 
-use super::{Outcome, say};
-use crate::drive::clip;
-use crate::error::{Error, Result};
-use crate::rig::Version;
-use crate::vrm::{self, LoadOptions};
-use crate::{files, mannequin};
+use super::{Exit, say};
+use crate::avatar::named;
+use crate::avatar::rig::Version;
+use crate::avatar::vrm::{self, LoadOptions};
+use crate::base::error::{Error, Result};
+use crate::base::files;
+use crate::input::clip;
 use std::path::{Path, PathBuf};
 
 const EXAMPLES: &str = "\
@@ -39,7 +40,7 @@ enum Format {
     Bare,
 }
 
-pub(super) fn run(Args { source, out, format }: Args) -> Result<Outcome> {
+pub(super) fn run(Args { source, out, format }: Args) -> Result<Exit> {
     let (here, refuse) = (Path::new(""), |cause: &str| Err(Error::input(out.display(), cause)));
     if out.canonicalize().is_ok_and(|out| Path::new(&source).canonicalize().is_ok_and(|source| source == out)) {
         return refuse("this is the source, and an export would lose its meshes");
@@ -53,15 +54,15 @@ pub(super) fn run(Args { source, out, format }: Args) -> Result<Outcome> {
         _ => return refuse("an avatar is written as .vrm or .glb, and a clip as .vrma"),
     };
     let (gltf, warnings) = match version {
-        None => mannequin::clip(&source, here).map(|read| (clip::export(&read), read.warnings))?,
-        Some(Version::Vrm1) if source == mannequin::AVATAR => (mannequin::document(&source, here)?, Vec::new()),
+        None => clip::named(&source, here).map(|read| (clip::export(&read), read.warnings))?,
+        Some(Version::Vrm1) if source == named::AVATAR => (named::document(&source, here)?, Vec::new()),
         Some(version) => {
-            let rig = mannequin::avatar(&source, here, &LoadOptions::default())?;
+            let rig = named::avatar(&source, here, &LoadOptions::default())?;
             (vrm::export(&rig, version).map_err(|error| error.within(&source))?, rig.warnings)
         }
     };
     warnings.iter().for_each(|warning| eprintln!("warning: {}", crate::report::plain(&warning.to_string())));
     files::write(&out, gltf.to_glb()?)?;
     say(format!("wrote {}", out.display()));
-    Ok(Outcome::of(true))
+    Ok(Exit::of(true))
 }

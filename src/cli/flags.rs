@@ -1,12 +1,12 @@
 //! The flags that commands share, so that each means the same everywhere.
 
 use super::values::named;
-use crate::engine::Engines;
-use crate::error::Result;
-use crate::fault::{Fault, Faults};
-use crate::run::{Backend, RunOptions, Runner};
+use crate::base::error::Result;
+use crate::base::fault::{Fault, Faults};
 use crate::script::{Lab, Variant};
-use crate::suite::Selection;
+use crate::sim::engine::Engines;
+use crate::sim::run::{Backend, RunOptions, Runner};
+use crate::suite::AgendaFilter;
 use regex::Regex;
 use std::path::{Path, PathBuf};
 
@@ -127,7 +127,7 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
 
 impl SelectFlags {
     /// The scenarios in `paths` that these flags select.
-    pub fn selection(&self, paths: &[PathBuf], faults: Faults) -> Selection {
+    pub fn selection(&self, paths: &[PathBuf], faults: Faults) -> AgendaFilter {
         let param = |(key, value): &(String, String)| {
             // A script would look for the file beside itself, but the shell completed it from here.
             let is_file = matches!(key.as_str(), "avatar" | "clip") && Path::new(value).is_file();
@@ -135,6 +135,6 @@ impl SelectFlags {
             (key.clone(), whole.map_or_else(|| value.clone(), |path| path.display().to_string()))
         };
         let variant = Variant { faults, params: self.set.iter().map(param).collect(), ..Variant::default() };
-        Selection { paths: paths.to_vec(), filter: self.filter.clone(), tags: self.tag.clone(), variant }
+        AgendaFilter { paths: paths.to_vec(), filter: self.filter.clone(), tags: self.tag.clone(), variant }
     }
 }

@@ -2,12 +2,13 @@
 
 use super::flags::{BackendFlags, OpenFlags, OutFlags};
 use super::stored::HistoryFlags;
-use super::{Cli, Command, Outcome};
-use crate::error::{At, Error, Result};
+use super::{Cli, Command, Exit};
+use crate::base::error::{At, Error, Result};
+use crate::base::files;
 use crate::report::Report;
+use crate::results::outcome;
 use crate::script::{DEFERRED, KEPT_WORK, source};
 use crate::suite::merged;
-use crate::{files, outcome};
 use clap::Parser;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -32,7 +33,7 @@ pub(super) struct Args {
     open: OpenFlags,
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+pub(super) fn run(args: Args) -> Result<Exit> {
     let read = |folder: &PathBuf| Ok((folder.clone(), Report::read_with_files(folder)?));
     let mut report = merged(args.folders.iter().map(read).collect::<Result<_>>()?)?;
     let is_deferred = |scenario: &outcome::Outcome| {
@@ -47,7 +48,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     }
     let code = args.history.publish(&mut report, &args.out.out, true, false)?;
     args.open.show(&args.out.out);
-    Ok(Outcome(code))
+    Ok(Exit(code))
 }
 
 fn gather_kept_work(shard: &Path, out: &Path) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Telling someone who gave a command the wrong kind of file which one takes it.
 
-use crate::error::Error;
-use crate::files;
+use crate::base::error::Error;
+use crate::base::files;
 use std::path::Path;
 
 /// Adds advice to the error of reading `file` as an avatar, if its name says that it is something else.

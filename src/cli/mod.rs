@@ -30,7 +30,7 @@ mod transfer;
 mod visemes;
 mod vmc;
 
-use crate::error::{At, Result};
+use crate::base::error::{At, Result};
 use clap::{Parser, Subcommand};
 use std::num::NonZeroU16;
 use std::process::ExitCode;
@@ -43,7 +43,7 @@ macro_rules! commands {
         }
 
         impl Command {
-            fn run(self) -> Result<Outcome> {
+            fn run(self) -> Result<Exit> {
                 match self { $(Self::$variant(args) => $module::run(*args),)* }
             }
         }
@@ -95,9 +95,9 @@ struct Cli {
 
 /// How a command that came to its end went: its exit code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Outcome(u8);
+struct Exit(u8);
 
-impl Outcome {
+impl Exit {
     /// 0 if nothing failed, and 1 if a check did.
     fn of(passed: bool) -> Self {
         Self(u8::from(!passed))
@@ -116,7 +116,7 @@ pub fn main() -> ExitCode {
     let threads = cli.threads.map_or(0, |threads| threads.get().into());
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().at("--threads");
     ExitCode::from(match pool.and_then(|()| cli.command.run()) {
-        Ok(Outcome(code)) => code,
+        Ok(Exit(code)) => code,
         Err(error) => {
             eprintln!("error: {error}");
             error.exit_code()

@@ -1,8 +1,8 @@
 //! `springlab new`.
 
-use super::{Outcome, say};
-use crate::error::{Error, Result};
-use crate::files;
+use super::{Exit, say};
+use crate::base::error::{Error, Result};
+use crate::base::files;
 use crate::report::shell_line;
 use crate::script;
 use std::path::PathBuf;
@@ -26,7 +26,7 @@ pub(super) struct Args {
     folder: PathBuf,
 }
 
-pub(super) fn run(Args { folder }: Args) -> Result<Outcome> {
+pub(super) fn run(Args { folder }: Args) -> Result<Exit> {
     if folder.is_file() {
         return Err(Error::input(folder.display(), "this is a file; name a folder"));
     }
@@ -42,5 +42,5 @@ pub(super) fn run(Args { folder }: Args) -> Result<Outcome> {
     say(format!("wrote {}", folder.join(STUBS).display()));
     let next = ["springlab".into(), "run".into(), folder.join("suite.yaml").display().to_string(), "--open".into()];
     say(format!("\nNext: {}", shell_line(&next)));
-    Ok(Outcome::of(true))
+    Ok(Exit::of(true))
 }

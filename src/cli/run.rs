@@ -2,12 +2,12 @@
 
 use super::flags::{BackendFlags, FaultFlags, OpenFlags, OutFlags, SelectFlags};
 use super::stored::{BaselineFlags, HistoryFlags};
-use super::{Outcome, say, watch};
-use crate::error::{Error, Result};
-use crate::outcome;
+use super::{Exit, say, watch};
+use crate::base::error::{Error, Result};
 use crate::report::{Medium, Progress, Report, Shard, attach_animation, condense, plain};
-use crate::run::Backend;
+use crate::results::outcome;
 use crate::script::Lab;
+use crate::sim::run::Backend;
 use crate::suite::{Agenda, Job, in_parallel};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -61,11 +61,11 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
     parts.filter(|&(index, count)| (1..=count).contains(&index)).ok_or("expected I/N with I from 1 to N, such as 2/3")
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+pub(super) fn run(args: Args) -> Result<Exit> {
     if args.list {
         return list(&args);
     }
-    crate::files::can_write_in(&args.out.out)?;
+    crate::base::files::can_write_in(&args.out.out)?;
     let lab = Arc::new(args.backend.lab(&args.out.out)?);
     let mut to_open = args.open.clone();
     let mut once = |inputs: &mut BTreeSet<PathBuf>| {
@@ -155,7 +155,7 @@ fn exactly(name: &str) -> String {
     format!("^{}$", regex::escape(name).replace(r"\-", "-").replace(r"\#", "#"))
 }
 
-fn list(args: &Args) -> Result<Outcome> {
+fn list(args: &Args) -> Result<Exit> {
     let on_cpu = BackendFlags::on(Backend::Simd);
     let (agenda, _) = args.agenda(&Arc::new(on_cpu.lab(&args.out.out)?))?;
     for job in agenda.jobs.iter().filter(|job| job.broken().is_none()) {
@@ -163,11 +163,11 @@ fn list(args: &Args) -> Result<Outcome> {
         say(plain(&format!("{}:{}  {}{tags}", job.file.display(), job.line().unwrap_or(1), job.name)));
     }
     let errors = agenda.jobs.iter().filter_map(Job::broken).inspect(|error| eprintln!("error: {error}"));
-    Ok(Outcome(errors.map(Error::exit_code).max().unwrap_or(0)))
+    Ok(Exit(errors.map(Error::exit_code).max().unwrap_or(0)))
 }
 
 /// Runs and reports everything, and adds the files that it read to `inputs`.
-fn run_once(args: &Args, lab: &Arc<Lab>, inputs: &mut BTreeSet<PathBuf>) -> Result<Outcome> {
+fn run_once(args: &Args, lab: &Arc<Lab>, inputs: &mut BTreeSet<PathBuf>) -> Result<Exit> {
     let (started, clock) = (SystemTime::now(), Instant::now());
     let (mut agenda, shard) = args.agenda(lab)?;
     let outcomes = args.run_jobs(lab, &mut agenda);
@@ -181,5 +181,5 @@ fn run_once(args: &Args, lab: &Arc<Lab>, inputs: &mut BTreeSet<PathBuf>) -> Resu
     report.problems.extend(unused.iter().map(Error::to_string));
     let partial = args.select.filter.is_some() || !args.select.tag.is_empty();
     let code = args.history.publish(&mut report, &args.out.out, agenda.has_suite, partial)?;
-    Ok(Outcome(code.max(unused.map_or(0, |error| error.exit_code()))))
+    Ok(Exit(code.max(unused.map_or(0, |error| error.exit_code()))))
 }

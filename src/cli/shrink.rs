@@ -1,15 +1,15 @@
 //! `springlab shrink`.
 
 use super::flags::{BackendFlags, FaultFlags, OutFlags, SelectFlags};
-use super::{Outcome, say};
-use crate::check::Status;
-use crate::error::{Error, Result};
-use crate::files;
-use crate::outcome::{self, Check};
+use super::{Exit, say};
+use crate::base::error::{Error, Result};
+use crate::base::files;
+use crate::base::verdict::Status;
 use crate::report::{plain, shell_line};
-use crate::run::Backend;
+use crate::results::outcome::{self, Check};
 use crate::script::Lab;
-use crate::shrink::{Shrunk, can_shrink, shrink};
+use crate::search::shrink::{Shrunk, can_shrink, shrink};
+use crate::sim::run::Backend;
 use crate::suite::Agenda;
 use regex::Regex;
 use std::path::PathBuf;
@@ -43,7 +43,7 @@ pub(super) struct Args {
     out: OutFlags,
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+pub(super) fn run(args: Args) -> Result<Exit> {
     let out = &args.out.out;
     let (folder, file) = match out.parent().filter(|_| files::extension(out) == "lua") {
         Some(folder) => (folder, out.clone()),
@@ -67,7 +67,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     files::write(&file, &shrunk.script)?;
     let replay = [vec!["springlab".into(), "run".into(), file.display().to_string()], args.backend.words()].concat();
     summarise(&shrunk, started.elapsed(), &shell_line(&replay));
-    Ok(Outcome::of(true))
+    Ok(Exit::of(true))
 }
 
 /// Runs scenarios until one has a failure that can be shrunk.

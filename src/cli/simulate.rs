@@ -1,17 +1,19 @@
 //! `springlab simulate`.
 
 use super::flags::{BackendFlags, FaultFlags};
-use super::{Outcome, say};
-use crate::check::Status;
-use crate::devices::Devices;
-use crate::drive::vmc::Stream;
-use crate::error::{Error, Result};
-use crate::mannequin::{self, jump, sway};
-use crate::plan::{Actor, ClipPlay, Clock, MAX_FRAMES, Model, Plan};
+use super::{Exit, say};
+use crate::avatar::named;
+use crate::avatar::vrm::LoadOptions;
+use crate::base::error::{Error, Result};
+use crate::base::verdict::Status;
+use crate::input::clip;
+use crate::input::drives::{jump, sway};
+use crate::input::vmc::Stream;
 use crate::report::{Animation, Medium};
-use crate::run::Run;
-use crate::trajectory::Trajectory;
-use crate::vrm::LoadOptions;
+use crate::sim::devices::Devices;
+use crate::sim::plan::{Actor, ClipPlay, Clock, MAX_FRAMES, Model, Plan};
+use crate::sim::run::Run;
+use crate::trajectories::Trajectory;
 use regex::Regex;
 use std::path::{Path, PathBuf};
 
@@ -59,7 +61,7 @@ pub(super) struct Args {
     out: Option<PathBuf>,
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+pub(super) fn run(args: Args) -> Result<Exit> {
     args.dump_bones.as_deref().map(Trajectory::can_write).transpose()?;
     let medium = args.animate.as_deref().map(Medium::of).transpose()?;
     let plan = plan(&args)?;
@@ -68,19 +70,19 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     run.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
     if let Some(path) = &args.dump_bones {
         let bones = args.dump_bones_filter.as_ref().map(Regex::to_string);
-        let rows = crate::check::Selection { bones, ..Default::default() }.rows(&run.trajectory.bones);
+        let rows = crate::checks::Selection { bones, ..Default::default() }.rows(&run.trajectory.bones);
         run.trajectory.keep_rows(&rows.map_err(|error| error.within(&args.avatar))?).write(path)?;
     }
     if let Some((path, medium)) = args.animate.as_ref().zip(medium) {
-        crate::files::write(path, Animation::default().render(&(&run).into(), medium)?)?;
+        crate::base::files::write(path, Animation::default().render(&(&run).into(), medium)?)?;
     }
-    Ok(Outcome::of(summarise(&run)))
+    Ok(Exit::of(summarise(&run)))
 }
 
 fn plan(args: &Args) -> Result<Plan> {
     let faults = args.faults.faults();
     let rig =
-        mannequin::avatar(&args.avatar, Path::new(""), &LoadOptions { faults: faults.clone(), ..Default::default() })?;
+        named::avatar(&args.avatar, Path::new(""), &LoadOptions { faults: faults.clone(), ..Default::default() })?;
     let clock = Clock::Steady { fps: args.fps, steps: args.frames };
     let mut actor = Actor { keep_facing: args.keep_facing, ..Actor::new(rig) };
     let mut devices = Devices::default();
@@ -97,7 +99,7 @@ fn plan(args: &Args) -> Result<Plan> {
         file if Stream::is_file(Path::new(file)) => {
             devices.vmc = Some((Stream::load(Path::new(file), None)?.into(), Default::default()));
         }
-        file => actor.clip = Some(ClipPlay::new(mannequin::clip(file, Path::new(""))?)),
+        file => actor.clip = Some(ClipPlay::new(clip::named(file, Path::new(""))?)),
     }
     let mut plan = Plan { faults, humanoid: args.humanoid, ..Plan::new(actor, clock) };
     plan.settings.model = args.model;
@@ -116,7 +118,7 @@ fn summarise(run: &Run) -> bool {
     say(format!(
         "{} bones, frames 0 to {last}, model {model}, on {}",
         bones.len(),
-        crate::outcome::RunRecord::from(run).backends.join(", ")
+        crate::results::outcome::RunRecord::from(run).backends.join(", ")
     ));
     say(format!("digest {}", run.digest));
     for verdict in run.comparisons.iter().filter(|verdict| verdict.status != Status::Pass) {

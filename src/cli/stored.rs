@@ -1,10 +1,10 @@
 //! The flags for baselines and history, and their part in a run.
 
-use crate::error::Result;
-use crate::outcome::Outcome;
+use crate::base::error::Result;
 use crate::report::Report;
-use crate::store::history::History;
-use crate::store::{baseline, repro};
+use crate::results::outcome::Outcome;
+use crate::results::store::history::History;
+use crate::results::store::{baseline, repro};
 use crate::suite::Job;
 use std::path::{Path, PathBuf};
 

@@ -1,14 +1,14 @@
 //! `springlab transfer`.
 
-use super::Outcome;
+use super::Exit;
 use super::check_face::{HeadFlags, examine};
 use super::flags::{FaultFlags, OpenFlags};
-use crate::check::Exam;
-use crate::error::{Result, Warning};
-use crate::files;
-use crate::mesh::Face;
+use crate::base::error::{Result, Warning};
+use crate::base::files;
+use crate::face::exam::Exam;
+use crate::face::mesh::Face;
+use crate::face::transfer::{FaceFile, Rule, TransferOptions, transfer};
 use crate::report::Report;
-use crate::transfer::{FaceFile, Options, Rule, transfer};
 use regex::Regex;
 use std::path::PathBuf;
 use std::time::Instant;
@@ -46,12 +46,13 @@ pub(super) struct Args {
     open: OpenFlags,
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+pub(super) fn run(args: Args) -> Result<Exit> {
     let clock = Instant::now();
     let progress = |step: &str| eprintln!("{:6.2} s  {step}", clock.elapsed().as_secs_f64());
     FaceFile::can_write(&args.out)?;
     let (landmarks, faults) = (args.head.landmarks()?, args.faults.faults());
-    let options = Options { rule: args.rule, amplitude: args.amplitude, shapes: args.shapes, landmarks, faults };
+    let options =
+        TransferOptions { rule: args.rule, amplitude: args.amplitude, shapes: args.shapes, landmarks, faults };
     let template = FaceFile::open(&args.template, None)?.face;
     let target = FaceFile::open(&args.target, args.head.mesh.as_ref())?;
     let made = transfer(&template, &target.face, &options, &progress)?;
@@ -66,5 +67,5 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     outcome.warnings.extend(replaced.map(|text| Warning::new(args.target.display(), text)));
     let mut report = Report::new(format!("transfer {}", args.target.display()), None, vec![outcome]);
     report.seconds = clock.elapsed().as_secs_f64();
-    report.publish(&args.report).map(Outcome).inspect(|_| args.open.show(&args.report))
+    report.publish(&args.report).map(Exit).inspect(|_| args.open.show(&args.report))
 }

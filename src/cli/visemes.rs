@@ -2,13 +2,17 @@
 
 use super::flags::FaultFlags;
 use super::values::positive;
-use super::{Outcome, say};
-use crate::devices::{Accuracy, Labelled, Score, weights_plot};
-use crate::drive::viseme::{Audio, Classifier, Driver, Loudness, Options, Smoothing, VISEMES, Weights, dominant};
-use crate::error::{Error, Result};
-use crate::plan::{Clock, MAX_FRAMES};
-use crate::trajectory::{Column, Table};
-use crate::{files, report};
+use super::{Exit, say};
+use crate::base::error::{Error, Result};
+use crate::base::files;
+use crate::base::table::{Column, Table};
+use crate::input::viseme::{Accuracy, Labelled, Score};
+use crate::input::viseme::{
+    Audio, Classifier, Loudness, Smoothing, VISEMES, VisemeDriver, VisemeOptions, Weights, dominant,
+};
+use crate::report;
+use crate::sim::devices::weights_plot;
+use crate::sim::plan::{Clock, MAX_FRAMES};
 use std::path::{Path, PathBuf};
 
 /// Turn speech into the weights of the five mouth shapes, frame by frame
@@ -20,7 +24,7 @@ use std::path::{Path, PathBuf};
 )]
 pub(super) struct Args {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<VisemesCommand>,
     /// A WAV, FLAC or Ogg Vorbis file
     #[arg(required = true)]
     audio: Option<PathBuf>,
@@ -62,7 +66,7 @@ pub(super) struct Args {
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum VisemesCommand {
     /// Fit the MFCC classifier to your own labelled recordings, and score it
     #[command(after_help = "Example:\n  springlab visemes fit labels.csv --out my_voice.json")]
     Fit {
@@ -77,17 +81,17 @@ enum Command {
     },
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+pub(super) fn run(args: Args) -> Result<Exit> {
     match (&args.command, &args.audio, &args.out) {
-        (Some(Command::Fit { labels, out, classifier }), ..) => fit(labels, out.as_deref(), classifier),
+        (Some(VisemesCommand::Fit { labels, out, classifier }), ..) => fit(labels, out.as_deref(), classifier),
         (None, Some(audio), Some(out)) => analyse(&args, audio, out),
         _ => unreachable!("both are required without a subcommand"),
     }?;
-    Ok(Outcome::of(true))
+    Ok(Exit::of(true))
 }
 
 fn analyse(args: &Args, path: &Path, out: &Path) -> Result<()> {
-    let options = Options {
+    let options = VisemeOptions {
         classifier: Classifier::named(&args.classifier, Path::new(&args.classifier))?,
         window_s: args.window,
         loudness: Loudness { gate: args.gate, full_scale: args.full_scale, curve: args.curve },
@@ -102,7 +106,7 @@ fn analyse(args: &Args, path: &Path, out: &Path) -> Result<()> {
         return Err(Error::input("--fps", format!("{steps} frames; the limit is {MAX_FRAMES}")));
     }
     let times = Clock::Steady { fps: args.fps, steps: steps as u32 }.times();
-    let mut driver = Driver::new(&audio, &options, &faults)?;
+    let mut driver = VisemeDriver::new(&audio, &options, &faults)?;
     let frames: Vec<Weights> = times.iter().map(|&time| driver.update(time)).collect();
     let columns: [Vec<f64>; 5] = std::array::from_fn(|viseme| frames.iter().map(|frame| frame[viseme]).collect());
     let table = Table::default()

@@ -1,8 +1,8 @@
 //! Doing a command's work again whenever one of its files is saved.
 
-use super::{Outcome, say};
-use crate::error::{Error, Result};
-use crate::files;
+use super::{Exit, say};
+use crate::base::error::{Error, Result};
+use crate::base::files;
 use crate::script::source;
 use notify::{Event, EventKind, RecursiveMode, Watcher};
 use std::collections::BTreeSet;
@@ -17,8 +17,8 @@ const QUIET: Duration = Duration::from_millis(150);
 pub(super) fn repeat(
     paths: &[PathBuf],
     out: &Path,
-    mut work: impl FnMut(&mut BTreeSet<PathBuf>) -> Result<Outcome>,
-) -> Result<Outcome> {
+    mut work: impl FnMut(&mut BTreeSet<PathBuf>) -> Result<Exit>,
+) -> Result<Exit> {
     if paths.iter().all(|path| source::is_builtin(path)) {
         return Err(Error::input("--watch", "the built-in scenarios never change; name a script, folder or suite"));
     }

@@ -1,7 +1,7 @@
 //! The audit as a report shows it: faults against checks.
 
-use crate::check::{Annotation, Plot, Series, Verdict};
-use crate::outcome::Figure;
+use crate::base::verdict::{Annotation, Plot, Series, Verdict};
+use crate::results::outcome::Figure;
 use serde::{Deserialize, Serialize};
 
 /// Which check catches which fault.

@@ -1,6 +1,6 @@
 //! How a report differs from earlier ones. A report that has changes leads with them.
 
-use crate::outcome::Figure;
+use crate::results::outcome::Figure;
 use serde::{Deserialize, Serialize};
 
 /// What changed since an earlier run.

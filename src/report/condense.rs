@@ -1,10 +1,10 @@
 //! Turning an outcome's bulky data into the small files that a report keeps.
 
 use super::plot::draw_small_svg;
-use super::scene::{self, Scene};
+use super::scene::{self, PlayerScene};
 use super::{Report, draw_svg};
-use crate::check::{Plot, Status};
-use crate::outcome::{Attachment, Figure, Outcome, ScenarioStatus};
+use crate::base::verdict::{Plot, Status};
+use crate::results::outcome::{Attachment, Figure, Outcome, ScenarioStatus};
 use std::collections::BTreeMap;
 
 const TRENDS: &str = "trends";
@@ -35,7 +35,7 @@ pub fn condense(outcome: &mut Outcome) {
             kept.extend(worst.take(kept.len()));
             kept.sort_unstable();
             kept.dedup();
-            let scene = Scene::new(trajectory, run.plan.as_deref(), run.ghost.as_ref(), &kept);
+            let scene = PlayerScene::new(trajectory, run.plan.as_deref(), run.ghost.as_ref(), &kept);
             run.scene = scene.map(|scene| Attachment::new("scene.gz", scene.packed()));
         }
         (run.plan, run.trajectory, run.ghost) = (None, None, None);

@@ -2,7 +2,7 @@
 
 use super::Report;
 use super::wording::count_of;
-use crate::outcome::{Finding, Outcome};
+use crate::results::outcome::{Finding, Outcome};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -72,7 +72,7 @@ impl Report {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::outcome::Severity::{Note, Warning};
+    use crate::results::outcome::Severity::{Note, Warning};
 
     #[test]
     fn chains_with_one_trouble_share_a_line_and_warnings_lead() {

@@ -1,10 +1,10 @@
 //! `junit.xml`: a suite for each file, and a case for each scenario.
 
 use super::Report;
-use super::terminal::Summary;
+use super::terminal::TerminalText;
 use super::wording::{self, Standing, plain};
-use crate::error::{At, Result};
-use crate::outcome::Outcome;
+use crate::base::error::{At, Result};
+use crate::results::outcome::Outcome;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -58,14 +58,14 @@ fn status(report: &Report, outcome: &Outcome) -> TestCaseStatus {
     };
     let mut status = TestCaseStatus::non_success(kind);
     status.set_message(plain(&wording::trouble(outcome).unwrap_or_default()));
-    status.set_description(Summary::new(report, None, false).of_scenario(outcome));
+    status.set_description(TerminalText::new(report, None, false).of_scenario(outcome));
     status
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::check::Status;
+    use crate::base::verdict::Status;
     use crate::report::testing::{outcome, report};
 
     #[test]

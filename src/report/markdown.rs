@@ -1,9 +1,9 @@
 //! `summary.md`: the report in brief, for a CI job's page.
 
-use super::terminal::Summary;
+use super::terminal::TerminalText;
 use super::wording::{count_of, plain};
 use super::{AuditMatrix, Changes, Report};
-use crate::outcome::ScenarioStatus;
+use crate::results::outcome::ScenarioStatus;
 
 /// The most entries of one list. GitHub drops a job summary of over 1 MiB.
 const MAX_ENTRIES: usize = 25;
@@ -15,7 +15,7 @@ pub(super) fn render(report: &Report) -> String {
     page += &section("Problems", report.problems.iter().map(|problem| bullet(problem)));
     page.extend(report.changes.as_ref().map(changes));
     let failed = report.scenarios.iter().filter(|outcome| outcome.status != ScenarioStatus::Pass);
-    page += &section("Failures", failed.map(|it| verbatim(&Summary::new(report, None, false).of_scenario(it))));
+    page += &section("Failures", failed.map(|it| verbatim(&TerminalText::new(report, None, false).of_scenario(it))));
     page.extend(report.audit.as_ref().map(audit));
     page += &section("Findings", report.troubles().iter().map(|trouble| bullet(&trouble.line())));
     let said = |((name, reason), count)| bullet(&format!("{name}: {reason} ({})", count_of(count, "check")));

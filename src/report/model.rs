@@ -1,10 +1,10 @@
 //! The whole report, as `report.json` holds it.
 
 use super::{AuditMatrix, Changes};
-use crate::error::{At, Error, Result};
-use crate::files::{self, MIB};
-use crate::outcome::{Outcome, ScenarioStatus};
-use crate::run::Adapter;
+use crate::base::error::{At, Error, Result};
+use crate::base::files::{self, MIB};
+use crate::results::outcome::{Outcome, ScenarioStatus};
+use crate::sim::run::Adapter;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 

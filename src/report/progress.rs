@@ -2,7 +2,7 @@
 
 use super::terminal::painted;
 use super::wording::{Standing, plain};
-use crate::outcome::Outcome;
+use crate::results::outcome::Outcome;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};

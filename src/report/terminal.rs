@@ -3,9 +3,9 @@
 use super::findings::Trouble;
 use super::wording::{self, Standing, count_of, plain, shell_line, tally};
 use super::{AuditMatrix, Changes, Report};
-use crate::check::{Status, amount};
-use crate::error::Result;
-use crate::outcome::{Attachment, Check, Outcome, ScenarioStatus, Severity};
+use crate::base::error::Result;
+use crate::base::verdict::{Status, amount};
+use crate::results::outcome::{Attachment, Check, Outcome, ScenarioStatus, Severity};
 use std::collections::BTreeSet;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
@@ -18,7 +18,7 @@ impl Report {
     /// The verdicts are printed even if the folder cannot be written.
     pub fn publish(&mut self, out: &Path) -> Result<u8> {
         let written = self.write(out);
-        let summary = Summary::new(self, written.is_ok().then_some(out), io::stdout().is_terminal()).whole();
+        let summary = TerminalText::new(self, written.is_ok().then_some(out), io::stdout().is_terminal()).whole();
         // A closed pipe must not change the exit code.
         io::stdout().write_all(summary.as_bytes()).ok();
         written.map(|()| self.exit_code())
@@ -39,7 +39,7 @@ pub(super) fn painted(standing: Standing, text: &str, on_terminal: bool) -> Stri
 }
 
 /// A report as lines of text.
-pub(super) struct Summary<'a> {
+pub(super) struct TerminalText<'a> {
     report: &'a Report,
     /// Where the report's files are, if they are to be named.
     folder: Option<&'a Path>,
@@ -47,7 +47,7 @@ pub(super) struct Summary<'a> {
     text: String,
 }
 
-impl<'a> Summary<'a> {
+impl<'a> TerminalText<'a> {
     pub(super) fn new(report: &'a Report, folder: Option<&'a Path>, on_terminal: bool) -> Self {
         Self { report, folder, on_terminal, text: String::new() }
     }
@@ -226,7 +226,7 @@ impl<'a> Summary<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::check::Verdict;
+    use crate::base::verdict::Verdict;
     use crate::report::testing::{outcome, report};
 
     #[test]
@@ -237,14 +237,14 @@ mod tests {
   at       frame 7
   extent   1 of 3 bones; scalar, SIMD and GPU agree bit for bit
   replay   springlab run scenarios/turn.lua --filter head_turn";
-        assert_eq!(Summary::new(&report, None, false).of_scenario(&report.scenarios[0]), expected);
+        assert_eq!(TerminalText::new(&report, None, false).of_scenario(&report.scenarios[0]), expected);
     }
 
     #[test]
     fn without_a_gpu_the_last_line_counts_what_did_not_run_and_names_a_driver() {
         let mut scenario = outcome("a", Status::Pass);
         scenario.runs[0].comparisons.push(Verdict::new("lockstep", Status::NotRun, "no adapter"));
-        let text = Summary::new(&Report::new("", None, vec![scenario]), None, false).whole();
+        let text = TerminalText::new(&Report::new("", None, vec![scenario]), None, false).whole();
         let last = text.lines().last().unwrap();
         assert!(last.starts_with("PASS 1 scenario (1 passed), 2 checks (1 not run, 1 passed); no GPU"), "{last}");
         assert!(last.contains("mesa-vulkan-drivers"));
@@ -252,13 +252,13 @@ mod tests {
 
     #[test]
     fn a_run_in_which_no_check_ran_is_not_called_a_pass() {
-        let text = Summary::new(&report(vec![outcome("a", Status::NotRun)]), None, false).whole();
+        let text = TerminalText::new(&report(vec![outcome("a", Status::NotRun)]), None, false).whole();
         assert!(text.contains("NOT RUN 1 scenario (1 not run)") && !text.contains("PASS"), "{text}");
     }
 
     #[test]
     fn a_name_cannot_steer_the_terminal() {
-        let text = Summary::new(&report(vec![outcome("a\x1b[2J\nPASS", Status::Fail)]), None, false).whole();
+        let text = TerminalText::new(&report(vec![outcome("a\x1b[2J\nPASS", Status::Fail)]), None, false).whole();
         assert!(!text.contains('\x1b') && !text.contains("\nPASS"), "{text}");
     }
 }

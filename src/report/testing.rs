@@ -1,10 +1,10 @@
 //! Small outcomes and reports for tests.
 
 use super::Report;
-use crate::check::{Plot, Series, Status, Verdict};
-use crate::outcome::{Check, Outcome, RunRecord};
-use crate::run::Adapter;
-use crate::trajectory::{Bone, Trajectory};
+use crate::base::verdict::{Plot, Series, Status, Verdict};
+use crate::results::outcome::{Check, Outcome, RunRecord};
+use crate::sim::run::Adapter;
+use crate::trajectories::{Bone, Trajectory};
 use glam::Vec3;
 
 /// Three nodes that hang from 1.5 m and lean further on each frame.

@@ -1,8 +1,8 @@
 //! The words and figures that every form of the report shares.
 
 use super::Report;
-use crate::check::{Status, amount};
-use crate::outcome::{Check, Outcome, RunRecord, ScenarioStatus};
+use crate::base::verdict::{Status, amount};
+use crate::results::outcome::{Check, Outcome, RunRecord, ScenarioStatus};
 use serde::Serialize;
 use serde_json::Value;
 use std::collections::BTreeMap;

@@ -4,17 +4,18 @@ use super::arg::{Arg, FromArg, Options};
 use super::avatar::Avatar;
 use super::names::find_node;
 use super::recipe::Notes;
-use super::timeline::Timeline;
+use super::timeline::ScriptClock;
 use super::values::Scale;
-use crate::plan::{Actor, ClipPlay, NodeMotion, Plan, Poser, Track, Velocity};
-use crate::rig::{HumanBone, Transform};
-use crate::{bake, mannequin};
+use crate::avatar::rig::{HumanBone, Transform};
+use crate::input::clip;
+use crate::sim::bake;
+use crate::sim::plan::{Actor, ClipPlay, NodeMotion, Plan, Poser, Track, Velocity};
 use glam::{DQuat, DVec3};
 use mlua::{Result, Value};
 use std::path::{Path, PathBuf};
 
 /// Reads one actor for `plan`, whose faults and settings bear on how its avatar is loaded.
-pub(super) fn read_actor(keys: &Options, timeline: &Timeline, plan: &Plan, notes: &mut Notes) -> Result<Actor> {
+pub(super) fn read_actor(keys: &Options, timeline: &ScriptClock, plan: &Plan, notes: &mut Notes) -> Result<Actor> {
     let avatar: Avatar =
         keys.arg_or_param("avatar")?.read::<Option<_>>()?.map_or_else(|| keys.require("avatar"), Ok)?;
     let mut actor = Actor::new(avatar.rig(&plan.faults, plan.settings.default_drag)?);
@@ -25,12 +26,12 @@ pub(super) fn read_actor(keys: &Options, timeline: &Timeline, plan: &Plan, notes
         play_clip(&mut actor, play, timeline)?;
     }
     if let Some(root) = keys.arg("root").given() {
-        let poses = Placement::sample(root, timeline)?;
+        let poses = LocalParts::sample(root, timeline)?;
         actor.root = poses.iter().map(|pose| pose.over(Transform::IDENTITY)).collect();
     }
     for (name, motion) in entries(&keys.arg("nodes"))? {
         let node = find_node(&actor.rig, &name, &motion)?;
-        move_node(&mut actor, node, &Placement::sample(&motion, timeline)?);
+        move_node(&mut actor, node, &LocalParts::sample(&motion, timeline)?);
     }
     for (name, weight) in entries(&keys.arg("expressions"))? {
         actor.expressions.insert(name, timeline.track(&weight)?);
@@ -52,7 +53,7 @@ fn entries(table: &Arg) -> Result<impl Iterator<Item = (String, Arg)> + use<>> {
 /// A path, or `{ file = ..., speed = ..., start = ..., loop = ... }`.
 impl FromArg for ClipPlay {
     fn from_arg(arg: &Arg) -> Result<Self> {
-        let load = |file: PathBuf| mannequin::clip(&file.to_string_lossy(), Path::new("")).map(Self::new);
+        let load = |file: PathBuf| clip::named(&file.to_string_lossy(), Path::new("")).map(Self::new);
         if !arg.value.is_table() {
             return Ok(load(arg.read()?)?);
         }
@@ -64,7 +65,7 @@ impl FromArg for ClipPlay {
     }
 }
 
-fn play_clip(actor: &mut Actor, play: ClipPlay, timeline: &Timeline) -> Result<()> {
+fn play_clip(actor: &mut Actor, play: ClipPlay, timeline: &ScriptClock) -> Result<()> {
     if timeline.retime.delay == 0.0 {
         actor.clip = Some(ClipPlay { speed: play.speed * timeline.retime.speed, ..play });
         return Ok(());
@@ -83,15 +84,15 @@ fn play_clip(actor: &mut Actor, play: ClipPlay, timeline: &Timeline) -> Result<(
 
 /// The parts of a local transform that a script gave for one frame.
 #[derive(Clone, Copy)]
-struct Placement {
+struct LocalParts {
     position: Option<DVec3>,
     rotation: Option<DQuat>,
     scale: Option<DVec3>,
 }
 
-impl Placement {
+impl LocalParts {
     /// From a function of time that gives a table, or from a table whose values may be functions of time.
-    fn sample(arg: &Arg, timeline: &Timeline) -> Result<Vec<Self>> {
+    fn sample(arg: &Arg, timeline: &ScriptClock) -> Result<Vec<Self>> {
         let moves = arg.value.is_function() || arg.entries()?.values().any(|part| part.value.is_function());
         let frames = if moves { timeline.times.len() } else { 1 };
         (0..frames)
@@ -127,7 +128,7 @@ impl Placement {
 }
 
 /// A part that is never given stays with the clip; one that is given on some frames is at rest on the others.
-fn move_node(actor: &mut Actor, node: usize, frames: &[Placement]) {
+fn move_node(actor: &mut Actor, node: usize, frames: &[LocalParts]) {
     fn track<T: Copy + PartialEq + Default>(
         given: impl Iterator<Item = Option<T>> + Clone,
         rest: T,

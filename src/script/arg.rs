@@ -2,7 +2,7 @@
 
 use super::budget::{charge, in_script};
 use super::context::Context;
-use crate::error::{Error, nearest, unknown};
+use crate::base::error::{Error, nearest, unknown};
 use mlua::{IntoLuaMulti, Lua, Result, Table, Value, WeakLua};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};

@@ -6,10 +6,10 @@ use super::json::to_lua;
 use super::names::{chain_names, find_node, joint_labels, selected};
 use super::object::{Object, define, members, method};
 use super::rig::{build, find_groups, joint_change};
-use crate::fault::{Faults, Subject};
-use crate::mannequin;
-use crate::rig::{Rig, Version};
-use crate::vrm::{self, Gltf, LoadOptions};
+use crate::avatar::named;
+use crate::avatar::rig::{Rig, Version};
+use crate::avatar::vrm::{self, Gltf, LoadOptions};
+use crate::base::fault::{Faults, Subject};
 use mlua::{Lua, Result, Table, UserData, UserDataMethods, Value};
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -68,7 +68,7 @@ impl Avatar {
             Origin::Built(rig) => rig.clone(),
             Origin::Document { gltf, strict, faults } => {
                 let faults = faults.iter().chain(wanted.faults.iter()).collect();
-                Arc::new(mannequin::with_source(gltf, &LoadOptions { strict: *strict, default_drag, faults })?)
+                Arc::new(named::with_source(gltf, &LoadOptions { strict: *strict, default_drag, faults })?)
             }
             Origin::Edited(base, edit) => Arc::new(edit(Rig::clone(&*base.rig(&wanted.faults, default_drag)?))?),
         };
@@ -121,7 +121,7 @@ fn opened(path: &Arg) -> Result<Arc<Gltf>> {
     let (context, path) = (path.context(), path.read::<PathBuf>()?);
     let mut documents = context.documents.borrow_mut();
     if !documents.contains_key(&path) {
-        documents.insert(path.clone(), mannequin::document(&path.to_string_lossy(), Path::new(""))?.into());
+        documents.insert(path.clone(), named::document(&path.to_string_lossy(), Path::new(""))?.into());
     }
     Ok(documents[&path].clone())
 }
@@ -222,7 +222,7 @@ fn edit_chains(rig: &mut Rig, keys: &Options) -> Result<()> {
 
 fn edit_colliders(rig: &mut Rig, keys: &Options) -> Result<()> {
     use super::values::NonNegative;
-    use crate::rig::Shape::{Capsule, Sphere};
+    use crate::avatar::rig::Shape::{Capsule, Sphere};
     let (size, grow) = (keys.get::<NonNegative>("radius")?, keys.get::<NonNegative>("grow")?);
     let shift = glam::DAffine3::from_translation(keys.or("shift", glam::DVec3::ZERO)?);
     for index in selected_colliders(rig, keys)? {

@@ -3,10 +3,10 @@
 use super::arg::{Arg, FromArg, Options};
 use super::names::{chains_matching, find_plan_node};
 use super::object::define;
-use super::timeline::Timeline;
-use super::values::{Direction, NonNegative};
-use crate::plan::{Plan, SceneCollider, Track};
-use crate::rig::Shape;
+use super::timeline::ScriptClock;
+use super::values::{NonNegative, UnitVector};
+use crate::avatar::rig::Shape;
+use crate::sim::plan::{Plan, SceneCollider, Track};
 use glam::DVec3;
 use mlua::{Lua, Result, Table, UserData, Value};
 use std::rc::Rc;
@@ -41,7 +41,7 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
         Ok(Geometry::Capsule { from, to, radius, inside: keys.or("inside", false)? })
     })?;
     define_shape(lua, lab, "plane", |keys| {
-        Ok(Geometry::Plane { point: measure::<DVec3>(keys, "point")?, normal: measure::<Direction>(keys, "normal")? })
+        Ok(Geometry::Plane { point: measure::<DVec3>(keys, "point")?, normal: measure::<UnitVector>(keys, "normal")? })
     })
 }
 
@@ -90,7 +90,7 @@ impl Geometry {
                 Shape::Capsule { from: point(from)?, to: point(to)?, radius: size(radius)?, inside: *inside }
             }
             Self::Plane { point: on, normal } => {
-                Shape::Plane { point: point(on)?, normal: now(normal)?.read::<Direction>()?.0 }
+                Shape::Plane { point: point(on)?, normal: now(normal)?.read::<UnitVector>()?.0 }
             }
         })
     }
@@ -129,7 +129,7 @@ impl ScriptCollider {
     }
 
     /// As the next of `plan`'s scene colliders.
-    pub fn in_scene(&self, plan: &Plan, timeline: &Timeline) -> Result<SceneCollider> {
+    pub fn in_scene(&self, plan: &Plan, timeline: &ScriptClock) -> Result<SceneCollider> {
         let Description { geometry, node, hits, .. } = &*self.0;
         let frames = if geometry.moves() { timeline.times.len() } else { 1 };
         let on_frame = |frame| geometry.shape(|measure| timeline.on_frame(measure, frame));

@@ -3,15 +3,15 @@
 use super::budget::{allow_for_rows, callers, charge, fatal};
 use super::run::ScriptRun;
 use super::source;
-use crate::check::{Plot, Status, Verdict};
-use crate::engine::{self, Engines};
-use crate::error::Warning;
-use crate::fault::Faults;
-use crate::outcome::{Attachment, Check, Outcome, RunRecord};
-use crate::plan::Plan;
+use crate::avatar::vrm::Gltf;
+use crate::base::error::Warning;
+use crate::base::fault::Faults;
+use crate::base::verdict::{Plot, Status, Verdict};
 use crate::report::Shard;
-use crate::run::{Run, Runner};
-use crate::vrm::Gltf;
+use crate::results::outcome::{Attachment, Check, Outcome, RunRecord};
+use crate::sim::engine::{self, Engines};
+use crate::sim::plan::Plan;
+use crate::sim::run::{Run, Runner};
 use mlua::{Lua, Result};
 use std::cell::{Cell, RefCell, RefMut};
 use std::collections::{BTreeMap, BTreeSet};
@@ -54,7 +54,7 @@ impl Lab {
     }
 
     /// Runs `plan` in `engine`, or on the lab's own solvers.
-    pub fn run(&self, plan: impl Into<Arc<Plan>>, engine: Option<&str>) -> crate::error::Result<Run> {
+    pub fn run(&self, plan: impl Into<Arc<Plan>>, engine: Option<&str>) -> crate::base::error::Result<Run> {
         match engine {
             None | Some(engine::OWN) => self.runner.run(plan),
             Some(name) => self.engines.run(name, plan.into()),
@@ -247,7 +247,7 @@ impl Context {
     }
 
     /// Adds a table to the report.
-    pub fn record_table(&self, lua: &Lua, table: crate::outcome::Table) -> Result<()> {
+    pub fn record_table(&self, lua: &Lua, table: crate::results::outcome::Listing) -> Result<()> {
         self.count_record(lua, serde_json::to_string(&table).map_or(0, |text| text.len()))?;
         self.outcome().tables.push(table);
         Ok(())

@@ -5,10 +5,10 @@ use super::avatar::Avatar;
 use super::context::Context;
 use super::object::define;
 use super::run::ScriptRun;
-use crate::error::Warning;
-use crate::imported::place_colliders;
-use crate::outcome::RunRecord;
-use crate::trajectory::{Axes, Trajectory};
+use crate::base::error::Warning;
+use crate::results::outcome::RunRecord;
+use crate::sim::imported::place_colliders;
+use crate::trajectories::{Axes, Trajectory};
 use mlua::{Lua, Result, Table, Value};
 use std::sync::Arc;
 

@@ -4,14 +4,14 @@ use super::arg::{Arg, Options};
 use super::collider::ScriptCollider;
 use super::names::{find_actor, joint_labels, selected};
 use super::rig::joint_change;
-use super::timeline::Timeline;
+use super::timeline::ScriptClock;
 use super::values::{NonNegative, Positive};
-use crate::plan::{Action, ColliderId, Event, NodeId, Plan};
+use crate::sim::plan::{Action, ColliderId, Event, NodeId, Plan};
 use mlua::Result;
 
 /// Reads `colliders`, `warm_up` and `events` into a plan that has its actors.
-pub(super) fn read_scene(keys: &Options, timeline: &Timeline, plan: &mut Plan) -> Result<()> {
-    let mut scene = Scene { plan, timeline, colliders: Vec::new(), switched: Vec::new() };
+pub(super) fn read_scene(keys: &Options, timeline: &ScriptClock, plan: &mut Plan) -> Result<()> {
+    let mut scene = EventTargets { plan, timeline, colliders: Vec::new(), switched: Vec::new() };
     for collider in keys.arg("colliders").one_or_many()? {
         scene.add_collider(&collider)?;
     }
@@ -25,15 +25,15 @@ pub(super) fn read_scene(keys: &Options, timeline: &Timeline, plan: &mut Plan) -
     Ok(())
 }
 
-struct Scene<'a> {
+struct EventTargets<'a> {
     plan: &'a mut Plan,
-    timeline: &'a Timeline,
+    timeline: &'a ScriptClock,
     colliders: Vec<ScriptCollider>,
     /// Each `add` and `remove`: its time, its collider, and whether it adds.
     switched: Vec<(f64, ColliderId, bool)>,
 }
 
-impl Scene<'_> {
+impl EventTargets<'_> {
     fn add_collider(&mut self, arg: &Arg) -> Result<usize> {
         let described: ScriptCollider = arg.read()?;
         let collider = described.in_scene(self.plan, self.timeline)?;

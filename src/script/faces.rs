@@ -7,10 +7,11 @@ use super::context::Context;
 use super::json::to_lua;
 use super::object::{Object, define, field, members, method};
 use super::values::{NonNegative, Positive};
-use crate::check::{Allowance, Amplitude, Bounds, Defect, Exam, Verdict};
-use crate::error::{At, unknown};
-use crate::mesh::Face;
-use crate::transfer::{self, FaceFile, Landmark};
+use crate::base::error::{At, unknown};
+use crate::base::verdict::{Bounds, Verdict};
+use crate::face::exam::{Allowance, Amplitude, Defect, Exam};
+use crate::face::mesh::Face;
+use crate::face::transfer::{self, FaceFile, Landmark};
 use mlua::{Lua, Result, Table, UserData, UserDataMethods, Value};
 use regex::Regex;
 use std::path::{Path, PathBuf};
@@ -105,7 +106,7 @@ fn transferred(keys: &Options) -> Result<ScriptFace> {
     let (template, target): (PathBuf, PathBuf) = (keys.require("template")?, keys.require("target")?);
     let (mesh, rule): (Option<Regex>, _) = (keys.get("mesh")?, keys.arg("rule"));
     let named = rule.read::<Option<String>>()?.map(|name| name.parse()).transpose();
-    let options = transfer::Options {
+    let options = transfer::TransferOptions {
         rule: named.map_err(|cause: String| rule.error(cause))?.unwrap_or_default(),
         amplitude: keys.or("amplitude", 1.0)?,
         shapes: keys.get("shapes")?,

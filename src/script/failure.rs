@@ -1,7 +1,7 @@
 //! Between Lua's errors and the lab's, so that each names the script's line.
 
 use super::sandbox::{MAX_MEMORY_MIB, OWN_CHUNK};
-use crate::error::Error;
+use crate::base::error::Error;
 use regex::Regex;
 use std::sync::LazyLock;
 

@@ -6,8 +6,8 @@ use super::json::to_lua;
 use super::names::find_node;
 use super::object::{field, method};
 use super::vector::{shape, transform, vector};
-use crate::plan::Actor;
-use crate::rig::{Chain, Hierarchy, Joint, Rig, Version};
+use crate::avatar::rig::{Chain, Hierarchy, Joint, Rig, Version};
+use crate::sim::plan::Actor;
 use mlua::{IntoLua, Lua, Result, Table, Value};
 
 pub(super) fn register(lua: &Lua) -> Result<()> {
@@ -55,7 +55,7 @@ fn loaded<R: IntoLua + 'static>(
 }
 
 fn nodes(lua: &Lua, rig: &Rig, labels: &[String]) -> Result<Vec<Table>> {
-    let node = |(node, label): (&crate::rig::Node, &String)| {
+    let node = |(node, label): (&crate::avatar::rig::Node, &String)| {
         let table = transform(lua, &node.rest)?;
         table.raw_set("name", label.as_str())?;
         table.raw_set("parent", node.parent.map(|parent| labels[parent].as_str()))?;
@@ -85,7 +85,7 @@ fn chain(lua: &Lua, chain: &Chain, labels: &[String]) -> Result<Table> {
 }
 
 fn colliders(lua: &Lua, rig: &Rig, labels: &[String]) -> Result<Vec<Table>> {
-    let collider = |collider: &crate::rig::Collider| {
+    let collider = |collider: &crate::avatar::rig::Collider| {
         let table = shape(lua, &collider.shape)?;
         table.raw_set("name", collider.name.as_str())?;
         table.raw_set("entry", collider.entry.as_str())?;
@@ -96,7 +96,7 @@ fn colliders(lua: &Lua, rig: &Rig, labels: &[String]) -> Result<Vec<Table>> {
 }
 
 fn groups(lua: &Lua, rig: &Rig, _: &[String]) -> Result<Vec<Table>> {
-    let group = |group: &crate::rig::ColliderGroup| {
+    let group = |group: &crate::avatar::rig::ColliderGroup| {
         let table = lua.create_table_from([("name", group.name.as_str())])?;
         let names = group.colliders.iter().map(|&collider| rig.colliders[collider].name.as_str());
         table.raw_set("colliders", names.collect::<Vec<_>>())?;

@@ -1,7 +1,7 @@
 //! Between Lua tables and JSON, and from there into any type that serde can read.
 
 use super::arg::{Arg, FromArg};
-use crate::error::unknown;
+use crate::base::error::unknown;
 use mlua::{LuaSerdeExt, Result, Value};
 use serde::Serialize;
 use serde::de::DeserializeOwned;

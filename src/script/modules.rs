@@ -4,7 +4,7 @@ use super::budget::in_script;
 use super::context::Context;
 use super::object::define;
 use super::source;
-use crate::error::Error;
+use crate::base::error::Error;
 use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua, MultiValue, Result, Table, Value};
 use std::path::{Path, PathBuf};

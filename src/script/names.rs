@@ -1,9 +1,9 @@
 //! From the names and patterns in a script to the nodes and chains that they mean.
 
 use super::arg::Arg;
-use crate::error::{nearest, unknown};
-use crate::plan::{ChainId, NodeId, Plan};
-use crate::rig::{Chain, HumanBone, Rig};
+use crate::avatar::rig::{Chain, HumanBone, Rig};
+use crate::base::error::{nearest, unknown};
+use crate::sim::plan::{ChainId, NodeId, Plan};
 use mlua::Result;
 use regex::Regex;
 use std::collections::BTreeSet;

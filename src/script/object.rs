@@ -3,7 +3,7 @@
 //! A class keeps its members in tables, so that any file can add one and a mistyped name gets the nearest known one.
 
 use super::budget::in_lab;
-use crate::error::{Error, unknown};
+use crate::base::error::{Error, unknown};
 use mlua::{AnyUserData, FromLuaMulti, Function, IntoLua, IntoLuaMulti, Lua, MetaMethod, Result, Table, Value};
 use mlua::{UserData, UserDataMethods};
 

@@ -4,10 +4,10 @@ use super::actor::read_actor;
 use super::arg::{Arg, Options};
 use super::events::read_scene;
 use super::names::find_actor;
-use super::timeline::{Retime, Timeline, read_clock};
-use crate::error::Warning;
-use crate::fault::Faults;
-use crate::plan::{Model, Plan, Settings, Wind};
+use super::timeline::{Retime, ScriptClock, read_clock};
+use crate::base::error::Warning;
+use crate::base::fault::Faults;
+use crate::sim::plan::{Model, Plan, Settings, Wind};
 use glam::DVec3;
 use mlua::Result;
 use std::any::Any;
@@ -62,7 +62,7 @@ impl Recipe {
 
 /// Reads the keys of `lab.simulate` from a table that may have others too.
 pub(super) fn read_draft(keys: &Options, retime: &Retime) -> Result<Draft> {
-    let timeline = Timeline::new(read_clock(keys)?, retime);
+    let timeline = ScriptClock::new(read_clock(keys)?, retime);
     let mut plan = Plan {
         actors: Vec::new(),
         colliders: Vec::new(),
@@ -102,7 +102,7 @@ fn read_settings(keys: &Options) -> Result<Settings> {
 }
 
 /// One avatar's keys stand in the table itself; several have a table each, under `avatars`.
-fn read_actors(keys: &Options, timeline: &Timeline, plan: &mut Plan, notes: &mut Notes) -> Result<()> {
+fn read_actors(keys: &Options, timeline: &ScriptClock, plan: &mut Plan, notes: &mut Notes) -> Result<()> {
     let Some(tables) = keys.get::<Vec<Arg>>("avatars")? else {
         plan.actors = vec![read_actor(keys, timeline, plan, notes)?];
         return Ok(());

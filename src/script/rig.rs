@@ -2,10 +2,10 @@
 
 use super::arg::{Arg, FromArg, Options};
 use super::collider::ScriptCollider;
-use super::values::{Direction, NonNegative, Scale};
-use crate::error::unknown;
-use crate::plan::JointChange;
-use crate::rig::{Chain, Collider, ColliderGroup, Hierarchy, Joint, JointParams, Node, Rig, Transform};
+use super::values::{NonNegative, Scale, UnitVector};
+use crate::avatar::rig::{Chain, Collider, ColliderGroup, Hierarchy, Joint, JointParams, Node, Rig, Transform};
+use crate::base::error::unknown;
+use crate::sim::plan::JointChange;
 use glam::{DQuat, DVec3};
 use mlua::{Result, Value};
 use std::collections::HashMap;
@@ -20,7 +20,7 @@ pub(super) fn build(table: &Arg) -> Result<Rig> {
     let list = |options: &Options, key| options.or::<Vec<Arg>>(key, Vec::new());
     let (nodes, chains, groups) =
         table.options(|keys| Ok((list(keys, "nodes")?, list(keys, "chains")?, list(keys, "groups")?)))?;
-    let mut builder = Builder::default();
+    let mut builder = RigBuilder::default();
     builder.add_node(ROOT.into(), None, Transform::IDENTITY, table)?;
     nodes.iter().try_for_each(|node| node.options(|keys| builder.read_node(keys)))?;
     chains.iter().try_for_each(|chain| chain.options(|keys| builder.read_chain(keys)))?;
@@ -30,7 +30,7 @@ pub(super) fn build(table: &Arg) -> Result<Rig> {
 
 /// Names are looked up last, so that parts may be listed in any order.
 #[derive(Default)]
-struct Builder {
+struct RigBuilder {
     rig: Rig,
     nodes: HashMap<String, usize>,
     /// Nodes, with their `parent`.
@@ -40,7 +40,7 @@ struct Builder {
     colliders: Vec<ScriptCollider>,
 }
 
-impl Builder {
+impl RigBuilder {
     fn add_node(&mut self, name: String, parent: Option<usize>, rest: Transform, blamed: &Arg) -> Result<usize> {
         let index = self.rig.nodes.len();
         if index >= MAX_NODES {
@@ -194,7 +194,7 @@ fn link_offsets(keys: &Options) -> Result<Vec<DVec3>> {
     if links > MAX_NODES {
         return Err(too_many_nodes(keys.whole()));
     }
-    let Direction(direction) = direction.unwrap_or(Direction(DVec3::NEG_Y));
+    let UnitVector(direction) = direction.unwrap_or(UnitVector(DVec3::NEG_Y));
     let lengths: Vec<NonNegative> = each(&keys.require("length")?, links, links)?;
     Ok(lengths.into_iter().map(|NonNegative(length)| direction * length).collect())
 }

@@ -2,7 +2,7 @@
 
 use super::budget::{self, charge};
 use super::object::define;
-use crate::error::Error;
+use crate::base::error::Error;
 use mlua::chunk::{Chunk, ChunkMode};
 use mlua::{Lua, LuaOptions, Result, StdLib, Table, Value};
 use std::time::Duration;

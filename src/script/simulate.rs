@@ -7,10 +7,10 @@ use super::object::define;
 use super::recipe::{Draft, Recipe};
 use super::run::ScriptRun;
 use super::timeline::Retime;
-use crate::error::Error;
-use crate::outcome::RunRecord;
-use crate::plan::Plan;
-use crate::run::Run;
+use crate::base::error::Error;
+use crate::results::outcome::RunRecord;
+use crate::sim::plan::Plan;
+use crate::sim::run::Run;
 use mlua::{Lua, Result, Table, Value};
 use std::rc::Rc;
 

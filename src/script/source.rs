@@ -1,7 +1,7 @@
 //! Where scripts and suites are read from: files, or the copy of `scenarios/` inside the program.
 
-use crate::error::{At, Error, Result, unknown};
-use crate::files::{self, MIB};
+use crate::base::error::{At, Error, Result, unknown};
+use crate::base::files::{self, MIB};
 use include_dir::{Dir, DirEntry, include_dir};
 use std::path::{Component, Path, PathBuf};
 

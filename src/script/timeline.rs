@@ -2,7 +2,7 @@
 
 use super::arg::{Arg, FromArg, Options};
 use super::values::{NonNegative, Positive};
-use crate::plan::{Clock, MAX_FRAMES, Track};
+use crate::sim::plan::{Clock, MAX_FRAMES, Track};
 use mlua::{Result, Value};
 
 /// Two times closer than this, in seconds, fall on the same frame.
@@ -27,7 +27,7 @@ impl Default for Retime {
 }
 
 /// The frames of a run, and the script's time on each.
-pub(super) struct Timeline {
+pub(super) struct ScriptClock {
     /// The run's frames.
     pub clock: Clock,
     /// The script's time on each frame, frame 0 included. Unless the run is retimed, it is the run's time too.
@@ -37,7 +37,7 @@ pub(super) struct Timeline {
     written_times: Vec<f64>,
 }
 
-impl Timeline {
+impl ScriptClock {
     /// The frames that a script wrote, played as `retime` says.
     pub fn new(written: Clock, retime: &Retime) -> Self {
         let written_times = written.times();

@@ -1,8 +1,8 @@
 //! How numbers, vectors, rotations, names and paths are written in a script.
 
 use super::arg::{Arg, FromArg};
-use crate::fault::{Fault, Faults};
-use crate::plan::Model;
+use crate::base::fault::{Fault, Faults};
+use crate::sim::plan::Model;
 use glam::{DQuat, DVec3, EulerRot};
 use mlua::{Function, Result, Value};
 use regex::Regex;
@@ -19,7 +19,7 @@ pub(super) struct NonNegative(pub f64);
 
 /// A vector of some length, brought to length 1.
 #[derive(Clone, Copy)]
-pub(super) struct Direction(pub DVec3);
+pub(super) struct UnitVector(pub DVec3);
 
 /// A scale: one factor, or one for each axis.
 #[derive(Clone, Copy)]
@@ -146,7 +146,7 @@ impl FromArg for DVec3 {
     }
 }
 
-impl FromArg for Direction {
+impl FromArg for UnitVector {
     fn from_arg(arg: &Arg) -> Result<Self> {
         arg.read::<DVec3>()?.try_normalize().map(Self).ok_or_else(|| arg.error("a direction cannot be zero"))
     }
@@ -174,7 +174,7 @@ impl FromArg for DQuat {
                     return unit([turn.require("x")?, turn.require("y")?, turn.require("z")?, turn.require("w")?]);
                 }
                 if table.contains_key("axis")? || table.contains_key("degrees")? {
-                    let Direction(axis) = turn.require("axis")?;
+                    let UnitVector(axis) = turn.require("axis")?;
                     return Ok(Self::from_axis_angle(axis, turn.require::<f64>("degrees")?.to_radians()));
                 }
                 let angle = |key| turn.or(key, 0.0).map(f64::to_radians);

@@ -3,8 +3,8 @@
 use super::arg::{Arg, FromArg};
 use super::object::{classes, define};
 use super::sandbox::own_chunk;
-use crate::drive::clip::Keys;
-use crate::rig::{Shape, Transform};
+use crate::avatar::rig::{Shape, Transform};
+use crate::input::clip::Keys;
 use glam::{DQuat, DVec3};
 use mlua::{Function, IntoLua, Lua, Result, Table, Value};
 

@@ -1,6 +1,6 @@
 //! A thread for a script, which is left behind if it is stuck where no budget can stop it.
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;

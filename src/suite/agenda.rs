@@ -1,15 +1,15 @@
 //! From the paths on a command line to the list of scenarios to run.
 
 use super::Job;
-use super::file::{Entry, Suite};
+use super::file::{Suite, SuiteItem};
 use super::job::Work;
 use super::matrix::MAX_JOBS;
 use super::yaml::Document;
-use crate::error::{Error, Result, nearest, unknown};
-use crate::files;
+use crate::base::error::{Error, Result, nearest, unknown};
+use crate::base::files;
 use crate::report::Shard;
+use crate::results::store::repro::{self, Repro};
 use crate::script::{Lab, Script, Variant, source, supervised};
-use crate::store::repro::{self, Repro};
 use regex::Regex;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -21,7 +21,7 @@ const BUILT_IN: &str = "builtin:basics";
 
 /// Which scenarios, and with what.
 #[derive(Clone, Debug, Default)]
-pub struct Selection {
+pub struct AgendaFilter {
     /// Scripts, folders and suites; the built-in scenarios if there are none.
     pub paths: Vec<PathBuf>,
     /// Matched anywhere in a scenario's name or, if it matches none, in their files' paths.
@@ -51,7 +51,7 @@ pub struct Agenda {
 
 impl Agenda {
     /// Reads the scripts and suites, and runs no scenario. To find none is an error.
-    pub fn collect(lab: &Arc<Lab>, selection: &Selection) -> Result<Self> {
+    pub fn collect(lab: &Arc<Lab>, selection: &AgendaFilter) -> Result<Self> {
         let paths = if selection.paths.is_empty() { &vec![BUILT_IN.into()] } else { &selection.paths };
         let title = paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(" ");
         let mut agenda = Self { title, ..Self::default() };
@@ -117,7 +117,7 @@ impl Agenda {
         suite.entries.iter().try_for_each(|entry| self.add_entry(lab, path, entry, given))
     }
 
-    fn add_entry(&mut self, lab: &Arc<Lab>, suite: &Path, entry: &Entry, given: &Variant) -> Result<()> {
+    fn add_entry(&mut self, lab: &Arc<Lab>, suite: &Path, entry: &SuiteItem, given: &Variant) -> Result<()> {
         let (before, mut unmet) = (self.jobs.len(), entry.known_failures.iter().collect::<Vec<_>>());
         if entry.scripts.len().saturating_mul(entry.cells.len()) > MAX_JOBS {
             return Err(entry.too_many());
@@ -205,7 +205,7 @@ impl Agenda {
     }
 
     /// A broken script always stays: it may hold the scenario that was asked for.
-    fn narrow(&mut self, selection: &Selection) -> Result<()> {
+    fn narrow(&mut self, selection: &AgendaFilter) -> Result<()> {
         let known: BTreeSet<&str> = self.jobs.iter().flat_map(|job| &job.tags).map(String::as_str).collect();
         let all_sound = self.jobs.iter().all(|job| job.broken().is_none());
         if let Some(tag) = selection.tags.iter().find(|tag| all_sound && !known.contains(tag.as_str())) {

@@ -1,9 +1,9 @@
 //! A suite file: which scripts, and with what.
 
-use super::matrix::{Cell, Condition, MAX_JOBS, Matrix, Setting};
+use super::matrix::{Combination, Condition, MAX_JOBS, Matrix, Setting};
 use super::yaml::{Document, Item};
-use crate::error::{Error, Result};
-use crate::fault::Fault;
+use crate::base::error::{Error, Result};
+use crate::base::fault::Fault;
 use crate::script::{Variant, source};
 use regex::Regex;
 use std::path::{Path, PathBuf};
@@ -15,18 +15,18 @@ const FORMAT: &str = "1";
 /// A suite, read from a [`Document`].
 pub(super) struct Suite<'a> {
     pub name: Option<&'a str>,
-    pub entries: Vec<Entry<'a>>,
+    pub entries: Vec<SuiteItem<'a>>,
     /// The keys of every `params`, which some script must ask for.
     pub params: Vec<Item<'a>>,
 }
 
 /// One item of `scenarios`.
-pub(super) struct Entry<'a> {
+pub(super) struct SuiteItem<'a> {
     pub item: Item<'a>,
     pub scripts: Vec<PathBuf>,
     pub filter: Option<Regex>,
     pub shared: Shared,
-    pub cells: Vec<Cell>,
+    pub cells: Vec<Combination>,
     pub known_failures: Vec<KnownFailure<'a>>,
 }
 
@@ -46,7 +46,7 @@ pub(super) struct KnownFailure<'a> {
     when: Condition,
 }
 
-impl Entry<'_> {
+impl SuiteItem<'_> {
     /// The error for a suite that has grown past its limit with this entry.
     pub fn too_many(&self) -> Error {
         self.item.error(format!("the suite has more than {MAX_JOBS} scenarios, which is the limit"))
@@ -55,7 +55,7 @@ impl Entry<'_> {
 
 impl KnownFailure<'_> {
     /// Whether it is about this scenario in this cell of the matrix.
-    pub fn covers(&self, scenario: &str, cell: &Cell) -> bool {
+    pub fn covers(&self, scenario: &str, cell: &Combination) -> bool {
         self.scenario.as_ref().is_none_or(|pattern| pattern.is_match(scenario)) && cell.meets(&self.when)
     }
 }
@@ -105,7 +105,7 @@ impl<'a> Suite<'a> {
         Ok(shared)
     }
 
-    fn entry(&mut self, item: Item<'a>, shared: Shared, path: &Path) -> Result<Entry<'a>> {
+    fn entry(&mut self, item: Item<'a>, shared: Shared, path: &Path) -> Result<SuiteItem<'a>> {
         let known = [
             "scripts",
             "filter",
@@ -134,7 +134,7 @@ impl<'a> Suite<'a> {
         let excluded = all(exclude)?.into_iter().map(|item| matrix.condition(item)).collect::<Result<Vec<_>>>()?;
         let mut cells = matrix.cells();
         cells.retain(|cell| !excluded.iter().any(|condition| cell.meets(condition)));
-        Ok(Entry {
+        Ok(SuiteItem {
             item,
             scripts,
             filter: filter.map(|filter| filter.parsed(Regex::new)).transpose()?,

@@ -1,9 +1,9 @@
 //! One scenario that is to be run, and the threads that run many.
 
-use crate::error::Error;
-use crate::outcome::Outcome;
+use crate::base::error::Error;
+use crate::results::outcome::Outcome;
+use crate::results::store::repro::Repro;
 use crate::script::{Declared, Finished, Lab, Script, Variant, supervised};
-use crate::store::repro::Repro;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};

@@ -1,10 +1,10 @@
 //! A suite entry's matrix: the values that its scenarios are run with, in every combination.
 
 use super::yaml::Item;
-use crate::error::{Result, unknown};
-use crate::fault::Fault;
-use crate::plan::Model;
+use crate::base::error::{Result, unknown};
+use crate::base::fault::Fault;
 use crate::script::{Variant, source};
+use crate::sim::plan::Model;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -25,7 +25,7 @@ pub(super) struct Setting {
 
 /// One value from each axis.
 #[derive(Clone, Default)]
-pub(super) struct Cell(Vec<Setting>);
+pub(super) struct Combination(Vec<Setting>);
 
 /// The values that a condition allows on some axes.
 #[derive(Default)]
@@ -52,9 +52,10 @@ impl Matrix {
     }
 
     /// Every combination; the last axis changes fastest.
-    pub fn cells(&self) -> Vec<Cell> {
-        self.0.iter().fold(vec![Cell::default()], |cells, axis| {
-            let extended = |cell: &Cell, setting| Cell([cell.0.as_slice(), std::slice::from_ref(setting)].concat());
+    pub fn cells(&self) -> Vec<Combination> {
+        self.0.iter().fold(vec![Combination::default()], |cells, axis| {
+            let extended =
+                |cell: &Combination, setting| Combination([cell.0.as_slice(), std::slice::from_ref(setting)].concat());
             cells.iter().flat_map(|cell| axis.iter().map(move |setting| extended(cell, setting))).collect()
         })
     }
@@ -115,7 +116,7 @@ impl Setting {
     }
 }
 
-impl Cell {
+impl Combination {
     /// Puts its values into `variant`.
     pub fn apply(&self, variant: &mut Variant) {
         self.0.iter().for_each(|setting| setting.apply(variant));

@@ -1,12 +1,14 @@
 //! Many scenarios: finding them in scripts, folders and suites, and running them apart from each other.
 
 mod agenda;
+pub mod audit;
+pub mod examine;
 mod file;
 mod job;
 mod matrix;
 mod shards;
 mod yaml;
 
-pub use agenda::{Agenda, Selection};
+pub use agenda::{Agenda, AgendaFilter};
 pub use job::{Job, in_parallel};
 pub use shards::merged;

@@ -1,6 +1,6 @@
 //! Joining the reports of a run's shards.
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::report::{Report, Shard};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

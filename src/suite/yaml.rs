@@ -1,6 +1,6 @@
 //! A YAML document as a tree in which every value can name its line.
 
-use crate::error::{Error, Result, unknown};
+use crate::base::error::{Error, Result, unknown};
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use std::cell::Cell;
 use std::fmt::{self, Display};
@@ -17,10 +17,10 @@ const MAX_BRACKET_DEPTH: usize = 64;
 pub(super) struct Document {
     path: PathBuf,
     text: String,
-    top: Node,
+    top: YamlNode,
 }
 
-struct Node {
+struct YamlNode {
     /// Its place in the order of reading, by which its line is found again.
     number: usize,
     value: Value,
@@ -29,22 +29,22 @@ struct Node {
 enum Value {
     Null,
     Text(String),
-    List(Vec<Node>),
-    Map(Vec<(Node, Node)>),
+    List(Vec<YamlNode>),
+    Map(Vec<(YamlNode, YamlNode)>),
 }
 
 /// A value in a document.
 #[derive(Clone, Copy)]
 pub(super) struct Item<'a> {
     document: &'a Document,
-    node: &'a Node,
+    node: &'a YamlNode,
 }
 
 impl Document {
     /// Parses the text of the file at `path`.
     pub fn parse(path: &Path, text: String) -> Result<Self> {
         refuse_oversized(path, &text)?;
-        let top = Reader::new(MAX_VALUES).read(&text).map_err(|error| {
+        let top = TreeBuilder::new(MAX_VALUES).read(&text).map_err(|error| {
             let line = error.location().map_or(1, |at| at.line());
             Error::input(format!("{}:{line}", path.display()), format!("{error}{}", likely_cause(&text, line)))
         })?;
@@ -93,12 +93,12 @@ impl<'a> Item<'a> {
     /// Its file and line.
     pub fn place(&self) -> String {
         // The parser tells a line only in an error, so the text is read again, to fail at this value.
-        let stopped = Reader::new(self.node.number).read(&self.document.text).err();
+        let stopped = TreeBuilder::new(self.node.number).read(&self.document.text).err();
         let line = stopped.and_then(|error| error.location()).map_or(1, |at| at.line());
         format!("{}:{line}", self.document.path.display())
     }
 
-    fn child(&self, node: &'a Node) -> Self {
+    fn child(&self, node: &'a YamlNode) -> Self {
         Self { node, ..*self }
     }
 
@@ -134,7 +134,7 @@ impl<'a> Item<'a> {
     pub fn entries(&self) -> Result<Vec<(Self, Self)>> {
         let Value::Map(pairs) = &self.node.value else { return Err(self.error("expected keys, as in `key: value`")) };
         let mut seen = std::collections::HashSet::new();
-        let entry = |(key, value): &'a (Node, Node)| match self.child(key) {
+        let entry = |(key, value): &'a (YamlNode, YamlNode)| match self.child(key) {
             key if seen.insert(key.text()?) => Ok((key, self.child(value))),
             key => Err(key.error(format!("the key `{}` is given twice", key.text()?))),
         };
@@ -154,54 +154,54 @@ impl<'a> Item<'a> {
 }
 
 /// Builds the tree, and fails at the value whose number is `stop`.
-struct Reader {
+struct TreeBuilder {
     stop: usize,
     next: Cell<usize>,
     bytes: Cell<usize>,
 }
 
-impl Reader {
+impl TreeBuilder {
     fn new(stop: usize) -> Self {
         Self { stop, next: Cell::new(0), bytes: Cell::new(0) }
     }
 
-    fn read(&self, text: &str) -> Result<Node, serde_yaml::Error> {
+    fn read(&self, text: &str) -> Result<YamlNode, serde_yaml::Error> {
         self.deserialize(serde_yaml::Deserializer::from_str(text))
     }
 
-    fn node<E: de::Error>(&self, value: impl FnOnce() -> Result<Value, E>) -> Result<Node, E> {
+    fn node<E: de::Error>(&self, value: impl FnOnce() -> Result<Value, E>) -> Result<YamlNode, E> {
         let number = self.next.replace(self.next.get() + 1);
         if number >= self.stop || self.bytes.get() > MAX_TEXT_BYTES {
             let mib = MAX_TEXT_BYTES >> 20;
             return Err(E::custom(format!("the suite expands to more than {MAX_VALUES} values or {mib} MiB")));
         }
-        Ok(Node { number, value: value()? })
+        Ok(YamlNode { number, value: value()? })
     }
 
-    fn scalar<E: de::Error>(&self, text: String) -> Result<Node, E> {
+    fn scalar<E: de::Error>(&self, text: String) -> Result<YamlNode, E> {
         self.bytes.set(self.bytes.get() + text.len());
         self.node(|| Ok(Value::Text(text)))
     }
 }
 
-impl<'de> DeserializeSeed<'de> for &Reader {
-    type Value = Node;
+impl<'de> DeserializeSeed<'de> for &TreeBuilder {
+    type Value = YamlNode;
 
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<YamlNode, D::Error> {
         deserializer.deserialize_any(self)
     }
 }
 
 macro_rules! scalars {
     ($($visit:ident: $scalar:ty),*) => {$(
-        fn $visit<E: de::Error>(self, value: $scalar) -> Result<Node, E> {
+        fn $visit<E: de::Error>(self, value: $scalar) -> Result<YamlNode, E> {
             self.scalar(value.to_string())
         }
     )*};
 }
 
-impl<'de> Visitor<'de> for &Reader {
-    type Value = Node;
+impl<'de> Visitor<'de> for &TreeBuilder {
+    type Value = YamlNode;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("a value with no `!tag`")
@@ -209,20 +209,20 @@ impl<'de> Visitor<'de> for &Reader {
 
     scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
 
-    fn visit_unit<E: de::Error>(self) -> Result<Node, E> {
+    fn visit_unit<E: de::Error>(self) -> Result<YamlNode, E> {
         self.node(|| Ok(Value::Null))
     }
 
-    fn visit_none<E: de::Error>(self) -> Result<Node, E> {
+    fn visit_none<E: de::Error>(self) -> Result<YamlNode, E> {
         self.visit_unit()
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Node, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<YamlNode, A::Error> {
         let items = std::iter::from_fn(|| list.next_element_seed(self).transpose());
         self.node(|| items.collect::<Result<_, _>>().map(Value::List))
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Node, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<YamlNode, A::Error> {
         let entries = std::iter::from_fn(|| map.next_entry_seed(self, self).transpose());
         self.node(|| entries.collect::<Result<_, _>>().map(Value::Map))
     }

@@ -11,5 +11,5 @@ mod reports;
 mod solver;
 mod stored;
 mod support;
-#[path = "../../src/testing.rs"]
+#[path = "../../src/base/testing.rs"]
 mod testing;

@@ -1,8 +1,8 @@
 //! How the time and memory of a whole `springlab run` grow with its job.
 
-use crate::error::{At, Error, Result};
-use crate::files;
-use crate::sweep::bench::median_seconds;
+use crate::base::error::{At, Error, Result};
+use crate::base::files;
+use crate::search::sweep::bench::median_seconds;
 use serde::Serialize;
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -10,20 +10,20 @@ use wait4::Wait4;
 
 /// How much there is to do.
 #[derive(Clone, Copy)]
-pub struct Size {
+pub struct Workload {
     joints: u32,
     frames: u32,
     scenarios: u32,
 }
 
-const USUAL: Size = Size { joints: 200, frames: 300, scenarios: 10 };
+const USUAL: Workload = Workload { joints: 200, frames: 300, scenarios: 10 };
 
 /// The usual job, and ten times as much in each direction.
-pub const SIZES: [(&str, Size); 4] = [
+pub const SIZES: [(&str, Workload); 4] = [
     ("run", USUAL),
-    ("run-10x-frames", Size { frames: 10 * USUAL.frames, ..USUAL }),
-    ("run-10x-joints", Size { joints: 10 * USUAL.joints, ..USUAL }),
-    ("run-10x-scenarios", Size { scenarios: 10 * USUAL.scenarios, ..USUAL }),
+    ("run-10x-frames", Workload { frames: 10 * USUAL.frames, ..USUAL }),
+    ("run-10x-joints", Workload { joints: 10 * USUAL.joints, ..USUAL }),
+    ("run-10x-scenarios", Workload { scenarios: 10 * USUAL.scenarios, ..USUAL }),
 ];
 
 /// What a job took.
@@ -34,7 +34,7 @@ pub struct Cost {
     pub peak_mib: u64,
 }
 
-impl Size {
+impl Workload {
     pub fn joint_steps(self) -> f64 {
         [self.joints, self.frames, self.scenarios].map(f64::from).iter().product()
     }

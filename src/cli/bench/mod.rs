@@ -3,14 +3,16 @@
 mod growth;
 
 use super::values::positive;
-use super::{Outcome, say};
-use crate::error::{At, Error, Result};
-use crate::num::Width;
-use crate::plan::{Model, Plan, Poser};
-use crate::run::{NO_GPU, RunOptions, Runner};
-use crate::sweep::Solver;
-use crate::sweep::bench;
-use crate::{engine, files, mannequin};
+use super::{Exit, say};
+use crate::avatar::named;
+use crate::base::error::{At, Error, Result};
+use crate::base::files;
+use crate::base::num::Width;
+use crate::search::sweep::Solver;
+use crate::search::sweep::bench;
+use crate::sim::engine;
+use crate::sim::plan::{Model, Plan, Poser};
+use crate::sim::run::{NO_GPU, RunOptions, Runner};
 use growth::Cost;
 use serde::Serialize;
 use serde_json::json;
@@ -40,7 +42,7 @@ pub(super) struct Args {
 }
 
 #[derive(Serialize)]
-struct Row {
+struct BenchRow {
     name: String,
     model: &'static str,
     /// `None` if it could not be measured.
@@ -52,7 +54,7 @@ struct Row {
     cost: Option<Cost>,
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+pub(super) fn run(args: Args) -> Result<Exit> {
     let (duration, usual) = (Duration::from_secs_f64(args.seconds.min(3600.0)), bench::workload(Model::Vrm, STEPS)?);
     let is_wanted = |name: &str| args.filter.as_ref().is_none_or(|filter| filter.is_match(name));
     // Before the GPU is opened, whose memory would count as theirs.
@@ -67,7 +69,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     let adapter = runner.adapter().map_or("none".into(), |adapter| format!("{} ({})", adapter.name, adapter.driver));
     tell(format!("{workload}\n{threads} threads; GPU: {adapter}\n\n{:<34}million joint-steps a second", ""));
 
-    let mut rows: Vec<Row> = Vec::new();
+    let mut rows: Vec<BenchRow> = Vec::new();
     let mut measure = |name: String, model: &'static str, rate: &dyn Fn() -> Result<f64>, cost: Option<Cost>| {
         if !is_wanted(&name) {
             return Ok(());
@@ -86,7 +88,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         );
         let took = cost.map(|cost| format!("  {:>8.2} s, {} MiB", cost.seconds, cost.peak_mib));
         tell(format!("{name:<34}{figure}{}", took.or(against).unwrap_or_default()));
-        rows.push(Row { name, model, joint_steps_per_s, not_run, cost });
+        rows.push(BenchRow { name, model, joint_steps_per_s, not_run, cost });
         Ok(())
     };
     measure(engine::THREE_VRM.into(), "three-vrm", &|| three_vrm(&usual, duration), None)?;
@@ -116,7 +118,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
             json!({ "format": 1, "workload": workload, "threads": threads, "adapter": runner.adapter(), "rows": rows })
         ));
     }
-    Ok(Outcome::of(true))
+    Ok(Exit::of(true))
 }
 
 /// The npm package's spring update alone, on the exported mannequin in the plan's poses.
@@ -137,7 +139,7 @@ fn three_vrm(plan: &Plan, duration: Duration) -> Result<f64> {
         actor.rig.humanoid.values().map(bone).collect::<Vec<_>>()
     };
     let frames: Vec<_> = (0..).zip(plan.clock.times()).map(poses).collect();
-    files::write(&file, mannequin::document(mannequin::AVATAR, Path::new(""))?.to_glb()?)?;
+    files::write(&file, named::document(named::AVATAR, Path::new(""))?.to_glb()?)?;
     let described =
         json!({ "file": file, "dt": plan.clock.step_length(1), "seconds": duration.as_secs_f64(), "frames": frames });
     files::write(&job, described.to_string())?;

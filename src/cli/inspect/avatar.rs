@@ -1,16 +1,16 @@
 //! What an avatar holds.
 
 use super::{Contents, line, names_or_none};
-use crate::battery;
-use crate::check::amount;
-use crate::error::Result;
-use crate::outcome::{Finding, Severity};
-use crate::rig::{Chain, Collider, Joint, JointParams, Rig, Shape, Version};
+use crate::avatar::rig::{Chain, Collider, Joint, JointParams, Rig, Shape, Version};
+use crate::base::error::Result;
+use crate::base::verdict::amount;
+use crate::results::outcome::{Finding, Severity};
+use crate::suite::examine;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
 pub(super) fn contents(rig: &Rig) -> Result<Contents> {
-    let (labels, findings) = (rig.labels(), battery::lint(rig)?);
+    let (labels, findings) = (rig.labels(), examine::avatar::lint(rig)?);
     let version = match rig.version {
         Version::Vrm0 => "0.x",
         Version::Vrm1 => "1.0",
@@ -45,7 +45,7 @@ pub(super) fn contents(rig: &Rig) -> Result<Contents> {
 
     let collider =
         |it: &Collider| json!({ "name": it.name, "entry": it.entry, "node": labels[it.node], "shape": it.shape });
-    let constraint = |it: &crate::rig::Constraint| json!({ "node": labels[it.node], "source": labels[it.source], "kind": it.kind, "weight": it.weight });
+    let constraint = |it: &crate::avatar::rig::Constraint| json!({ "node": labels[it.node], "source": labels[it.source], "kind": it.kind, "weight": it.weight });
     let finding = |it: &Finding| json!({ "severity": it.severity, "chain": it.chain, "trouble": it.trouble, "detail": it.detail, "advice": it.advice });
     let json = json!({
         "version": version,

@@ -1,7 +1,7 @@
 //! What a clip holds.
 
 use super::{Contents, line, names_or_none};
-use crate::drive::clip::Clip;
+use crate::input::clip::Clip;
 use serde_json::{Value, json};
 
 pub(super) fn contents(clip: &Clip) -> Contents {

@@ -4,11 +4,14 @@ mod avatar;
 mod clip;
 
 use super::mixups::hint;
-use super::{Outcome, say};
-use crate::drive::vmc::{Stream, Summary};
-use crate::error::Result;
-use crate::vrm::{self, LoadOptions};
-use crate::{drive, files, mannequin, report};
+use super::{Exit, say};
+use crate::avatar::named;
+use crate::avatar::vrm::{self, LoadOptions};
+use crate::base::error::Result;
+use crate::base::files;
+use crate::input;
+use crate::input::vmc::{Stream, StreamSummary};
+use crate::report;
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -42,7 +45,7 @@ struct Contents {
     lines: Vec<String>,
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+pub(super) fn run(args: Args) -> Result<Exit> {
     let Contents { kind, json, lines } = read(&args)?;
     if args.json {
         let mut whole = json!({ "format": FORMAT, "kind": kind, "file": args.file });
@@ -52,22 +55,22 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         say(format!("{}: {kind}", args.file));
         lines.iter().for_each(|line| say(report::plain(line)));
     }
-    Ok(Outcome::of(true))
+    Ok(Exit::of(true))
 }
 
 fn read(Args { file, strict, .. }: &Args) -> Result<Contents> {
     let here = Path::new("");
     if Stream::is_file(Path::new(file)) {
-        let summary = Summary::of(&Stream::load(Path::new(file), None)?);
+        let summary = StreamSummary::of(&Stream::load(Path::new(file), None)?);
         let lines = summary.to_string().lines().map(String::from).collect();
         return Ok(Contents { kind: "recording", json: json!(summary), lines });
     }
-    if mannequin::CLIPS.contains(&file.as_str()) || files::extension(Path::new(file)) == "bvh" {
-        return Ok(clip::contents(&mannequin::clip(file, here)?));
+    if named::CLIPS.contains(&file.as_str()) || files::extension(Path::new(file)) == "bvh" {
+        return Ok(clip::contents(&input::clip::named(file, here)?));
     }
-    let gltf = mannequin::document(file, here).map_err(hint(file))?;
+    let gltf = named::document(file, here).map_err(hint(file))?;
     if gltf.root().extension(vrm::ANIMATION).exists() {
-        return Ok(clip::contents(&drive::clip::from_gltf(&gltf)?));
+        return Ok(clip::contents(&input::clip::from_gltf(&gltf)?));
     }
     avatar::contents(&vrm::from_gltf(&gltf, &LoadOptions { strict: *strict, ..LoadOptions::default() })?)
 }

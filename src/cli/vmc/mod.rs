@@ -3,8 +3,8 @@
 mod play;
 mod record;
 
-use super::Outcome;
-use crate::error::Result;
+use super::Exit;
+use crate::base::error::Result;
 
 /// Record VMC motion from a tracker, or send it to a receiver
 #[derive(clap::Args)]
@@ -13,19 +13,19 @@ use crate::error::Result;
   springlab vmc play dance.vmcrec --to 127.0.0.1:39539")]
 pub(super) struct Args {
     #[command(subcommand)]
-    command: Command,
+    command: VmcCommand,
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum VmcCommand {
     Record(record::Args),
     Play(Box<play::Args>),
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+pub(super) fn run(args: Args) -> Result<Exit> {
     match args.command {
-        Command::Record(args) => record::run(&args),
-        Command::Play(args) => play::run(&args),
+        VmcCommand::Record(args) => record::run(&args),
+        VmcCommand::Play(args) => play::run(&args),
     }?;
-    Ok(Outcome::of(true))
+    Ok(Exit::of(true))
 }

@@ -1,18 +1,20 @@
 //! `springlab vmc play`.
 
+use crate::avatar::named;
+use crate::avatar::vrm::LoadOptions;
+use crate::base::error::{At, Error, Result};
+use crate::base::files;
 use crate::cli::flags::FaultFlags;
 use crate::cli::say;
 use crate::cli::values::{named, positive};
-use crate::devices::{perform, reenact};
-use crate::drive::vmc::{EncoderOptions, Names, Rotations, Stream, recording};
-use crate::error::{At, Error, Result};
-use crate::plan::{Actor, ClipPlay, Clock, Plan};
-use crate::run::{Backend, RunOptions, Runner};
+use crate::input::clip;
+use crate::input::vmc::{EncoderOptions, PresetNames, Rotations, Stream, recording};
 use crate::script::{Lab, Variant};
-use crate::suite::{Agenda, Selection};
-use crate::trajectory::{Axes, Trajectory};
-use crate::vrm::LoadOptions;
-use crate::{files, mannequin};
+use crate::sim::devices::{perform, reenact};
+use crate::sim::plan::{Actor, ClipPlay, Clock, Plan};
+use crate::sim::run::{Backend, RunOptions, Runner};
+use crate::suite::{Agenda, AgendaFilter};
+use crate::trajectories::{Axes, Trajectory};
 use regex::Regex;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
 use std::path::{Path, PathBuf};
@@ -55,8 +57,8 @@ pub(super) struct Args {
     #[arg(long, default_value = "normalised", value_parser = named(&Rotations::NAMED))]
     rotations: Rotations,
     /// The VRM version whose names preset expressions are sent under
-    #[arg(long, default_value = "0.x", value_parser = named(&Names::NAMED))]
-    names: Names,
+    #[arg(long, default_value = "0.x", value_parser = named(&PresetNames::NAMED))]
+    names: PresetNames,
     /// The largest datagram to build
     #[arg(long, value_name = "BYTES", default_value_t = EncoderOptions::default().max_bytes as u16)]
     max_bytes: u16,
@@ -121,15 +123,15 @@ fn performer(plan: &Plan) -> Option<usize> {
 }
 
 fn actor(avatar: &str) -> Result<Actor> {
-    mannequin::avatar(avatar, Path::new(""), &LoadOptions::default()).map(Actor::new)
+    named::avatar(avatar, Path::new(""), &LoadOptions::default()).map(Actor::new)
 }
 
 fn clip_plan(args: &Args) -> Result<Plan> {
-    let clip = mannequin::clip(&args.file.to_string_lossy(), Path::new(""))?;
+    let clip = clip::named(&args.file.to_string_lossy(), Path::new(""))?;
     clip.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
     let steps = (clip.duration * f64::from(args.repeat) * args.fps).round() as u32;
     let clip = Some(ClipPlay { looped: args.repeat > 1, ..ClipPlay::new(clip) });
-    let actor = Actor { clip, ..actor(args.avatar.as_deref().unwrap_or(mannequin::AVATAR))? };
+    let actor = Actor { clip, ..actor(args.avatar.as_deref().unwrap_or(named::AVATAR))? };
     Ok(Plan::new(actor, Clock::Steady { fps: args.fps, steps }))
 }
 
@@ -144,8 +146,12 @@ fn scenario_plan(args: &Args) -> Result<Plan> {
     let runner = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() })?;
     let lab = Arc::new(Lab::new(runner, scratch.path()));
     let variant = Variant { faults: args.faults.faults(), ..Variant::default() };
-    let selection =
-        Selection { paths: vec![args.file.clone()], filter: args.filter.clone(), variant, ..Selection::default() };
+    let selection = AgendaFilter {
+        paths: vec![args.file.clone()],
+        filter: args.filter.clone(),
+        variant,
+        ..AgendaFilter::default()
+    };
     let jobs = Agenda::collect(&lab, &selection)?.jobs;
     let [job] = jobs.as_slice() else {
         let names: Vec<_> = jobs.iter().map(|job| format!("`{}`", job.name)).collect();

@@ -1,10 +1,10 @@
 //! `springlab vmc record`.
 
+use crate::base::error::{At, Result};
 use crate::cli::say;
 use crate::cli::values::positive;
-use crate::drive::vmc::recording::Writer;
-use crate::drive::vmc::{Arrival, Receiver, Summary};
-use crate::error::{At, Result};
+use crate::input::vmc::recording::RecordingWriter;
+use crate::input::vmc::{Arrival, Receiver, StreamSummary};
 use std::fs::{self, File};
 use std::io;
 use std::net::{IpAddr, Ipv4Addr};
@@ -37,17 +37,17 @@ pub(super) struct Args {
     out: PathBuf,
 }
 
-struct Recorder {
-    writer: Writer<File>,
-    summary: Summary,
+struct VmcRecorder {
+    writer: RecordingWriter<File>,
+    summary: StreamSummary,
     /// Those that came after the file was full.
     left_out: u64,
 }
 
-impl Recorder {
+impl VmcRecorder {
     fn create(path: &Path) -> io::Result<Self> {
         path.parent().map(fs::create_dir_all).transpose()?;
-        Ok(Self { writer: Writer::new(File::create(path)?)?, summary: Summary::default(), left_out: 0 })
+        Ok(Self { writer: RecordingWriter::new(File::create(path)?)?, summary: StreamSummary::default(), left_out: 0 })
     }
 
     fn take(&mut self, Arrival { time, bytes }: Arrival) -> io::Result<()> {
@@ -69,7 +69,7 @@ impl Recorder {
 pub(super) fn run(args: &Args) -> Result<()> {
     // Bound first, so that a port which is taken leaves an earlier recording as it was.
     let (receiver, out) = (Receiver::start((args.bind, args.port).into())?, args.out.display());
-    let mut recorder = Recorder::create(&args.out).at(&out)?;
+    let mut recorder = VmcRecorder::create(&args.out).at(&out)?;
     ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed)).at("Ctrl-C")?;
     say(format!("listening on {}", receiver.address()));
     let in_time = || args.seconds.is_none_or(|seconds| receiver.elapsed().as_secs_f64() < seconds);
@@ -83,7 +83,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
     }
     receiver.drain().try_for_each(|arrival| recorder.take(arrival?).at(&out))?;
     recorder.note_losses(&receiver).at(&out)?;
-    let Recorder { writer, summary, .. } = recorder;
+    let VmcRecorder { writer, summary, .. } = recorder;
     if writer.is_full() {
         eprintln!("warning: {out} has reached the largest size that springlab reads, so recording has stopped");
     }

@@ -1,9 +1,9 @@
 //! A scene as an animated GIF, in the colours of the report's player.
 
 use super::raster::{self, Ink, Pen, Raster, SIDE};
-use crate::error::{At, Error, Result};
-use crate::report::scene::{Point, Scene, axis_of, floor_under};
-use crate::rig::Shape;
+use crate::avatar::rig::Shape;
+use crate::base::error::{At, Error, Result};
+use crate::report::scene::{PlayerScene, Point, axis_of, floor_under};
 use glam::{Quat, Vec2, Vec3};
 use std::ops::Range;
 
@@ -31,7 +31,7 @@ pub(super) fn frames(times: &[f64], window: Range<usize>, speed: f64) -> Result<
     Ok((0..=steps).map(|picture| window.start + reached(picture).saturating_sub(1)).collect())
 }
 
-pub(super) fn gif(scene: &Scene, marked: Option<usize>, yaw: f32) -> Result<Vec<u8>> {
+pub(super) fn gif(scene: &PlayerScene, marked: Option<usize>, yaw: f32) -> Result<Vec<u8>> {
     let (targets, radius) = scene.framing();
     let turn = Quat::from_rotation_x(PITCH) * Quat::from_rotation_y(-yaw);
     let mut encoder = gif::Encoder::new(Vec::new(), SIDE, SIDE, &raster::palette()).at("GIF")?;
@@ -47,7 +47,7 @@ pub(super) fn gif(scene: &Scene, marked: Option<usize>, yaw: f32) -> Result<Vec<
 
 struct Picture<'a> {
     raster: Raster,
-    scene: &'a Scene,
+    scene: &'a PlayerScene,
     index: usize,
     target: Vec3,
     turn: Quat,

@@ -4,10 +4,10 @@ mod film;
 mod model;
 mod raster;
 
-use super::scene::Scene;
-use crate::error::{Error, Result, Warning, unknown};
-use crate::files;
-use crate::outcome::{Attachment, Outcome, RunRecord};
+use super::scene::PlayerScene;
+use crate::base::error::{Error, Result, Warning, unknown};
+use crate::base::files;
+use crate::results::outcome::{Attachment, Outcome, RunRecord};
 use std::ops::Range;
 use std::path::Path;
 use std::str::FromStr;
@@ -79,7 +79,7 @@ impl Animation {
             let cause = format!("{rows} rows (bones times frames) are too many; the limit is {MAX_ANIMATED_ROWS}");
             return Err(Error::input("animation", cause));
         }
-        let scene = Scene::new(&trajectory, run.plan.as_deref(), run.ghost.as_ref(), &kept)
+        let scene = PlayerScene::new(&trajectory, run.plan.as_deref(), run.ghost.as_ref(), &kept)
             .ok_or_else(|| Error::input("animation", "there is no bone or no recorded frame to show"))?;
         let labels = || scene.points.iter().map(|point| point.label.as_str());
         let find = |bone: &String| {
@@ -120,9 +120,9 @@ pub fn attach_animation(outcome: &mut Outcome, medium: Medium) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::avatar::vrm::Gltf;
     use crate::report::testing::strand;
-    use crate::trajectory::Trajectory;
-    use crate::vrm::Gltf;
+    use crate::trajectories::Trajectory;
     use glam::Vec3;
 
     fn rendered(trajectory: Trajectory, animation: &Animation, medium: Medium) -> Result<Vec<u8>> {

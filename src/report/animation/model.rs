@@ -1,11 +1,11 @@
 //! A scene as binary glTF. Each bone is a node that follows its recorded world position, so any engine's run can be
 //! shown, with or without rotations.
 
-use crate::error::Result;
-use crate::report::scene::{Point, Scene, axis_of};
-use crate::rig::Shape;
-use crate::trajectory::ColliderPath;
-use crate::vrm::Gltf;
+use crate::avatar::rig::Shape;
+use crate::avatar::vrm::Gltf;
+use crate::base::error::Result;
+use crate::report::scene::{PlayerScene, Point, axis_of};
+use crate::trajectories::ColliderPath;
 use glam::{Quat, Vec3};
 use serde_json::{Value, json};
 use std::f32::consts::{PI, TAU};
@@ -22,7 +22,7 @@ struct Kit {
     tube: usize,
 }
 
-struct Writer {
+struct GlbAnimator {
     gltf: Gltf,
     /// The positions of the scene's frames whose times rise, as glTF requires.
     keys: Vec<usize>,
@@ -34,8 +34,8 @@ struct Writer {
     thickness: f32,
 }
 
-pub(super) fn glb(scene: &Scene, marked: Option<usize>) -> Result<Vec<u8>> {
-    let mut writer = Writer::new(scene);
+pub(super) fn glb(scene: &PlayerScene, marked: Option<usize>) -> Result<Vec<u8>> {
+    let mut writer = GlbAnimator::new(scene);
     let chains = writer.kit("chains", [0.02, 0.2, 0.7, 1.0]);
     let skeleton = writer.kit("skeleton", [0.5, 0.5, 0.5, 1.0]);
     let glass = writer.kit("colliders", [0.1, 0.6, 0.3, 0.25]);
@@ -50,7 +50,7 @@ pub(super) fn glb(scene: &Scene, marked: Option<usize>) -> Result<Vec<u8>> {
         groups[usize::from(point.skeleton)].1.push(node);
     }
     groups[2].1 = scene.colliders.iter().map(|collider| writer.collider(collider, glass)).collect();
-    let Writer { mut gltf, channels, samplers, .. } = writer;
+    let GlbAnimator { mut gltf, channels, samplers, .. } = writer;
     let filled = groups.iter().filter(|(_, nodes)| !nodes.is_empty());
     let top = Vec::from_iter(filled.map(|(name, nodes)| gltf.add("nodes", json!({ "name": name, "children": nodes }))));
     gltf.json["scene"] = json!(gltf.add("scenes", json!({ "nodes": top })));
@@ -58,8 +58,8 @@ pub(super) fn glb(scene: &Scene, marked: Option<usize>) -> Result<Vec<u8>> {
     gltf.to_glb()
 }
 
-impl Writer {
-    fn new(scene: &Scene) -> Self {
+impl GlbAnimator {
+    fn new(scene: &PlayerScene) -> Self {
         let start = scene.times[0].min(0.0);
         let mut keys: Vec<usize> = (0..scene.times.len()).collect();
         let time = |index: usize| (scene.times[index] - start) as f32;

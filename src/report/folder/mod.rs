@@ -6,9 +6,9 @@
 
 use super::model::json_path;
 use super::{Report, html, junit, markdown};
-use crate::error::{At, Error, Result};
-use crate::files::{self, MIB};
-use crate::outcome::Attachment;
+use crate::base::error::{At, Error, Result};
+use crate::base::files::{self, MIB};
+use crate::results::outcome::Attachment;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, Write};

@@ -1,7 +1,7 @@
 use super::*;
-use crate::check::Status;
+use crate::base::testing::seeded;
+use crate::base::verdict::Status;
 use crate::report::testing::{outcome, report};
-use crate::testing::seeded;
 use proptest::prelude::*;
 use std::path::PathBuf;
 

@@ -7,9 +7,9 @@ mod sections;
 
 use super::Report;
 use super::wording::{self, Standing, plain, shell_line, tally};
-use crate::check::amount;
-use crate::error::{At, Result};
-use crate::outcome::{Attachment, Check, Figure, Outcome, RunRecord, Table};
+use crate::base::error::{At, Result};
+use crate::base::verdict::amount;
+use crate::results::outcome::{Attachment, Check, Figure, Listing, Outcome, RunRecord};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use flate2::Compression;
@@ -225,7 +225,7 @@ impl Page<'_> {
     }
 }
 
-fn table(table: &Table) -> Value {
+fn table(table: &Listing) -> Value {
     let cell = |value: &serde_json::Value| context! { text => wording::cell(value), number => value.is_number() };
     context! {
         title => &table.title,
@@ -238,10 +238,10 @@ fn table(table: &Table) -> Value {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::check::Status;
-    use crate::outcome::Finding;
+    use crate::base::verdict::Status;
     use crate::report::testing::{outcome, report};
     use crate::report::{AuditMatrix, AuditRow, Catch, Change, Changes};
+    use crate::results::outcome::Finding;
 
     #[test]
     fn names_stay_text_in_every_section() {
@@ -252,7 +252,7 @@ mod tests {
         scenario.tags.push(name.into());
         scenario.log.push(name.into());
         scenario.findings.push(Finding { chain: Some(name.into()), trouble: name.into(), ..Finding::default() });
-        scenario.tables.push(Table { title: name.into(), columns: vec![name.into()], rows: vec![vec![name.into()]] });
+        scenario.tables.push(Listing { title: name.into(), columns: vec![name.into()], rows: vec![vec![name.into()]] });
         let mut report = report(vec![scenario]);
         let change = Change { scenario: name.into(), ..Change::default() };
         report.changes = Some(Changes { against: name.into(), newly_failing: vec![change], ..Changes::default() });

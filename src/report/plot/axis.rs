@@ -9,7 +9,7 @@ const HUGE: f64 = 1e100;
 const LOG_RATIO: f64 = 1000.0;
 
 #[derive(Clone, Debug)]
-pub(super) struct Axis {
+pub(super) struct PlotAxis {
     low: f64,
     high: f64,
     log: bool,
@@ -20,7 +20,7 @@ pub(super) struct Axis {
     label: String,
 }
 
-impl Axis {
+impl PlotAxis {
     /// Spans the finite `values`, with `margin` of that span to spare at each end.
     pub(super) fn spanning(label: &str, values: impl Iterator<Item = f64>, margin: f64) -> Self {
         let (mut low, mut high, mut whole) = (HUGE, -HUGE, true);
@@ -99,7 +99,7 @@ impl Axis {
     }
 }
 
-impl Ranged for Axis {
+impl Ranged for PlotAxis {
     type FormatOption = NoDefaultFormatting;
     type ValueType = f64;
 
@@ -116,7 +116,7 @@ impl Ranged for Axis {
     }
 }
 
-impl ValueFormatter<f64> for Axis {
+impl ValueFormatter<f64> for PlotAxis {
     fn format_ext(&self, value: &f64) -> String {
         self.tick_label(*value)
     }
@@ -126,13 +126,13 @@ impl ValueFormatter<f64> for Axis {
 mod tests {
     use super::*;
 
-    fn labels(axis: &Axis) -> Vec<String> {
+    fn labels(axis: &PlotAxis) -> Vec<String> {
         axis.ticks(5).into_iter().map(|tick| axis.tick_label(tick)).collect()
     }
 
     #[test]
     fn small_lengths_are_in_millimetres() {
-        let axis = Axis::spanning("depth (m)", [0.0, 0.003, f64::NAN].into_iter(), 0.0);
+        let axis = PlotAxis::spanning("depth (m)", [0.0, 0.003, f64::NAN].into_iter(), 0.0);
         assert_eq!(axis.label(), "depth (mm)");
         assert_eq!(labels(&axis), ["0", "1", "2", "3"]);
     }
@@ -140,7 +140,7 @@ mod tests {
     #[test]
     fn a_curve_that_explodes_does_not_hide_its_limit() {
         let values = [0.1, 0.3, 1e12].into_iter();
-        let axis = Axis::spanning("link (m)", values.clone(), 0.05).keeping_in_view(0.3, values);
+        let axis = PlotAxis::spanning("link (m)", values.clone(), 0.05).keeping_in_view(0.3, values);
         assert_eq!(axis.label(), "link (m), log scale");
         assert!(axis.share(0.3) - axis.share(0.1) > 0.02);
     }

@@ -1,8 +1,8 @@
 //! Heat maps and shaded triangles.
 
-use super::axis::Axis;
+use super::axis::PlotAxis;
 use super::canvas::{Canvas, Drawn, FAINT, font};
-use crate::check::{Drawing, Grid};
+use crate::base::verdict::{Drawing, Grid};
 use plotters::coord::ranged1d::Ranged;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
@@ -54,7 +54,7 @@ fn heat(shade: u32) -> ShapeStyle {
 
 fn heat_map(canvas: &Canvas, grid: &Grid) -> Drawn {
     let rows: Vec<&[f64]> = grid.values.chunks(grid.columns.max(1)).collect();
-    let scale = Axis::spanning(&grid.label, grid.values.iter().copied(), 0.0);
+    let scale = PlotAxis::spanning(&grid.label, grid.values.iter().copied(), 0.0);
     let block = (grid.columns.div_ceil(MAX_CELLS.0).max(1), rows.len().div_ceil(MAX_CELLS.1).max(1));
     let corner = |column: usize, row: usize| {
         let along = |(from, to): (f64, f64), at: usize, of: usize| from + (to - from) * at.min(of) as f64 / of as f64;
@@ -79,7 +79,7 @@ fn heat_map(canvas: &Canvas, grid: &Grid) -> Drawn {
     colour_key(canvas, &scale)
 }
 
-fn colour_key(canvas: &Canvas, scale: &Axis) -> Drawn {
+fn colour_key(canvas: &Canvas, scale: &PlotAxis) -> Drawn {
     let (left, bottom, height) = (canvas.across.end + 24, canvas.down.end, canvas.down.len() as i32);
     let row = |shade: u32| bottom - height * shade as i32 / SHADES as i32;
     for shade in 0..SHADES {

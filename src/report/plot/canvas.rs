@@ -1,6 +1,6 @@
 //! A plot's drawing surface, colours and text.
 
-use super::axis::Axis;
+use super::axis::PlotAxis;
 use crate::report::wording::plain;
 use plotters::coord::Shift;
 use plotters::coord::ranged1d::Ranged;
@@ -52,8 +52,8 @@ pub(super) fn fitted(text: &str, width: i32) -> String {
 /// The whole picture, and where in it the axes lie.
 pub(super) struct Canvas<'a, 'b> {
     pub root: &'a Area<'b>,
-    pub x: Axis,
-    pub y: Axis,
+    pub x: PlotAxis,
+    pub y: PlotAxis,
     pub across: Range<i32>,
     pub down: Range<i32>,
 }

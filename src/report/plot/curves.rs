@@ -1,7 +1,7 @@
 //! A plot's curves and their legend.
 
 use super::canvas::{Canvas, Drawn, FAINT, INK, Pixel, RED, fitted, font, width_of};
-use crate::check::Series;
+use crate::base::verdict::Series;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 use std::collections::BTreeSet;
@@ -23,13 +23,13 @@ const LEGEND_ROW: i32 = 34;
 const SWATCH: i32 = 46;
 
 /// A legend entry: where it is, its curve, and its text.
-pub(super) struct Entry {
+pub(super) struct LegendEntry {
     at: Pixel,
     curve: usize,
     text: String,
 }
 
-pub(super) fn legend(curves: &[Series], room: i32) -> Vec<Entry> {
+pub(super) fn legend(curves: &[Series], room: i32) -> Vec<LegendEntry> {
     let named = curves.iter().take(COLOURS.len()).enumerate().filter(|(_, curve)| !curve.label.is_empty());
     let mut texts: Vec<_> = named.map(|(index, curve)| (index, fitted(&curve.label, 560))).collect();
     match curves.len() {
@@ -44,12 +44,12 @@ pub(super) fn legend(curves: &[Series], room: i32) -> Vec<Entry> {
         let width = SWATCH + width_of(&text) + 30;
         let at = if next.0 + width > room { (20, next.1 + LEGEND_ROW) } else { next };
         next = (at.0 + width, at.1);
-        Entry { at, curve, text }
+        LegendEntry { at, curve, text }
     };
     texts.into_iter().map(place).collect()
 }
 
-pub(super) fn legend_height(legend: &[Entry]) -> i32 {
+pub(super) fn legend_height(legend: &[LegendEntry]) -> i32 {
     legend.last().map_or(0, |entry| entry.at.1 - 70 + LEGEND_ROW)
 }
 
@@ -60,7 +60,7 @@ fn style(curve: usize) -> ShapeStyle {
     }
 }
 
-pub(super) fn draw(canvas: &Canvas, curves: &[Series], legend: &[Entry], on_colours: bool) -> Drawn {
+pub(super) fn draw(canvas: &Canvas, curves: &[Series], legend: &[LegendEntry], on_colours: bool) -> Drawn {
     // The first is the most telling, so it lies on top; of two, the thinner does, or it could be hidden.
     let mut order: Vec<usize> = (0..curves.len().min(MAX_CURVES)).collect();
     if curves.len() > 2 {
@@ -73,7 +73,7 @@ pub(super) fn draw(canvas: &Canvas, curves: &[Series], legend: &[Entry], on_colo
         }
         draw_curve(canvas, &curves[index], style(index))?;
     }
-    for &Entry { at: (column, row), curve, ref text } in legend {
+    for &LegendEntry { at: (column, row), curve, ref text } in legend {
         if curves[curve].dots {
             canvas.root.draw(&Circle::new((column + SWATCH / 2, row), 7, style(curve).filled()))?;
         } else {

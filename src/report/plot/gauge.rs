@@ -1,9 +1,9 @@
 //! A plot of one figure, drawn as a point on a scale between its limits.
 
-use super::axis::Axis;
+use super::axis::PlotAxis;
 use super::canvas::{self, Area, Canvas, Drawn, FAINT, INK, PAPER, RED, font, width_of};
 use super::curves::COLOURS;
-use crate::check::{Annotation, Plot, amount};
+use crate::base::verdict::{Annotation, Plot, amount};
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
@@ -22,7 +22,7 @@ pub(super) fn draw(plot: &Plot, value: f64, root: &Area) -> Drawn {
         Annotation::Limit { y, label } if y.is_finite() => Some((*y, label)),
         _ => None,
     });
-    let x = Axis::spanning(&plot.y_label, limits.clone().map(|(limit, _)| limit).chain([value]), 0.25);
+    let x = PlotAxis::spanning(&plot.y_label, limits.clone().map(|(limit, _)| limit).chain([value]), 0.25);
     let canvas = Canvas { root, y: x.clone(), x, across: 60..canvas::extent(root).0 - 60, down: 56..SCALE_ROW };
     root.fill(&PAPER)?;
     canvas.title(&plot.title)?;

@@ -6,8 +6,8 @@ mod canvas;
 mod curves;
 mod gauge;
 
-use crate::check::{Annotation, Drawing, Plot};
-use axis::Axis;
+use crate::base::verdict::{Annotation, Drawing, Plot};
+use axis::PlotAxis;
 use canvas::{Canvas, Drawn, FAINT, GRID, INK, PAPER, PICTURE_SIZE, RED, SIZE, SMALL_SIZE, font};
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
@@ -76,7 +76,7 @@ fn draw(plot: &Plot, root: &canvas::Area) -> Drawn {
 }
 
 /// Axes that hold everything in the plot, for a plotting area of this size.
-fn axes(plot: &Plot, (width, height): (i32, i32)) -> (Axis, Axis) {
+fn axes(plot: &Plot, (width, height): (i32, i32)) -> (PlotAxis, PlotAxis) {
     let mut points: Vec<(f64, f64)> = plot.backdrop.iter().flat_map(backdrop::corners).collect();
     let mut limit = f64::NAN;
     for annotation in &plot.annotations {
@@ -96,7 +96,8 @@ fn axes(plot: &Plot, (width, height): (i32, i32)) -> (Axis, Axis) {
         Some(Drawing::Grid(_)) => (0.0, 0.0),
         _ => (if dotted { 0.03 } else { 0.0 }, 0.1),
     };
-    let (x, y) = (Axis::spanning(&plot.x_label, xs, margins.0), Axis::spanning(&plot.y_label, ys.clone(), margins.1));
+    let (x, y) =
+        (PlotAxis::spanning(&plot.x_label, xs, margins.0), PlotAxis::spanning(&plot.y_label, ys.clone(), margins.1));
     match plot.backdrop {
         Some(Drawing::Triangles(_)) => {
             let pixel = (x.span() / f64::from(width)).max(y.span() / f64::from(height));
@@ -180,8 +181,8 @@ fn limits_and_worst(canvas: &Canvas, plot: &Plot) -> Drawn {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::check::{Grid, Series};
-    use crate::testing::seeded;
+    use crate::base::testing::seeded;
+    use crate::base::verdict::{Grid, Series};
     use proptest::prelude::*;
 
     fn curve(points: Vec<(f64, f64)>) -> Plot {

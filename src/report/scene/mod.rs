@@ -1,12 +1,12 @@
 //! A run as things to draw: joints, a skeleton and colliders on some of its frames. The 3D player and the GIF and glTF
-//! exports all show a [`Scene`].
+//! exports all show a [`PlayerScene`].
 
 mod packed;
 
-use crate::outcome::Ghost;
-use crate::plan::{Actor, Plan, Poser};
-use crate::rig::{HumanBone, Shape};
-use crate::trajectory::{BoneKind, ColliderPath, Mark, Trajectory};
+use crate::avatar::rig::{HumanBone, Shape};
+use crate::results::outcome::Ghost;
+use crate::sim::plan::{Actor, Plan, Poser};
+use crate::trajectories::{BoneKind, ColliderPath, Mark, Trajectory};
 use glam::{DVec3, Vec3};
 use std::collections::{BTreeSet, HashMap};
 
@@ -16,7 +16,7 @@ const LEAST_FRAMES: usize = 24;
 /// A position on each of the scene's frames. It is not finite where there is none.
 pub(super) type Path = Vec<Vec3>;
 
-pub(super) struct Scene {
+pub(super) struct PlayerScene {
     pub frames: Vec<u32>,
     pub times: Vec<f64>,
     /// The trajectory's rows, then the humanoid bones that it lacks.
@@ -60,7 +60,7 @@ pub(super) fn frames_to_keep(trajectory: &Trajectory, samples: usize, focus: &[u
     kept.into_iter().collect()
 }
 
-impl Scene {
+impl PlayerScene {
     /// The recorded frames at the positions `kept`. `None` if there is nothing to see.
     pub(super) fn new(run: &Trajectory, plan: Option<&Plan>, ghost: Option<&Ghost>, kept: &[usize]) -> Option<Self> {
         let frames: Vec<u32> = kept.iter().map(|&index| run.frames[index]).collect();
@@ -215,7 +215,7 @@ fn above(bone: HumanBone) -> impl Iterator<Item = HumanBone> {
 mod tests {
     use super::*;
     use crate::report::testing::strand;
-    use crate::trajectory::Bone;
+    use crate::trajectories::Bone;
 
     #[test]
     fn a_long_run_keeps_its_ends_and_every_frame_near_the_failure() {
@@ -230,7 +230,7 @@ mod tests {
             let mut run = strand(1);
             run.bones =
                 labels.map(|label| Bone { label: label.into(), kind: BoneKind::Human, ..Bone::default() }).into();
-            let scene = Scene::new(&run, None, None, &[0]).unwrap();
+            let scene = PlayerScene::new(&run, None, None, &[0]).unwrap();
             assert_eq!(Vec::from_iter(scene.points.iter().map(|point| point.parent)), [None, Some(0), None]);
         }
     }
@@ -240,7 +240,7 @@ mod tests {
         let mut other = strand(3);
         other.bones.swap(1, 2);
         let ghost = Ghost { label: "baseline".into(), trajectory: other.into() };
-        let scene = Scene::new(&strand(5), None, Some(&ghost), &[2, 4]).unwrap();
+        let scene = PlayerScene::new(&strand(5), None, Some(&ghost), &[2, 4]).unwrap();
         let path = scene.points[1].ghost.as_ref().unwrap();
         assert!(path[0] == scene.points[2].path[0] && path[1].is_nan());
     }

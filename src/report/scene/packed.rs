@@ -1,9 +1,9 @@
 //! A scene as gzipped JSON, which `page/scene.js` reads.
 
-use super::{Scene, axis_of, floor_under};
-use crate::files::gzip;
-use crate::rig::Shape;
-use crate::trajectory::{ColliderPath, Mark};
+use super::{PlayerScene, axis_of, floor_under};
+use crate::avatar::rig::Shape;
+use crate::base::files::gzip;
+use crate::trajectories::{ColliderPath, Mark};
 use flate2::Compression;
 use glam::{DVec3, Vec3};
 use serde::Serialize;
@@ -15,10 +15,10 @@ const PRECISION: f64 = 1.0 / 5000.0;
 
 /// Every x, then every y, then every z: each the change, in quanta, of the offset from that frame's camera target.
 /// `None` stands for a position that is absent or not finite.
-type Track = Vec<Option<i64>>;
+type PackedTrack = Vec<Option<i64>>;
 
 #[derive(Serialize)]
-struct Packed<'a> {
+struct PackedScene<'a> {
     format: u32,
     frames: &'a [u32],
     times: Vec<f32>,
@@ -38,8 +38,8 @@ struct PackedPoint<'a> {
     skeleton: bool,
     parent: Option<usize>,
     radius: f32,
-    path: Track,
-    ghost: Option<Track>,
+    path: PackedTrack,
+    ghost: Option<PackedTrack>,
     contacts: &'a [usize],
 }
 
@@ -49,8 +49,8 @@ struct PackedCollider<'a> {
     name: &'a str,
     plane: bool,
     inside: bool,
-    from: Track,
-    to: Option<Track>,
+    from: PackedTrack,
+    to: Option<PackedTrack>,
     radii: Vec<f32>,
 }
 
@@ -60,7 +60,7 @@ struct Packer {
 }
 
 impl Packer {
-    fn track(&self, places: impl Iterator<Item = DVec3>) -> Track {
+    fn track(&self, places: impl Iterator<Item = DVec3>) -> PackedTrack {
         let quanta = |(place, target): (DVec3, &DVec3)| {
             let offset = (place - *target) / self.quantum;
             offset.is_finite().then(|| offset.clamp_length_max(1e9).round().as_i64vec3())
@@ -74,7 +74,7 @@ impl Packer {
         (0..3).flat_map(changes).collect()
     }
 
-    fn path(&self, path: &[Vec3]) -> Track {
+    fn path(&self, path: &[Vec3]) -> PackedTrack {
         self.track(path.iter().map(|place| place.as_dvec3()))
     }
 
@@ -92,7 +92,7 @@ impl Packer {
     }
 }
 
-impl Scene {
+impl PlayerScene {
     pub(in crate::report) fn packed(&self) -> Vec<u8> {
         let (targets, radius) = self.framing();
         let floor = floor_under(targets[0], radius);
@@ -107,7 +107,7 @@ impl Scene {
             ghost: point.ghost.as_ref().map(|ghost| packer.path(ghost)),
             contacts: &point.contacts,
         });
-        let packed = Packed {
+        let packed = PackedScene {
             format: FORMAT,
             frames: &self.frames,
             times: self.times.iter().map(|&time| time as f32).collect(),

@@ -1,8 +1,8 @@
 //! `lab.plot`, `lab.measure` and `lab.table`: figures that a script shows or works with, and no check judges.
 
 use super::options::read_curve;
-use crate::check::Curve;
-use crate::outcome;
+use crate::checks::Curve;
+use crate::results::outcome;
 use crate::script::arg::Arg;
 use crate::script::budget::{charge, check_time};
 use crate::script::context::Context;
@@ -42,7 +42,7 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
                 .iter()
                 .map(|cells| row(cells, columns.len()))
                 .collect::<Result<_>>()?;
-            Ok(outcome::Table { title: keys.require("title")?, columns, rows })
+            Ok(outcome::Listing { title: keys.require("title")?, columns, rows })
         })?;
         Context::of(lua).record_table(lua, table)
     })

@@ -15,8 +15,9 @@ use super::run::ScriptRun;
 use super::simulate::{if_supported, simulate};
 use super::timeline::Retime;
 use super::values::NonNegative;
-use crate::check::{Bounds, Direction, Monotonic, Spec, Status, Verdict};
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::base::verdict::{Bounds, Direction, Monotonic, Status, Verdict};
+use crate::checks::Spec;
 use mlua::{Lua, Result, Table, Value};
 use serde_json::Value as Json;
 

@@ -1,6 +1,6 @@
 //! From a script's table to a check's options, whose fields are its keys.
 
-use crate::check::{Curve, Spec};
+use crate::checks::{Curve, Spec};
 use crate::script::arg::Arg;
 use glam::DVec3;
 use mlua::Result;

@@ -1,7 +1,7 @@
 //! `lab.audio`, and the key `speech`.
 
-use crate::drive::viseme::synthetic::{PITCHES_HZ, Tones};
-use crate::drive::viseme::{self, Audio, Classifier, Loudness, Smoothing, VISEMES};
+use crate::input::viseme::synthetic::{PITCHES_HZ, Tones};
+use crate::input::viseme::{self, Audio, Classifier, Loudness, Smoothing, VISEMES};
 use crate::script::arg::{Arg, FromArg, Options};
 use crate::script::budget::charge;
 use crate::script::object::{Object, define, field, members};
@@ -59,8 +59,8 @@ impl FromArg for Classifier {
 }
 
 /// Reads the key `speech`: audio, or a table with it and the driver's options.
-pub(super) fn speech(arg: &Arg) -> Result<(Arc<Audio>, viseme::Options)> {
-    let default = viseme::Options::default();
+pub(super) fn speech(arg: &Arg) -> Result<(Arc<Audio>, viseme::VisemeOptions)> {
+    let default = viseme::VisemeOptions::default();
     if !arg.value.is_table() {
         return Ok((arg.read::<ScriptAudio>()?.0, default));
     }
@@ -71,7 +71,7 @@ pub(super) fn speech(arg: &Arg) -> Result<(Arc<Audio>, viseme::Options)> {
             full_scale: keys.or("full_scale", full_scale)?,
             curve: keys.or("curve", curve)?,
         };
-        let options = viseme::Options {
+        let options = viseme::VisemeOptions {
             classifier: keys.or("classifier", default.classifier)?,
             window_s: keys.get("window")?,
             loudness,

@@ -12,11 +12,12 @@ use super::names::{find_actor, selected};
 use super::object::{define, method, namespace};
 use super::recipe::Notes;
 use super::run::ScriptRun;
-use super::timeline::Timeline;
-use crate::check::{Spec, Verdict};
-use crate::devices::{Devices, Log, add_spectrogram, weights_plot};
-use crate::drive::viseme::Audio;
-use crate::plan::Plan;
+use super::timeline::ScriptClock;
+use crate::base::verdict::Verdict;
+use crate::checks::Spec;
+use crate::input::viseme::Audio;
+use crate::sim::devices::{Devices, Log, add_spectrogram, weights_plot};
+use crate::sim::plan::Plan;
 use mlua::{Lua, Result, Table, Value};
 use serde_json::json;
 
@@ -30,7 +31,7 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
 }
 
 /// Reads one avatar's devices.
-pub(super) fn read(keys: &Options, timeline: &Timeline) -> Result<Devices> {
+pub(super) fn read(keys: &Options, timeline: &ScriptClock) -> Result<Devices> {
     let layers = keys.arg("layers").one_or_many()?;
     Ok(Devices {
         vmc: keys.arg("vmc").given().map(stream::sender).transpose()?,
@@ -41,7 +42,7 @@ pub(super) fn read(keys: &Options, timeline: &Timeline) -> Result<Devices> {
 }
 
 /// Samples the [`Devices`] in `notes`, one for each actor, into a plan that has its events.
-pub(super) fn drive(plan: &mut Plan, timeline: &Timeline, notes: &mut Notes) -> Result<()> {
+pub(super) fn drive(plan: &mut Plan, timeline: &ScriptClock, notes: &mut Notes) -> Result<()> {
     let mut logs = Vec::new();
     for (actor, devices) in notes.all::<Devices>().enumerate().filter(|(_, devices)| !devices.is_empty()) {
         logs.push(devices.drive(plan, actor, &timeline.times)?);
@@ -108,7 +109,7 @@ fn plot_weights(lua: &Lua, (run, table): (Value, Value)) -> Result<()> {
         let names: Vec<_> = all.iter().map(|&(name, _)| name.to_owned()).enumerate().collect();
         let chosen = selected(&keys.arg("expressions"), "expression", &names)?;
         let plot = weights_plot(&run.trajectory.times, chosen.into_iter().map(|at| all[at]), only_audio(&run));
-        Ok(crate::check::Plot { title: keys.get("title")?.unwrap_or(plot.title), ..plot })
+        Ok(crate::base::verdict::Plot { title: keys.get("title")?.unwrap_or(plot.title), ..plot })
     })?;
     Context::of(lua).record_plot(lua, plot)
 }

@@ -1,19 +1,19 @@
 //! The keys `layers` and `ik`. Any value in them, or a whole table, may be a function of time.
 
-use crate::devices::{Hands, Layer};
-use crate::drive::ik::{Curl, Goal};
-use crate::drive::layers::{Delta, LayerPose, Mode};
-use crate::error::unknown;
-use crate::plan::Track;
-use crate::rig::HumanBone;
+use crate::avatar::rig::HumanBone;
+use crate::base::error::unknown;
+use crate::input::ik::{Curl, Goal};
+use crate::input::layers::{Delta, LayerPose, Mode};
 use crate::script::arg::{Arg, FromArg, Options};
-use crate::script::timeline::Timeline;
+use crate::script::timeline::ScriptClock;
 use crate::script::values::Scale;
+use crate::sim::devices::{Hands, Layer};
+use crate::sim::plan::Track;
 use mlua::{Result, Value};
 
 /// One frame of a run, on which functions of time are called.
 #[derive(Clone, Copy)]
-struct Now<'a>(&'a Timeline, usize);
+struct Now<'a>(&'a ScriptClock, usize);
 
 impl Now<'_> {
     fn value(self, arg: &Arg) -> Result<Arg> {
@@ -30,11 +30,11 @@ impl Now<'_> {
     }
 }
 
-fn sample<T: PartialEq + Default>(timeline: &Timeline, read: impl Fn(Now) -> Result<T>) -> Result<Track<T>> {
+fn sample<T: PartialEq + Default>(timeline: &ScriptClock, read: impl Fn(Now) -> Result<T>) -> Result<Track<T>> {
     (0..timeline.times.len()).map(|frame| read(Now(timeline, frame))).collect()
 }
 
-pub(super) fn layer(table: &Arg, timeline: &Timeline) -> Result<Layer> {
+pub(super) fn layer(table: &Arg, timeline: &ScriptClock) -> Result<Layer> {
     table.options(|keys| {
         let modes = [("replace", Mode::Replace), ("additive", Mode::Additive), ("blend", Mode::Blend)];
         let mode = keys.arg("mode").given().map_or(Ok(Mode::Additive), |mode| mode.choice(&modes))?;
@@ -65,7 +65,7 @@ fn bone(now: Now, name: &str, table: &Arg) -> Result<(HumanBone, Delta)> {
     })
 }
 
-pub(super) fn hands(table: &Arg, timeline: &Timeline) -> Result<Hands> {
+pub(super) fn hands(table: &Arg, timeline: &ScriptClock) -> Result<Hands> {
     table.options(|keys| {
         let [weight, left, right] = ["weight", "left", "right"].map(|key| keys.arg(key));
         keys.refuse_unknown_keys()?;

@@ -1,15 +1,17 @@
 //! VMC streams in a script: making them, changing them as a network would, and the key `vmc`.
 
 use super::wire::Bytes;
-use crate::devices::perform;
-use crate::drive::vmc::{self, Datagram, EncoderOptions, Names, Packing, Positions, Rotations, Stream, WhenStale};
-use crate::num::random;
+use crate::base::num::random;
+use crate::input::vmc::{
+    self, Datagram, EncoderOptions, Packing, Positions, PresetNames, Rotations, Stream, WhenStale,
+};
 use crate::script::arg::{Arg, FromArg, Options};
 use crate::script::budget::charge;
 use crate::script::context::Context;
 use crate::script::object::{Object, define, field, members, method};
 use crate::script::run::ScriptRun;
 use crate::script::values::NonNegative;
+use crate::sim::devices::perform;
 use mlua::{Lua, Result, Table, UserData, UserDataMethods, Value};
 use regex::Regex;
 use std::path::PathBuf;
@@ -60,8 +62,8 @@ fn choice<T: Clone>(keys: &Options, key: &'static str, default: T, choices: &[(&
 }
 
 /// Reads the key `vmc`: a stream, or a table with one and the receiver's options.
-pub(super) fn sender(arg: &Arg) -> Result<(Arc<Stream>, vmc::Options)> {
-    let default = vmc::Options::default();
+pub(super) fn sender(arg: &Arg) -> Result<(Arc<Stream>, vmc::VmcOptions)> {
+    let default = vmc::VmcOptions::default();
     if !arg.value.is_table() {
         return Ok((arg.read::<ScriptStream>()?.0, default));
     }
@@ -71,7 +73,7 @@ pub(super) fn sender(arg: &Arg) -> Result<(Arc<Stream>, vmc::Options)> {
             never if never.value == Value::Boolean(false) => f64::INFINITY,
             limit => limit.read::<Option<_>>()?.map_or(default.stale_after, |NonNegative(seconds)| seconds),
         };
-        let options = vmc::Options {
+        let options = vmc::VmcOptions {
             rotations: keys.or("rotations", default.rotations)?,
             positions: choice(keys, "positions", default.positions, &positions)?,
             stale_after,
@@ -148,7 +150,7 @@ fn encode(lua: &Lua, (run, table): (Value, Value)) -> Result<ScriptStream> {
     let (actor, options) = arg.with(table).options(|keys| {
         let options = EncoderOptions {
             rotations: keys.or("rotations", default.rotations)?,
-            names: choice(keys, "names", default.names, &Names::NAMED)?,
+            names: choice(keys, "names", default.names, &PresetNames::NAMED)?,
             max_bytes: keys.get::<u16>("max_bytes")?.map_or(default.max_bytes, usize::from),
         };
         Ok((super::actor(&run, &keys.arg("avatar"))?, options))

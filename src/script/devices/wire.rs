@@ -2,8 +2,8 @@
 //!
 //! Numbers go onto the wire as they are given: in Unity's axes, and finite or not.
 
-use crate::drive::vmc::osc::{self, Argument, MAX_DATAGRAM_BYTES};
-use crate::drive::vmc::{Message, Placement};
+use crate::input::vmc::osc::{self, Argument, MAX_DATAGRAM_BYTES};
+use crate::input::vmc::{Message, Placement};
 use crate::script::arg::{Arg, FromArg};
 use crate::script::budget::charge;
 use crate::script::object::define;

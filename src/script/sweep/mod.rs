@@ -12,11 +12,11 @@ use super::object::{Object, define, field, members, method};
 use super::recipe::{Draft, Notes};
 use super::run::ScriptRun;
 use super::simulate::simulate;
-use crate::check::{Status, Verdict};
-use crate::error::{At, Error};
-use crate::outcome::Table as Listing;
-use crate::run::Backend;
-use crate::sweep::{Batches, KeptWork, Results, Solver, Space};
+use crate::base::error::{At, Error};
+use crate::base::verdict::{Status, Verdict};
+use crate::results::outcome::Listing;
+use crate::search::sweep::{Batches, KeptWork, Results, Solver, Space};
+use crate::sim::run::Backend;
 use meter::Meter;
 use mlua::{Lua, Result, Table, UserData, UserDataMethods, Value};
 use options::Written;
@@ -52,9 +52,9 @@ impl Object for Sweep {
 
 /// The batches of a scenario's finished sweeps. They go when it ends, unless a later sweep of it was cut short.
 #[derive(Default)]
-struct Finished(Vec<KeptWork>);
+struct FinishedSweeps(Vec<KeptWork>);
 
-impl Drop for Finished {
+impl Drop for FinishedSweeps {
     fn drop(&mut self) {
         self.0.iter().for_each(KeptWork::discard);
     }
@@ -97,7 +97,7 @@ fn sweep(lua: &Lua, table: Value) -> Result<Sweep> {
         Batches { study, motion, solver: Solver::of(runner), size, keep_in: &context.lab.out.join(KEPT_WORK), shard };
 
     let mut meter = Meter::new(&context.outcome().name, space.worlds);
-    let mut finished = lua.remove_app_data::<Finished>().unwrap_or_default();
+    let mut finished = lua.remove_app_data::<FinishedSweeps>().unwrap_or_default();
     let earlier = std::mem::take(&mut finished.0);
     let ended = batches.run(space, &mut |worlds, ran| {
         meter.advance(worlds, ran);
@@ -114,7 +114,7 @@ fn sweep(lua: &Lua, table: Value) -> Result<Sweep> {
     }
     if !ended.folded {
         let text = "the kernel has no twin of one of its checks as asked, so every world was run in full on the CPU";
-        context.warn(lua, crate::error::Warning::new("sweep", text))?;
+        context.warn(lua, crate::base::error::Warning::new("sweep", text))?;
     }
     let lockstep = runner.backend() == Backend::Lockstep;
     let comparisons = if lockstep { ended.results.verify(study, motion, runner, verify as usize)? } else { Vec::new() };
@@ -193,7 +193,7 @@ impl Swept {
 
     fn save(&self, lua: &Lua, name: &str) -> Result<()> {
         let (table, mut bytes) = (self.results.table(&self.written.study), Vec::new());
-        match crate::files::extension(Path::new(name)).as_str() {
+        match crate::base::files::extension(Path::new(name)).as_str() {
             "parquet" => table.parquet_into(&mut bytes).at(name)?,
             "csv" => table.csv_into(&mut bytes).at(name)?,
             _ => return Err(Error::input(name, "a sweep is saved as `.parquet` or `.csv`").into()),

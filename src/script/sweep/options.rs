@@ -1,15 +1,15 @@
 //! From the tables given to `lab.sweep`, `lab.boundary` and `lab.tune` to a [`Study`].
 
-use crate::check::Spec;
-use crate::error::unknown;
-use crate::plan::{ColliderId, NodeId, Plan};
+use crate::base::error::unknown;
+use crate::checks::Spec;
 use crate::script::arg::{Arg, Options};
 use crate::script::checks::read_spec;
 use crate::script::names::{joint_labels, selected};
 use crate::script::recipe::read_draft;
 use crate::script::run::ScriptRun;
 use crate::script::timeline::Retime;
-use crate::sweep::{Axis, Criterion, JointSetting, MAX_WORLDS, Study, Target, Values};
+use crate::search::sweep::{Axis, Criterion, JointSetting, MAX_WORLDS, Study, Target, Values};
+use crate::sim::plan::{ColliderId, NodeId, Plan};
 use mlua::Result;
 
 /// The keys of the three functions that `lab.simulate` does not have.
@@ -49,7 +49,7 @@ impl Written {
     /// A range with no `steps` is random, unless `scan` gives it that many. `keys` must be of a snapshot.
     pub fn read(keys: &Options, scan: Option<usize>) -> Result<Self> {
         let draft = read_draft(keys, &Retime::default())?;
-        if let Some(engine) = draft.engine.filter(|engine| engine != crate::engine::OWN) {
+        if let Some(engine) = draft.engine.filter(|engine| engine != crate::sim::engine::OWN) {
             let reason = format!("many worlds are run by the lab's own solvers, not by `{engine}`");
             return Err(keys.whole().context().give_up(&keys.whole().lua(), &reason));
         }
@@ -63,13 +63,13 @@ impl Written {
     }
 
     /// The plan with the script's functions of time sampled again, `speed` times faster.
-    pub fn motion(&self, speed: f64) -> crate::error::Result<Plan> {
+    pub fn motion(&self, speed: f64) -> crate::base::error::Result<Plan> {
         let plan = self.table.options(|keys| {
             OWN_KEYS.into_iter().for_each(|key| drop(keys.arg(key)));
             Ok(read_draft(keys, &Retime { speed, ..Retime::default() })?.plan)
         });
         plan.map_err(|error| {
-            crate::error::Error::input(
+            crate::base::error::Error::input(
                 format!("at speed {speed}"),
                 error.to_string().lines().next().unwrap_or_default(),
             )

@@ -1,15 +1,16 @@
 //! `lab.boundary` and `lab.tune`.
 
 use super::options::Written;
-use crate::check::{Status, Verdict};
-use crate::error::Error;
-use crate::outcome::Table as Listing;
+use crate::avatar::named;
+use crate::avatar::vrm;
+use crate::base::error::Error;
+use crate::base::verdict::{Status, Verdict};
+use crate::results::outcome::Listing;
 use crate::script::arg::Arg;
 use crate::script::context::Context;
 use crate::script::object::define;
 use crate::script::run::file_name;
-use crate::sweep::{self, Solver, Space};
-use crate::{mannequin, vrm};
+use crate::search::sweep::{self, Solver, Space};
 use mlua::{Lua, Result, Table, Value};
 use serde_json::json;
 use std::path::PathBuf;
@@ -88,8 +89,8 @@ fn tune(lua: &Lua, table: Value) -> Result<Option<Table>> {
         .record_table(lua, Listing { title: "The nearest settings that pass".into(), columns, rows: rows.collect() })?;
     if let (Some((name, source)), Some(tuned)) = (save, &run.run) {
         let original = match source.to_string_lossy().as_ref() {
-            mannequin::AVATAR => mannequin::document(mannequin::AVATAR, &source)?.to_glb()?,
-            _ => crate::files::read(&source, vrm::MAX_GLTF_BYTES)?,
+            named::AVATAR => named::document(named::AVATAR, &source)?.to_glb()?,
+            _ => crate::base::files::read(&source, vrm::MAX_GLTF_BYTES)?,
         };
         let options = vrm::LoadOptions { default_drag: study.plan.settings.default_drag, ..Default::default() };
         let copy = vrm::with_settings(original, &tuned.plan.actors[0].rig, &options)

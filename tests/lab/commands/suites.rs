@@ -131,7 +131,7 @@ proptest! {
     #[test]
     fn a_mutated_suite_is_read_or_refused_by_name(edits in prop::collection::vec((0..MATRIX.len(), "[ -.0-~\n\t]{0,2}"), 1..4)) {
         use springlab::run::{Backend, RunOptions, Runner};
-        use springlab::internals::{Agenda, Selection};
+        use springlab::internals::{Agenda, AgendaFilter};
         let mut text = MATRIX.to_owned();
         for (at, with) in edits {
             let at = at % text.len();
@@ -140,7 +140,7 @@ proptest! {
         let sandbox = project(&text);
         let runner = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() }).unwrap();
         let lab = springlab::internals::Lab::new(runner, &sandbox.path("out")).into();
-        match Agenda::collect(&lab, &Selection { paths: vec![sandbox.path("p [1]/suite.yaml")], ..Selection::default() }) {
+        match Agenda::collect(&lab, &AgendaFilter { paths: vec![sandbox.path("p [1]/suite.yaml")], ..AgendaFilter::default() }) {
             Ok(agenda) => prop_assert!(!agenda.jobs.is_empty()),
             Err(error) => prop_assert!(error.to_string().contains("suite.yaml"), "{error}"),
         }

@@ -2,7 +2,7 @@
 
 use crate::support::{Sandbox, repo, shared};
 use realfft::RealFftPlanner;
-use springlab::internals::{Analyser, Audio, Classifier, Labelled, Model, Tones, VISEMES};
+use springlab::internals::{Analyser, Audio, Classifier, FittedClassifier, Labelled, Tones, VISEMES};
 use std::path::Path;
 
 /// A mono WAV file of 32-bit floats.
@@ -54,7 +54,7 @@ fn the_default_is_right_on_speakers_that_it_has_not_heard_at_every_usual_rate() 
             unheard.by_sex["m"],
             unheard.by_sex["f"],
             baseline.all,
-            labelled.scored(&Model::default()).all,
+            labelled.scored(&FittedClassifier::default()).all,
         ];
         all.map(|score| score.percent())
     };
@@ -90,8 +90,10 @@ fn a_fit_to_the_voices_gives_the_built_in_classifier() {
     let sandbox = Sandbox::new();
     let ended = sandbox.run(["visemes", "fit", labels.to_str().unwrap(), "--out", "fit.json"]);
     ended.exits(0).says("leaving each speaker out: 95.2% (295 of 310)").says("f 93.8%, m 96.7%");
-    let (fitted, built_in) =
-        (sandbox.json("fit.json"), serde_json::from_str::<serde_json::Value>(&Model::default().to_json()).unwrap());
+    let (fitted, built_in) = (
+        sandbox.json("fit.json"),
+        serde_json::from_str::<serde_json::Value>(&FittedClassifier::default().to_json()).unwrap(),
+    );
     for (viseme, order) in VISEMES.into_iter().flat_map(|viseme| (0..12).map(move |order| (viseme, order))) {
         let [ours, theirs] =
             [&fitted, &built_in].map(|model| model["visemes"][viseme]["weights"][order].as_f64().unwrap());

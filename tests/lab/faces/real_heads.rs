@@ -4,7 +4,7 @@ use super::heads::{awkward, decimated, face, glb, scaled, subdivided, transfer, 
 use crate::support::{Sandbox, shared};
 use glam::{DAffine3, DVec3};
 use springlab::fault::Faults;
-use springlab::internals::{Face, Gauge, Measures, Mesh, Morph, Rule, TEAR_M, correspond};
+use springlab::internals::{Face, Measures, Mesh, Morph, Rule, ShapeMeter, TEAR_M, correspond};
 use std::path::{Path, PathBuf};
 
 const MOUTH: [&str; 2] = ["--shapes", "jawOpen|mouthClose|mouthRollLower"];
@@ -14,7 +14,7 @@ fn head(name: &str) -> Option<PathBuf> {
 }
 
 fn measure(face: &Face, shape: &str) -> Measures {
-    Gauge::new(&face.mesh, face.likely_unit()).measure(face.morph(shape).unwrap())
+    ShapeMeter::new(&face.mesh, face.likely_unit()).measure(face.morph(shape).unwrap())
 }
 
 /// Transfers onto a head whose vertices stand for the template's `origins`, and holds it to the template's figures.
@@ -43,7 +43,7 @@ fn the_template_measures_as_published() {
     let Some(template) = head("template").map(face) else { return };
     assert_eq!((template.mesh.edges().len(), template.mesh.islands().areas.len()), (78_850, 56));
     // Six rows of lashes continue the two tear films. No shell is fused to the skin.
-    assert_eq!(Gauge::new(&template.mesh, 1.0).joined.mesh.islands().areas.len(), 50);
+    assert_eq!(ShapeMeter::new(&template.mesh, 1.0).joined.mesh.islands().areas.len(), 50);
     for (shape, tears, worst_cm) in [("jawOpen", 60, 2.054), ("mouthClose", 0, 0.507), ("eyeBlinkLeft", 0, 0.403)] {
         let found = measure(&template, shape);
         assert!(
@@ -56,7 +56,7 @@ fn the_template_measures_as_published() {
 #[test]
 fn the_three_rules_tear_a_displaced_template_as_published() {
     let Some(template) = head("template").map(face) else { return };
-    let (mesh, gauge) = (scaled(&template.mesh, 100.0), Gauge::new(&template.mesh, 1.0));
+    let (mesh, gauge) = (scaled(&template.mesh, 100.0), ShapeMeter::new(&template.mesh, 1.0));
     let deltas = template.morph("jawOpen").unwrap().deltas(mesh.positions.len());
     let rows = [
         (0.02, [(112, 2.881, 2), (60, 1.967, 0), (60, 1.967, 0)]),
@@ -102,7 +102,7 @@ fn keeps_its_skin_whole(remesh: impl Fn(&Mesh) -> Mesh) {
     let head = sandbox.write("head.glb", glb(&[remesh(&face(target).mesh)]));
     transfer(&sandbox, template, head, &[]).exits(0);
     let made = face(sandbox.path("out.glb"));
-    let gauge = Gauge::new(&made.mesh, 1.0);
+    let gauge = ShapeMeter::new(&made.mesh, 1.0);
     let islands = gauge.joined.mesh.islands();
     let skin = islands.by_area()[0];
     assert_eq!(made.morphs.len(), 7);

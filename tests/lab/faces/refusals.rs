@@ -5,7 +5,7 @@ use crate::support::{Sandbox, shared};
 use glam::DVec3;
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use springlab::internals::{Allowance, Defect, Exam, FaceFile, Mesh, Options};
+use springlab::internals::{Allowance, Defect, Exam, FaceFile, Mesh, TransferOptions};
 use springlab::vrm::Gltf;
 
 fn refuses(template: impl AsRef<std::path::Path>, target: Vec<u8>, cause: &str) {
@@ -95,7 +95,7 @@ proptest! {
         let mesh = Mesh { positions: points.iter().map(|point| DVec3::from(point.map(f64::from))).collect(), triangles };
         let mut heap = FaceFile::new(document(&[mesh]), None).unwrap().face;
         heap.morphs.push(springlab::internals::Morph::new("shape", heap.mesh.positions.iter().map(|point| point * 0.1)));
-        if let Ok(made) = springlab::internals::transfer(&heap, &heap, &Options::default(), &|_| ()) {
+        if let Ok(made) = springlab::internals::transfer(&heap, &heap, &TransferOptions::default(), &|_| ()) {
             prop_assert!(made.morphs[0].moves.iter().all(|(_, delta)| delta.is_finite()));
             prop_assert!(Exam::new(heap.clone(), None).against(&heap, &made.overlay, 1.0).is_ok());
         }

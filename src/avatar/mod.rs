@@ -1,0 +1,6 @@
+//! An avatar as data, its files, and the built-in one.
+
+pub mod mannequin;
+pub mod named;
+pub mod rig;
+pub mod vrm;

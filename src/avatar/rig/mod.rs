@@ -1,0 +1,177 @@
+//! An avatar as plain data: skeleton, spring chains, colliders and constraints.
+
+mod collider;
+mod constraint;
+mod humanoid;
+mod pose;
+
+pub use collider::{Collider, ColliderGroup, Shape};
+pub use constraint::{Constraint, ConstraintKind, ConstraintOrder};
+pub use humanoid::HumanBone;
+pub use pose::{Hierarchy, Pose, Transform, rotation_between};
+
+use crate::base::error::Warning;
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+use std::any::Any;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+/// The format that a rig came from. A 0.x rig is kept as stored, facing -Z.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Version {
+    /// VRM 0.x.
+    Vrm0,
+    /// VRM 1.0.
+    Vrm1,
+    /// Springs with no VRM around them: a bare glTF, or a rig built in a script.
+    #[default]
+    Bare,
+}
+
+/// Everything about an avatar that bears on its motion. Every index in it is valid.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rig {
+    /// The format that it came from.
+    pub version: Version,
+    /// In glTF order, so a parent may follow its child.
+    pub nodes: Vec<Node>,
+    /// The node of each humanoid bone.
+    pub humanoid: BTreeMap<HumanBone, usize>,
+    /// Presets by their VRM 1.0 names, and custom expressions.
+    pub expressions: Vec<String>,
+    /// In load order.
+    pub chains: Vec<Chain>,
+    /// Those that groups refer to.
+    pub colliders: Vec<Collider>,
+    /// Numbered as in the file: a broken group stays, empty.
+    pub groups: Vec<ColliderGroup>,
+    /// Node constraints, in any order.
+    pub constraints: Vec<Constraint>,
+    /// What loading skipped or assumed.
+    pub warnings: Vec<Warning>,
+    /// The document that it was read from, for another engine to load. Edits to the rig do not reach it.
+    #[serde(skip)]
+    pub source: Source,
+}
+
+/// A rig's document, whose type is of a later module. It is no part of the rig's value.
+#[derive(Clone, Debug, Default)]
+pub struct Source(Option<Arc<dyn Any + Send + Sync>>);
+
+impl Source {
+    pub(crate) fn new(document: Arc<dyn Any + Send + Sync>) -> Self {
+        Self(Some(document))
+    }
+
+    pub(crate) fn get<T: Any>(&self) -> Option<&T> {
+        self.0.as_ref()?.downcast_ref()
+    }
+}
+
+impl PartialEq for Source {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+/// A node of the skeleton.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Node {
+    /// May be empty or repeated; see [`Rig::labels`].
+    pub name: String,
+    /// `None` for a node directly under the avatar's root.
+    pub parent: Option<usize>,
+    /// The local transform in the bind pose.
+    pub rest: Transform,
+}
+
+/// A run of joints, each a descendant of the one before.
+///
+/// A 1.0 spring is one chain, whose last joint is only a tail. A 0.x bone group is cut into runs of first children,
+/// in pre-order, and each run ends in a virtual tail.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Chain {
+    /// The spring's name, or else that of its first node.
+    pub name: String,
+    /// The JSON entry that it came from, for messages.
+    pub entry: String,
+    /// Root first.
+    pub joints: Vec<Joint>,
+    /// The point, in the last joint's frame, at which that joint aims.
+    pub virtual_tail: Option<DVec3>,
+    /// The node in whose space inertia is kept.
+    pub center: Option<usize>,
+    /// Indices into [`Rig::groups`], in listed order.
+    pub groups: Vec<usize>,
+    /// For each entry dropped because its node is missing, how many of `joints` came before it.
+    pub dropped: Vec<usize>,
+}
+
+impl Chain {
+    /// How many joints turn: those that have a tail to aim at.
+    pub fn links(&self) -> usize {
+        (self.joints.len() + usize::from(self.virtual_tail.is_some())).saturating_sub(1)
+    }
+}
+
+/// One entry of a chain.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Joint {
+    /// Its node.
+    pub node: usize,
+    /// Its settings.
+    pub params: JointParams,
+}
+
+/// A joint's settings, in the specification's units.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct JointParams {
+    /// The pull toward the bind direction.
+    pub stiffness: f64,
+    /// The share of velocity lost in a step.
+    pub drag: f64,
+    /// Gravity power.
+    pub gravity: f64,
+    /// In world space; not normalised.
+    pub gravity_direction: DVec3,
+    /// Hit radius, in metres.
+    pub radius: f64,
+}
+
+impl Default for JointParams {
+    fn default() -> Self {
+        Self { stiffness: 1.0, drag: 0.4, gravity: 0.0, gravity_direction: DVec3::NEG_Y, radius: 0.0 }
+    }
+}
+
+impl Rig {
+    /// Each node's label: its name, or `<index>:<name>` where that is empty or not unique.
+    pub fn labels(&self) -> Vec<String> {
+        let mut uses: HashMap<&str, usize> = HashMap::new();
+        for node in &self.nodes {
+            *uses.entry(&node.name).or_default() += 1;
+        }
+        let label = |(index, Node { name, .. }): (usize, &Node)| match uses[name.as_str()] {
+            1 if !name.is_empty() => name.clone(),
+            _ => format!("{index}:{name}"),
+        };
+        self.nodes.iter().enumerate().map(label).collect()
+    }
+
+    /// The bind pose.
+    pub fn rest_pose(&self) -> Pose {
+        self.nodes.iter().map(|node| node.rest).collect()
+    }
+
+    /// The parent of `node`, then its parent, and so on.
+    pub fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(self.nodes[node].parent, |&above| self.nodes[above].parent).take(self.nodes.len())
+    }
+
+    /// How many joints turn, over all chains.
+    pub fn joint_count(&self) -> usize {
+        self.chains.iter().map(Chain::links).sum()
+    }
+}

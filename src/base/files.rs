@@ -1,0 +1,87 @@
+//! Reading files within a size limit, and naming them and writing them whole or not at all.
+
+use crate::base::error::{At, Error, Result};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
+
+/// One mebibyte, the unit of file size limits.
+pub const MIB: u64 = 1 << 20;
+
+/// Opens a regular file of at most `limit` bytes. Pipes and devices are refused, as they may never end.
+pub fn open(path: &Path, limit: u64) -> Result<File> {
+    let metadata = fs::metadata(path).at(path.display())?;
+    if !metadata.is_file() {
+        return Err(Error::input(path.display(), "not a regular file"));
+    }
+    if metadata.len() > limit {
+        let cause = format!("the file has {} MiB; the limit is {} MiB", metadata.len().div_ceil(MIB), limit / MIB);
+        return Err(Error::input(path.display(), cause));
+    }
+    File::open(path).at(path.display())
+}
+
+/// Reads a whole file of at most `limit` bytes.
+pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    open(path, limit)?.read_to_end(&mut bytes).at(path.display())?;
+    Ok(bytes)
+}
+
+/// Decodes text as its byte-order mark says, and as UTF-8 without one.
+pub fn decode(bytes: impl Read) -> impl Read {
+    encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+}
+
+/// Reads a whole text file of at most `limit` bytes.
+pub fn read_text(path: &Path, limit: u64) -> Result<String> {
+    io::read_to_string(decode(open(path, limit)?)).at(path.display())
+}
+
+/// A path's extension in lower case; empty if it has none.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Whether files can be made in `folder`, which need not exist yet. Ask before long work.
+pub fn can_write_in(folder: &Path) -> Result<()> {
+    let nearest = folder.ancestors().find(|above| above.exists()).unwrap_or(Path::new("."));
+    let refusal =
+        |cause: io::Error| Error::input(folder.display(), format!("no file can be made there: {}", cause.kind()));
+    tempfile::tempfile_in(nearest).map(drop).map_err(refusal)
+}
+
+/// Replaces `path` with `bytes`, creating its folder. A kill or a full disk leaves the earlier file.
+pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    write_with(path, |out| out.write_all(bytes.as_ref()))
+}
+
+/// As [`write`], for output that is produced piece by piece.
+pub fn write_with(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
+    let replace = || -> io::Result<()> {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        // Made by us, so that it gets the permissions of an ordinary file rather than a private one's.
+        let draft = tempfile::Builder::new().prefix(".draft-").make_in(folder, |draft| File::create_new(draft))?;
+        let mut out = BufWriter::new(draft.as_file());
+        fill(&mut out)?;
+        out.into_inner()?.sync_data()?;
+        draft.persist(path)?;
+        Ok(())
+    };
+    replace().at(path.display())
+}
+
+/// `bytes` as a gzip stream.
+pub fn gzip(bytes: &[u8], level: Compression) -> Vec<u8> {
+    let mut packed = GzEncoder::new(Vec::new(), level);
+    packed.write_all(bytes).and_then(|()| packed.finish()).expect("a vector takes any bytes")
+}
+
+/// The words of `name` for a file's name: in lower case, joined by dashes, and cut to `most` letters.
+pub fn slug(name: &str, is_letter: fn(char) -> bool, most: usize) -> String {
+    let words: Vec<_> = name.split(|letter| !is_letter(letter)).filter(|word| !word.is_empty()).collect();
+    words.join("-").to_lowercase().chars().take(most).collect::<String>().trim_end_matches('-').into()
+}

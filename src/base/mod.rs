@@ -1,0 +1,11 @@
+//! What everything else stands on: errors, files, tables, exact numbers, faults and verdicts.
+
+pub mod error;
+pub mod fault;
+pub mod files;
+pub mod num;
+pub mod panics;
+pub mod table;
+#[cfg(test)]
+pub mod testing;
+pub mod verdict;

@@ -1,0 +1,238 @@
+//! The quantities that scripts plot, measure and bound.
+
+use super::geometry::{point_clearance, segment_clearance};
+use super::scope::{Judged, Points, Scope, channel};
+use super::spec::{Invariant, options};
+use crate::base::verdict::{Bounds, Unit};
+use crate::trajectories::Colliders;
+use glam::{DVec3, Quat};
+use serde::{Deserialize, Serialize};
+
+/// A link no longer than this, in metres, has no direction.
+const SHORTEST_LINK: f64 = 1e-6;
+
+/// A number for each bone on each frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Quantity {
+    /// The angle, seen from the parent, between the bone and its rigid-follow position.
+    #[default]
+    Lag,
+    /// The distance from the rigid-follow position.
+    LagDistance,
+    /// That offset along world X.
+    LagX,
+    /// That offset along world Y.
+    LagY,
+    /// That offset along world Z.
+    LagZ,
+    /// World X.
+    X,
+    /// World Y.
+    Y,
+    /// World Z.
+    Z,
+    /// X in the frame of the avatar's root.
+    RootX,
+    /// Y in the frame of the avatar's root.
+    RootY,
+    /// Z in the frame of the avatar's root.
+    RootZ,
+    /// The distance moved since the last frame.
+    Step,
+    /// That distance over the time taken.
+    Speed,
+    /// The angle of the bone's link below the horizontal.
+    Sag,
+    /// The distance from the bone before it in its chain.
+    LinkLength,
+    /// The angle by which the local rotation changed since the last frame.
+    Turn,
+    /// The distance to the nearest collider that acts on it, less its hit radius.
+    Clearance,
+    /// The same for the whole link that ends at the bone.
+    LinkClearance,
+    /// The effective hit radius.
+    HitRadius,
+    /// The pushes that it got in the frame.
+    Contacts,
+    /// How often a guard repaired it in the frame.
+    Guards,
+}
+
+/// A quantity's value at `(index, bone)`.
+pub(super) type Sampler<'a> = Box<dyn Fn(usize, usize) -> Option<f64> + 'a>;
+
+impl Quantity {
+    pub(super) fn named(self) -> (&'static str, Unit) {
+        match self {
+            Self::Lag => ("lag", Unit::Degrees),
+            Self::LagDistance => ("lag distance", Unit::Length),
+            Self::LagX => ("lag along X", Unit::Length),
+            Self::LagY => ("lag along Y", Unit::Length),
+            Self::LagZ => ("lag along Z", Unit::Length),
+            Self::X => ("world X", Unit::Length),
+            Self::Y => ("world Y", Unit::Length),
+            Self::Z => ("world Z", Unit::Length),
+            Self::RootX => ("X from the root", Unit::Length),
+            Self::RootY => ("Y from the root", Unit::Length),
+            Self::RootZ => ("Z from the root", Unit::Length),
+            Self::Step => ("step", Unit::Length),
+            Self::Speed => ("speed", Unit::Speed),
+            Self::Sag => ("sag", Unit::Degrees),
+            Self::LinkLength => ("link length", Unit::Length),
+            Self::Turn => ("turn", Unit::Degrees),
+            Self::Clearance => ("clearance", Unit::Length),
+            Self::LinkClearance => ("link clearance", Unit::Length),
+            Self::HitRadius => ("hit radius", Unit::Length),
+            Self::Contacts => ("contact count", Unit::Count),
+            Self::Guards => ("guard count", Unit::Count),
+        }
+    }
+
+    /// Reads it from `scope`; `not_run` if its channel is absent.
+    pub(super) fn reader<'a>(self, scope: &'a Scope) -> Judged<Sampler<'a>> {
+        let run = scope.run;
+        if matches!(self, Self::Lag | Self::LagDistance | Self::LagX | Self::LagY | Self::LagZ) {
+            scope.require_rigid()?;
+        }
+        let axis = |x: Self| self as usize - x as usize;
+        Ok(match self {
+            Self::Lag => Box::new(|index, bone| lag_degrees(scope, index, bone)),
+            Self::LagDistance => Box::new(|index, bone| Some(scope.lag(index, bone).length())),
+            Self::LagX | Self::LagY | Self::LagZ => component(axis(Self::LagX), |index, bone| scope.lag(index, bone)),
+            Self::X | Self::Y | Self::Z => component(axis(Self::X), |index, bone| scope.position(index, bone)),
+            Self::RootX | Self::RootY | Self::RootZ => {
+                channel(&run.roots.get(run.bones.iter().map(|bone| bone.actor).max().unwrap_or(0)), "the root")?;
+                component(axis(Self::RootX), |index, bone| {
+                    run.roots[run.bones[bone].actor][index].inverse().transform_point3(scope.position(index, bone))
+                })
+            }
+            Self::Step => Box::new(|index, bone| scope.step(index, bone)),
+            Self::Speed => Box::new(move |index, bone| {
+                let (distance, seconds) = (scope.step(index, bone)?, run.times[index] - run.times[index - 1]);
+                (seconds > 0.0).then(|| distance / seconds)
+            }),
+            Self::Sag => Box::new(|index, bone| {
+                let [from, to] = link(scope, index, bone)?;
+                Some(90.0 - degrees_between(to - from, DVec3::NEG_Y)?)
+            }),
+            Self::LinkLength => Box::new(|index, bone| link(scope, index, bone).map(|[from, to]| from.distance(to))),
+            Self::Turn => {
+                let rotations = channel(&run.rotations, "rotations")?;
+                let at = move |index, bone| rotations[run.sample(index, bone)];
+                Box::new(move |index, bone| Some(turn_degrees(at(index.checked_sub(1)?, bone), at(index, bone))))
+            }
+            Self::Clearance | Self::LinkClearance => {
+                let colliders = channel(&run.colliders, "colliders")?;
+                Box::new(move |index, bone| {
+                    let gap = |&collider: &usize| {
+                        clearance(scope, colliders, collider, index, bone, self == Self::LinkClearance)
+                    };
+                    least(colliders.acting_on[bone].iter().filter_map(gap))
+                })
+            }
+            Self::HitRadius => {
+                per_sample(scope, &channel(&run.colliders, "colliders")?.hit_radii, |&radius| radius.into())
+            }
+            Self::Contacts => per_sample(scope, channel(&run.contacts, "contacts")?, |contact| contact.count.into()),
+            Self::Guards => per_sample(scope, channel(&run.guards, "guard counts")?, |&count| count.into()),
+        })
+    }
+}
+
+fn component<'a>(axis: usize, vector: impl Fn(usize, usize) -> DVec3 + 'a) -> Sampler<'a> {
+    Box::new(move |index, bone| Some(vector(index, bone)[axis]))
+}
+
+fn per_sample<'a, T>(scope: &'a Scope, samples: &'a [T], value: fn(&T) -> f64) -> Sampler<'a> {
+    Box::new(move |index, bone| Some(value(&samples[scope.run.sample(index, bone)])))
+}
+
+/// The least of `values`, or NaN if any is.
+pub(super) fn least(values: impl Iterator<Item = f64>) -> Option<f64> {
+    values.reduce(|least, value| if value < least || value.is_nan() { value } else { least })
+}
+
+/// `None` if either is too short to have a direction. Unlike an arc cosine, it stays exact at small angles.
+pub(super) fn degrees_between(a: DVec3, b: DVec3) -> Option<f64> {
+    let too_short = a.length() <= SHORTEST_LINK || b.length() <= SHORTEST_LINK;
+    (!too_short).then(|| libm::atan2(a.cross(b).length(), a.dot(b)).to_degrees())
+}
+
+pub(super) fn lag_degrees(scope: &Scope, index: usize, bone: usize) -> Option<f64> {
+    let parent = scope.parent(index, bone);
+    degrees_between(scope.position(index, bone) - parent, scope.rigid(index, bone) - parent)
+}
+
+fn turn_degrees(from: Quat, to: Quat) -> f64 {
+    let turn = from.as_dquat().conjugate() * to.as_dquat();
+    2.0 * libm::atan2(turn.xyz().length(), turn.w.abs()).to_degrees()
+}
+
+/// The ends of the link that leads to `bone`.
+pub(super) fn link(scope: &Scope, index: usize, bone: usize) -> Option<[DVec3; 2]> {
+    Some([scope.position(index, scope.run.bones[bone].previous?), scope.position(index, bone)])
+}
+
+/// From a joint, or from its whole link, to one collider, less the hit radius; `None` while the collider is removed.
+pub(super) fn clearance(
+    scope: &Scope,
+    colliders: &Colliders,
+    collider: usize,
+    index: usize,
+    bone: usize,
+    of_link: bool,
+) -> Option<f64> {
+    let shape = colliders.paths[collider].shapes[index].as_ref()?;
+    let gap = if of_link {
+        segment_clearance(shape, link(scope, index, bone)?)
+    } else {
+        point_clearance(shape, scope.position(index, bone))
+    };
+    Some(gap - f64::from(colliders.hit_radii[scope.run.sample(index, bone)]))
+}
+
+options! {
+    /// The highest value of a quantity, over all selected bones and frames, lies within bounds.
+    Peak {
+        /// The quantity.
+        y: Quantity = Quantity::LagDistance,
+        /// The least that the peak may be.
+        min: Option<f64> = None,
+        /// The most that the peak may be.
+        max: Option<f64> = None,
+        /// Nodes or particles.
+        on: Points = Points::Nodes,
+    }
+}
+
+impl Invariant for Peak {
+    fn judge(&self, scope: &Scope) -> Judged {
+        let (scope, (figure, unit)) = (scope.on(self.on)?, self.y.named());
+        let bounds = Bounds { min: self.min, max: self.max }.validated(["min", "max"])?;
+        scope.gauge(figure, unit, self.y.reader(&scope)?).peak(bounds)
+    }
+}
+
+options! {
+    /// Every value of a quantity lies within bounds.
+    Stays {
+        /// The quantity.
+        y: Quantity = Quantity::LagDistance,
+        /// The least that any value may be.
+        min: Option<f64> = None,
+        /// The most that any value may be.
+        max: Option<f64> = None,
+        /// Nodes or particles.
+        on: Points = Points::Nodes,
+    }
+}
+
+impl Invariant for Stays {
+    fn judge(&self, scope: &Scope) -> Judged {
+        let (scope, (figure, unit)) = (scope.on(self.on)?, self.y.named());
+        scope.gauge(figure, unit, self.y.reader(&scope)?).every(Bounds { min: self.min, max: self.max })
+    }
+}

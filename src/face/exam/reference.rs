@@ -1,0 +1,109 @@
+//! What a template allows a face: the defects that its own shapes have, where they have them.
+
+use super::Defect;
+use crate::face::mesh::{Face, Measures, Morph, PointIndex, ShapeMeter, Site, TEAR_M};
+use crate::face::transfer::Overlay;
+use glam::DVec3;
+
+/// How far from one of the template's defects the face's may lie, in metres.
+const REACH_M: f64 = TEAR_M;
+/// How much larger than the template's it may be.
+const SLACK: f64 = 1.1;
+
+pub(super) struct Reference {
+    template: Face,
+    gauge: ShapeMeter,
+    /// Where each joined vertex lies on the face.
+    placed: Vec<Option<DVec3>>,
+    /// For each joined vertex of the template, and of the face, whether it is on the skin.
+    skin: Vec<bool>,
+    face_skin: Vec<bool>,
+    /// The face's size over the template's, as both are measured.
+    size: f64,
+    amplitude: f64,
+}
+
+impl Reference {
+    /// May change the unit in which `face` measures.
+    pub fn new(template: &Face, overlay: &Overlay, amplitude: f64, face: &mut ShapeMeter) -> Self {
+        let gauge = ShapeMeter::new(&template.mesh, template.likely_unit());
+        face.unit = overlay.unit(gauge.unit, face.unit);
+        let placed = gauge.joined.first.iter().map(|&vertex| overlay.positions[vertex]).collect();
+        let (size, skin, face_skin) = (overlay.scale * face.unit / gauge.unit, skin_of(&gauge), skin_of(face));
+        Self { template: template.clone(), gauge, placed, skin, face_skin, size, amplitude }
+    }
+
+    pub fn measure(&self, shape: &str) -> Option<Measures> {
+        Some(self.gauge.measure(self.template.morph(shape)?))
+    }
+
+    /// Splits a shape's defects into those that the template's shape has too, and the rest.
+    pub fn account_for(
+        &self,
+        defect: Defect,
+        sites: Vec<Site>,
+        face: &ShapeMeter,
+        morph: &Morph,
+    ) -> (Vec<Site>, Vec<Site>) {
+        let Some(given) = self.template.morph(&morph.name) else { return (Vec::new(), sites) };
+        // The same motion parts the ends of a longer edge further.
+        let coarseness = (usual_edge(face, morph) / (usual_edge(&self.gauge, given) * self.size)).max(1.0);
+        let needed = |value: f64| match defect {
+            Defect::Flipped => ShapeMeter::NEARLY_FLIPPED_DEGREES,
+            _ => value / (SLACK * self.size * self.amplitude * coarseness),
+        };
+        let mut own = defect.sites(&self.gauge, given);
+        own.retain(|site| site.value >= needed(defect.threshold()));
+        let is_skin_whole = defect == Defect::Tears && !own.iter().any(|site| self.skin[site.corners[0]]);
+        let own: Vec<_> = own.iter().filter_map(|site| Some((self.placed[site.corners[0]]?, site.value))).collect();
+        let places = PointIndex::new(own.iter().map(|(place, _)| *place));
+        let (mut accounted, mut stray): (Vec<_>, Vec<_>) = sites.into_iter().partition(|site| {
+            let corners = face.joined.mesh.corners(site.corners);
+            let reach = REACH_M / face.unit + corners[0].distance(corners[1]);
+            places.within(corners[0], reach).any(|near| own[near].1 >= needed(site.value))
+        });
+        // Torn gums do not excuse the cheek beside them, unless the face's gums are part of its skin.
+        let on_skin = |site: &Site| self.face_skin[site.corners[0]];
+        if is_skin_whole && !accounted.iter().all(on_skin) {
+            stray.extend(accounted.extract_if(.., |site| on_skin(site)));
+        }
+        (accounted, stray)
+    }
+
+    /// How far a shape moves against the template's; `None` if that one stands still.
+    pub fn share(&self, face: &Face, gauge: &ShapeMeter, morph: &Morph) -> Option<f64> {
+        let wanted = head_motions(&self.template, &self.gauge, self.template.morph(&morph.name)?);
+        let largest = |motions: &[f64]| motions.iter().copied().fold(0.0, f64::max);
+        let on_skin: Vec<_> = wanted.iter().zip(&self.skin).map(|(by, &is_skin)| by * f64::from(is_skin)).collect();
+        // A face need not have the lashes or teeth that move furthest in the template, so the skin's motion will do.
+        let most = largest(&wanted);
+        let least = Some(largest(&on_skin)).filter(|skin| *skin >= 0.25 * most).unwrap_or(most);
+        let moved = largest(&head_motions(face, gauge, morph)) / (self.size * self.amplitude);
+        (least > 0.0).then(|| moved / moved.clamp(least, most))
+    }
+}
+
+/// For each joined vertex, whether it is on the largest island.
+fn skin_of(gauge: &ShapeMeter) -> Vec<bool> {
+    let islands = gauge.joined.mesh.islands();
+    let largest = islands.by_area().first().copied();
+    islands.of.iter().map(|&island| Some(island) == largest).collect()
+}
+
+/// How far each joined vertex moves, with hair and body counted as still.
+fn head_motions(face: &Face, gauge: &ShapeMeter, morph: &Morph) -> Vec<f64> {
+    gauge
+        .motions(morph)
+        .iter()
+        .zip(&gauge.joined.first)
+        .map(|(by, &vertex)| by * f64::from(face.head[vertex]))
+        .collect()
+}
+
+/// The median length, in metres, of the edges that a shape moves by a quarter of its largest delta or more.
+fn usual_edge(gauge: &ShapeMeter, morph: &Morph) -> f64 {
+    let motions = gauge.motions(morph);
+    let least = 0.25 * motions.iter().copied().fold(0.0, f64::max);
+    let moved = gauge.edges.iter().copied().filter(|edge| edge.iter().any(|&vertex| motions[vertex] >= least));
+    gauge.joined.mesh.median_length(moved) * gauge.unit
+}

@@ -1,0 +1,186 @@
+//! Reading a document's primitives and morph targets.
+
+use super::placement::BindPose;
+use super::{FaceFile, MeshPart};
+use crate::avatar::vrm::{Entry, Gltf};
+use crate::base::error::{Error, Result, unknown};
+use crate::face::mesh::{Face, Morph};
+use glam::{DMat3, DVec3, Vec3};
+use regex::Regex;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The most vertices in a file.
+const MAX_VERTICES: usize = 2_000_000;
+/// The most triangles in a file.
+const MAX_TRIANGLES: usize = 4_000_000;
+/// The most shapes in a file.
+const MAX_SHAPES: usize = 2_000;
+/// The most deltas in a file: each primitive's vertices times its targets.
+const MAX_DELTAS: usize = 50_000_000;
+
+const COMPRESSIONS: [&str; 3] = ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
+
+struct MeshParser<'a> {
+    gltf: &'a Gltf,
+    scene: BindPose,
+    face: Face,
+    parts: Vec<MeshPart>,
+    to_world: Vec<DMat3>,
+    deltas_read: usize,
+}
+
+pub fn read(gltf: Gltf, wanted: Option<&Regex>) -> Result<FaceFile> {
+    for required in gltf.root().get("extensionsRequired").items()? {
+        if let Some(name) = required.text().filter(|name| COMPRESSIONS.contains(name)) {
+            return Err(required.error(format!("meshes packed with {name} are not read; export without compression")));
+        }
+    }
+    let (scene, face) = (BindPose::new(&gltf)?, Face { name: gltf.name.clone(), ..Face::default() });
+    let mut reader = MeshParser { gltf: &gltf, scene, face, parts: Vec::new(), to_world: Vec::new(), deltas_read: 0 };
+    for (index, mesh) in gltf.root().get("meshes").items()?.iter().enumerate() {
+        reader.mesh(index, mesh)?;
+    }
+    if let Some(pattern) = wanted {
+        reader.pick_head(pattern)?;
+    } else if !reader.face.head.contains(&true) {
+        reader.face.head.fill(true);
+    }
+    let MeshParser { face, parts, to_world, .. } = reader;
+    Ok(FaceFile { face, gltf, parts, to_world })
+}
+
+/// The names of a mesh's targets, where exporters put them. Missing and repeated ones are numbered.
+pub fn target_names(index: usize, mesh: &Entry) -> Result<Vec<String>> {
+    let first = mesh.get("primitives").at(0);
+    let lists = [mesh, &first].map(|owner| owner.get("extras").get("targetNames"));
+    let count = first.get("targets").items()?.len();
+    let mut taken = BTreeSet::new();
+    let name = |target: usize| match lists.iter().find_map(|list| list.at(target).text()) {
+        Some(name) if !name.is_empty() && taken.insert(name) => name.to_owned(),
+        name => format!("{index}.{target}:{}", name.unwrap_or_default()),
+    };
+    Ok((0..count).map(name).collect())
+}
+
+fn within_limit(place: &Entry, count: usize, limit: usize, what: &str) -> Result<()> {
+    if count > limit {
+        Err(place.error(format!("the file has more than {limit} {what}, which is the limit")))
+    } else {
+        Ok(())
+    }
+}
+
+impl MeshParser<'_> {
+    fn mesh(&mut self, index: usize, mesh: &Entry) -> Result<()> {
+        let names = target_names(index, mesh)?;
+        let mut shared = BTreeMap::new();
+        for (number, primitive) in mesh.get("primitives").items()?.iter().enumerate() {
+            let targets = primitive.get("targets").items()?;
+            if targets.len() != names.len() {
+                let cause = format!("it has {} targets, and the mesh's first primitive {}", targets.len(), names.len());
+                return Err(primitive.error(cause));
+            }
+            let attributes = primitive.get("attributes");
+            let sources = [attributes.get("POSITION"), attributes.get("NORMAL"), attributes.get("JOINTS_0")];
+            let sources = sources.into_iter().chain(targets.iter().map(|target| target.get("POSITION")));
+            let key: Vec<_> = sources.map(|source| source.index_below(usize::MAX)).collect();
+            let part = *shared.entry(key).or_insert(self.parts.len());
+            if part == self.parts.len() {
+                self.vertices(index, primitive)?;
+                for (name, target) in names.iter().zip(&targets) {
+                    self.target(name, &target.get("POSITION"), part)?;
+                }
+            }
+            self.parts[part].primitives.push(number);
+            self.triangles(primitive, part)?;
+        }
+        Ok(())
+    }
+
+    fn vertices(&mut self, mesh: usize, primitive: &Entry) -> Result<()> {
+        let source = primitive.get("attributes").get("POSITION");
+        let (local, first) = (self.gltf.floats::<3>(&source)?, self.to_world.len());
+        within_limit(&source, first + local.len(), MAX_VERTICES, "vertices")?;
+        for (&point, (matrix, of_head)) in
+            local.iter().zip(self.scene.place(self.gltf, mesh, primitive, local.len())?)
+        {
+            let point = matrix.transform_point3(Vec3::from(point).as_dvec3());
+            if !point.as_vec3().is_finite() {
+                return Err(source.error("a vertex's place in the world is not finite in single precision"));
+            }
+            self.face.mesh.positions.push(point);
+            self.face.head.push(of_head);
+            self.to_world.push(matrix.matrix3);
+        }
+        self.parts.push(MeshPart { mesh, primitives: Vec::new(), vertices: first..self.to_world.len() });
+        Ok(())
+    }
+
+    fn target(&mut self, name: &str, source: &Entry, part: usize) -> Result<()> {
+        let (morphs, vertices) = (&mut self.face.morphs, self.parts[part].vertices.clone());
+        let index = morphs.iter().position(|morph| morph.name == name).unwrap_or(morphs.len());
+        if index == morphs.len() {
+            within_limit(source, index + 1, MAX_SHAPES, "shapes")?;
+            morphs.push(Morph::new(name, []));
+        }
+        self.deltas_read += vertices.len();
+        within_limit(source, self.deltas_read, MAX_DELTAS, "deltas")?;
+        if !source.exists() {
+            return Ok(());
+        }
+        let deltas = self.gltf.floats::<3>(source)?;
+        if deltas.len() != vertices.len() {
+            return Err(source.error(format!("it has {} deltas for {} vertices", deltas.len(), vertices.len())));
+        }
+        for (vertex, delta) in vertices.zip(deltas).filter(|(_, delta)| *delta != [0.0; 3]) {
+            let delta = (self.to_world[vertex] * DVec3::from(delta.map(f64::from))).as_vec3();
+            if !delta.is_finite() {
+                return Err(source.error("a delta in the world is not finite in single precision"));
+            }
+            morphs[index].moves.push((vertex as u32, delta));
+        }
+        Ok(())
+    }
+
+    fn triangles(&mut self, primitive: &Entry, part: usize) -> Result<()> {
+        let (vertices, source) = (self.parts[part].vertices.clone(), primitive.get("indices"));
+        let indices = if source.exists() { self.gltf.indices(&source)? } else { (0..vertices.len() as u32).collect() };
+        if let Some(index) = indices.iter().find(|&&index| index as usize >= vertices.len()) {
+            return Err(
+                source.error(format!("the index {index} is out of range: there are {} vertices", vertices.len()))
+            );
+        }
+        let runs = 0..indices.len().saturating_sub(2);
+        let corners: Vec<[usize; 3]> = match primitive.get("mode").index_or(4)? {
+            4 if indices.len() % 3 != 0 => {
+                return Err(source.error(format!("{} indices do not make whole triangles", indices.len())));
+            }
+            4 => runs.step_by(3).map(|at| [at, at + 1, at + 2]).collect(),
+            5 => runs.map(|at| [at, at + 1 + at % 2, at + 2 - at % 2]).collect(),
+            6 => runs.map(|at| [at + 1, at + 2, 0]).collect(),
+            _points_or_lines => Vec::new(),
+        };
+        let triangles = &mut self.face.mesh.triangles;
+        within_limit(primitive, triangles.len() + corners.len(), MAX_TRIANGLES, "triangles")?;
+        for [a, b, c] in corners.into_iter().map(|corners| corners.map(|at| vertices.start + indices[at] as usize)) {
+            // glTF turns the winding round under a mirroring matrix.
+            triangles.push(if self.to_world[a].determinant() < 0.0 { [c, b, a] } else { [a, b, c] });
+        }
+        Ok(())
+    }
+
+    fn pick_head(&mut self, pattern: &Regex) -> Result<()> {
+        let (root, mut known) = (self.gltf.root(), Vec::new());
+        for part in &self.parts {
+            let node = self.scene.showing.get(&part.mesh).map(|&node| root.get("nodes").at(node));
+            let owners = [Some(root.get("meshes").at(part.mesh)), node].into_iter().flatten();
+            let names: Vec<&str> = owners.filter_map(|owner| owner.get("name").text()).collect();
+            self.face.head[part.vertices.clone()].fill(names.iter().any(|name| pattern.is_match(name)));
+            known.extend(names);
+        }
+        match self.face.head.contains(&true) {
+            true => Ok(()),
+            false => Err(Error::input("meshes", unknown("mesh", pattern.as_str(), known))),
+        }
+    }
+}

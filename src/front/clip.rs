@@ -1,0 +1,3 @@
+//! Humanoid motion from files.
+
+pub use crate::input::clip::*;

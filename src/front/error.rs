@@ -1,0 +1,3 @@
+//! Errors and warnings, each with its place.
+
+pub use crate::base::error::*;

@@ -1,0 +1,3 @@
+//! Named bugs that can be switched on.
+
+pub use crate::base::fault::*;

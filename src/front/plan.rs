@@ -1,0 +1,3 @@
+//! A run as plain data.
+
+pub use crate::sim::plan::*;

@@ -1,0 +1,3 @@
+//! An avatar as plain data.
+
+pub use crate::avatar::rig::*;

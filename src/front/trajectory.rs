@@ -1,0 +1,3 @@
+//! What a run recorded, whichever engine made it.
+
+pub use crate::trajectories::*;

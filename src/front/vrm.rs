@@ -1,0 +1,3 @@
+//! Reading and writing avatars.
+
+pub use crate::avatar::vrm::*;

@@ -1,0 +1,26 @@
+//! The Virtual Motion Capture protocol: poses and expressions as OSC over UDP.
+//!
+//! Live input is recorded first. The [`VmcDriver`] reads a [`Stream`] on the simulated clock and never touches a socket.
+
+mod capture;
+mod counts;
+mod driver;
+mod encoder;
+mod message;
+mod names;
+pub mod osc;
+mod receiver;
+pub mod recording;
+mod stream;
+mod summary;
+#[cfg(test)]
+mod tests;
+
+pub use counts::{Counts, Fate};
+pub use driver::{Positions, Rotations, VmcDriver, VmcOptions, WhenStale};
+pub use encoder::{Encoder, EncoderOptions, PresetNames};
+pub use message::{Message, Placement, SenderStatus};
+pub use names::is_preset;
+pub use receiver::{Arrival, Receiver};
+pub use stream::{Datagram, Packing, Stream};
+pub use summary::StreamSummary;

@@ -1,0 +1,292 @@
+//! What one scenario did and found, as plain data. Scripts and commands fill it in; `report` shows it.
+
+mod exhibit;
+mod record;
+
+pub use exhibit::{Attachment, Figure, Finding, Listing, Severity};
+pub use record::{Ghost, RunRecord};
+
+use crate::base::error::{Error, Warning};
+use crate::base::verdict::{Status, Verdict};
+use crate::checks::Spec;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// How a scenario ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ScenarioStatus {
+    /// It made a check, and none failed.
+    Pass,
+    /// A check failed or had nothing to judge, or there was no check.
+    #[default]
+    Fail,
+    /// It could not be run to its end.
+    Error,
+}
+
+/// One scenario's result. Fill it in, then call [`Outcome::conclude`].
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Outcome {
+    /// With `file`, what identifies it from one report to the next.
+    pub name: String,
+    /// The script or data file that it came from.
+    pub file: String,
+    /// Set by [`Outcome::conclude`].
+    pub status: ScenarioStatus,
+    /// The simulations that it ran, or the trajectories that it read.
+    pub runs: Vec<RunRecord>,
+    /// Its own checks in order, then the lockstep comparisons that failed or did not run.
+    pub checks: Vec<Check>,
+    /// The line that declares it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// Its place in the whole run, which shards share.
+    #[serde(default)]
+    pub ordinal: usize,
+    /// What stopped it. The checks made before that are kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<Stopped>,
+    /// For filtering.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+    /// The parameters and matrix values that it ran with.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub params: BTreeMap<String, String>,
+    /// The command that runs it again, word by word, `springlab` first. Reports quote the words for a shell.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub replay: Vec<String>,
+    /// How long it took by the wall clock.
+    #[serde(default)]
+    pub seconds: f64,
+    /// Reservations that belong to no one run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<Warning>,
+    /// The lines that the script printed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub log: Vec<String>,
+    /// Troubles that do not fail it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<Finding>,
+    /// Plots that belong to no check.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub plots: Vec<Figure>,
+    /// Small tables to show with it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<Listing>,
+    /// Files that go into the report's folder.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<Attachment>,
+    /// A file that `springlab run` replays to the same bits.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repro: Option<Attachment>,
+    /// The folder of baselines that it was compared with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baselines: Option<String>,
+}
+
+/// The error that ended a scenario.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stopped {
+    /// The place and the cause.
+    pub message: String,
+    /// 2 for bad input, 3 for something that the machine lacks.
+    pub exit_code: u8,
+}
+
+/// A verdict, and where in the scenario it was reached.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Check {
+    /// What was found.
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    /// The script line that asked for it.
+    pub line: Option<u32>,
+    /// The run that it judged, as an index into [`Outcome::runs`]. The 3D player opens that run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<usize>,
+    /// Why it is expected to fail.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub known_failure: Option<String>,
+    /// Whether it is a copy of a run's comparison, rather than the scenario's own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub comparison: bool,
+    /// The verdict's plot, once it is drawn.
+    #[serde(default, rename = "plot", skip_serializing_if = "Option::is_none")]
+    pub svg: Option<Attachment>,
+    /// The check as data, if it can be made again without its script.
+    #[serde(skip)]
+    pub spec: Option<Spec>,
+    /// The run that `spec` compares with, as an index into [`Outcome::runs`].
+    #[serde(skip)]
+    pub reference: Option<usize>,
+}
+
+impl Check {
+    /// `verdict`, asked for at `line`, on the `run`-th run.
+    pub fn new(verdict: Verdict, line: Option<u32>, run: Option<usize>) -> Self {
+        let verdict = without_non_finite(verdict);
+        Self { verdict, line, run, known_failure: None, comparison: false, svg: None, spec: None, reference: None }
+    }
+
+    /// Stands for all the checks after `line`, which an engine's lack keeps from being made.
+    pub fn unsupported(reason: &str, line: Option<u32>) -> Self {
+        Self::new(Verdict::new("engine", Status::NotRun, format!("{reason}, so the scenario stops here")), line, None)
+    }
+
+    /// Declares it a known failure: failing is then no failure, and passing is one.
+    pub fn expect_failure(&mut self, reason: &str) {
+        if self.known_failure.is_some() {
+            return;
+        }
+        self.known_failure = Some(reason.to_owned());
+        let verdict = &mut self.verdict;
+        match verdict.status {
+            Status::Fail if !verdict.lacks_rows() => verdict.status = Status::KnownFailure,
+            Status::Pass => {
+                verdict.status = Status::Fail;
+                verdict.detail = format!("now passes, so it is no longer a known failure: {}", verdict.detail);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// JSON has no NaN or infinity, and a report must read back.
+fn without_non_finite(mut verdict: Verdict) -> Verdict {
+    verdict.measured = verdict.measured.filter(|value| value.is_finite());
+    verdict.limit = verdict.limit.filter(|value| value.is_finite());
+    verdict.figures.retain(|_, value| value.is_finite());
+    verdict
+}
+
+impl Outcome {
+    /// A scenario that has done nothing yet.
+    pub fn new(name: impl Into<String>, file: impl Into<String>) -> Self {
+        Self { name: name.into(), file: file.into(), ..Self::default() }
+    }
+
+    /// Records a run, and returns the index by which checks refer to it.
+    pub fn add_run(&mut self, run: impl Into<RunRecord>) -> usize {
+        self.runs.push(run.into());
+        self.runs.len() - 1
+    }
+
+    /// Records the error that ended it.
+    pub fn stop(&mut self, error: &Error) {
+        match error {
+            Error::Unsupported(reason) => self.checks.push(Check::unsupported(reason, None)),
+            _ => self.error = Some(Stopped { message: error.to_string(), exit_code: error.exit_code() }),
+        }
+        self.conclude();
+    }
+
+    /// Declares the whole scenario a known failure, as a suite does: its failed checks become known ones, and if it
+    /// has none it fails. Backends that disagree are never excused.
+    pub fn expect_failure(&mut self, reason: &str) {
+        for check in self.checks.iter_mut().filter(|check| !check.comparison && check.verdict.status == Status::Fail) {
+            check.expect_failure(reason);
+        }
+        let any = |status| self.own_checks().any(|check| check.verdict.status == status);
+        if self.error.is_none() && any(Status::Pass) && !any(Status::KnownFailure) && !any(Status::NotRun) {
+            let mut check = Check::new(Verdict::new("known_failure", Status::Pass, "no check failed"), self.line, None);
+            check.expect_failure(reason);
+            self.checks.push(check);
+        }
+        self.conclude();
+    }
+
+    /// Puts the comparisons that did not pass at the end of `checks`, and sets `status`. Call it after any change.
+    pub fn conclude(&mut self) {
+        let (mut appended, own): (Vec<_>, Vec<_>) = self.checks.drain(..).partition(|check| check.comparison);
+        self.checks = own;
+        let made_a_check = !self.checks.is_empty();
+        for (index, run) in self.runs.iter().enumerate() {
+            for verdict in run.comparisons.iter().filter(|verdict| verdict.status != Status::Pass) {
+                // An earlier copy may have its plot drawn already.
+                let earlier = appended.iter().position(|it| it.run == Some(index) && it.verdict.name == verdict.name);
+                let fresh = || Check { comparison: true, ..Check::new(verdict.clone(), run.line, Some(index)) };
+                self.checks.push(earlier.map_or_else(fresh, |at| appended.remove(at)));
+            }
+        }
+        self.status = match self.error {
+            Some(_) => ScenarioStatus::Error,
+            None if made_a_check && self.failures().next().is_none() => ScenarioStatus::Pass,
+            None => ScenarioStatus::Fail,
+        };
+    }
+
+    /// The checks that the scenario asked for.
+    pub fn own_checks(&self) -> impl Iterator<Item = &Check> {
+        self.checks.iter().filter(|check| !check.comparison)
+    }
+
+    /// The checks that fail it.
+    pub fn failures(&self) -> impl Iterator<Item = &Check> {
+        self.checks.iter().filter(|check| check.verdict.status.fails())
+    }
+
+    /// The exit code that the contract gives it.
+    pub fn exit_code(&self) -> u8 {
+        self.error.as_ref().map_or(u8::from(self.status != ScenarioStatus::Pass), |error| error.exit_code)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::trajectories::Trajectory;
+
+    fn concluded(own: &[Status], comparisons: &[Status]) -> Outcome {
+        let mut outcome = Outcome::new("s", "s.lua");
+        let mut run = RunRecord::of_trajectory("vrm", Trajectory::default().into());
+        run.comparisons = comparisons.iter().map(|&status| Verdict::new("lockstep", status, "")).collect();
+        outcome.add_run(run);
+        outcome.conclude();
+        outcome.checks.extend(own.iter().map(|&status| Check::new(Verdict::new("own", status, ""), None, None)));
+        outcome.conclude();
+        outcome
+    }
+
+    #[test]
+    fn only_failed_and_idle_checks_fail_a_scenario() {
+        for status in [Status::Pass, Status::KnownFailure, Status::NotRun] {
+            assert_eq!(concluded(&[status], &[]).exit_code(), 0);
+        }
+        for status in [Status::Fail, Status::NotExercised] {
+            assert_eq!(concluded(&[Status::Pass, status], &[]).status, ScenarioStatus::Fail);
+        }
+    }
+
+    #[test]
+    fn comparisons_are_not_checks_of_the_scenario() {
+        assert_eq!(concluded(&[], &[Status::Pass, Status::NotRun]).status, ScenarioStatus::Fail);
+    }
+
+    #[test]
+    fn comparisons_that_did_not_pass_come_last_and_once() {
+        let outcome = concluded(&[Status::Pass], &[Status::Pass, Status::Fail, Status::NotRun]);
+        let listed: Vec<_> = outcome.checks.iter().map(|it| (it.verdict.name.as_str(), it.verdict.status)).collect();
+        assert_eq!(listed, [("own", Status::Pass), ("lockstep", Status::Fail), ("lockstep", Status::NotRun)]);
+        assert_eq!(outcome.exit_code(), 1);
+    }
+
+    #[test]
+    fn a_known_failure_that_passes_fails() {
+        let code = |own: &[Status], comparisons: &[Status]| {
+            let mut outcome = concluded(own, comparisons);
+            outcome.expect_failure("a limit of the algorithm");
+            outcome.exit_code()
+        };
+        assert_eq!(code(&[Status::Pass, Status::Fail], &[]), 0);
+        assert_eq!(code(&[Status::Pass], &[]), 1);
+        assert_eq!(code(&[Status::Fail], &[Status::Fail]), 1);
+    }
+
+    #[test]
+    fn an_error_keeps_the_checks_before_it() {
+        let mut outcome = concluded(&[Status::Fail], &[]);
+        outcome.stop(&Error::Machine("device lost".into()));
+        assert_eq!((outcome.status, outcome.checks.len(), outcome.exit_code()), (ScenarioStatus::Error, 1, 3));
+    }
+}

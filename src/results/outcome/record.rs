@@ -1,0 +1,131 @@
+//! What a report keeps of a run.
+
+use super::Attachment;
+use crate::base::error::Warning;
+use crate::base::verdict::Verdict;
+use crate::sim::plan::{Model, Plan, Settings};
+use crate::sim::run::Run;
+use crate::trajectories::{Digest, Trajectory};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use std::sync::Arc;
+
+/// A run, or a trajectory that was read. `plan`, `trajectory` and `ghost` are let go by `report::condense`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunRecord {
+    /// The solver model; for a trajectory from elsewhere, what it is known by.
+    pub model: String,
+    /// The solvers or engine that ran it.
+    pub backends: Vec<String>,
+    /// That engine, as `--engine` names it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub engine: Option<String>,
+    /// The trajectory's digest.
+    pub digest: Digest,
+    /// The script line that started it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// What tells it from the scenario's other runs, such as `walk`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    /// Recorded frames, frame 0 included.
+    #[serde(default)]
+    pub frames: usize,
+    /// Rows in each frame.
+    #[serde(default)]
+    pub bones: usize,
+    /// The settings that bear on its model, by name.
+    #[serde(default)]
+    pub settings: Map<String, Value>,
+    /// The faults that were on.
+    #[serde(default)]
+    pub faults: Vec<String>,
+    /// What was skipped or assumed.
+    #[serde(default)]
+    pub warnings: Vec<Warning>,
+    /// One verdict for each backend that was, or should have been, compared.
+    #[serde(default)]
+    pub comparisons: Vec<Verdict>,
+    /// The motion as the 3D player reads it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scene: Option<Attachment>,
+    /// What was run.
+    #[serde(skip)]
+    pub plan: Option<Arc<Plan>>,
+    /// What it recorded.
+    #[serde(skip)]
+    pub trajectory: Option<Arc<Trajectory>>,
+    /// What the player shows beside it, in place of the rigid-follow pose.
+    #[serde(skip)]
+    pub ghost: Option<Ghost>,
+}
+
+/// A second trajectory for the player. Bones are matched by label, and frames by number.
+#[derive(Clone, Debug)]
+pub struct Ghost {
+    /// For the legend, such as `baseline`.
+    pub label: String,
+    /// Its motion.
+    pub trajectory: Arc<Trajectory>,
+}
+
+impl RunRecord {
+    /// A trajectory that no plan of ours made.
+    pub fn of_trajectory(model: &str, trajectory: Arc<Trajectory>) -> Self {
+        Self::bare(model, trajectory.digest(), trajectory)
+    }
+
+    fn bare(model: &str, digest: Digest, trajectory: Arc<Trajectory>) -> Self {
+        Self {
+            model: model.to_owned(),
+            backends: Vec::new(),
+            engine: None,
+            digest,
+            line: None,
+            label: None,
+            frames: trajectory.frames.len(),
+            bones: trajectory.bones.len(),
+            settings: Map::new(),
+            faults: Vec::new(),
+            warnings: Vec::new(),
+            comparisons: Vec::new(),
+            scene: None,
+            plan: None,
+            trajectory: Some(trajectory),
+            ghost: None,
+        }
+    }
+}
+
+impl From<&Run> for RunRecord {
+    fn from(run: &Run) -> Self {
+        let engine = run.trajectory.engine.as_ref();
+        Self {
+            backends: engine
+                .map_or_else(|| run.backends.iter().map(ToString::to_string).collect(), |it| vec![it.title.clone()]),
+            engine: engine.map(|it| it.name.clone()),
+            settings: named(&run.plan.settings),
+            faults: run.plan.faults.iter().map(|fault| fault.to_string()).collect(),
+            warnings: run.warnings.clone(),
+            comparisons: run.comparisons.iter().cloned().map(super::without_non_finite).collect(),
+            plan: Some(run.plan.clone()),
+            ..Self::bare(run.plan.settings.model.name(), run.digest.clone(), run.trajectory.clone())
+        }
+    }
+}
+
+/// The settings as one flat list, without those that are unset or that the model ignores.
+fn named(settings: &Settings) -> Map<String, Value> {
+    let Ok(Value::Object(all)) = serde_json::to_value(settings) else { return Map::new() };
+    let mut named = Map::new();
+    for (name, value) in all.into_iter().filter(|(name, _)| name != "model") {
+        match value {
+            Value::Object(particle) if name == "particle" => {
+                named.extend(particle.into_iter().filter(|_| settings.model == Model::Particle));
+            }
+            value => named.extend([(name, value)]),
+        }
+    }
+    named.retain(|_, value| !value.is_null());
+    named
+}

@@ -1,0 +1,106 @@
+//! Turning the candidates in a report into baselines.
+
+use super::KIND;
+use super::file::Baseline;
+use super::motion::KeptMotion;
+use crate::base::error::{At, Error, Result};
+use crate::base::files;
+use crate::report::Report;
+use crate::results::outcome::Outcome;
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+
+/// A scenario whose runs differ from its baseline, or that has none.
+#[derive(Debug)]
+pub struct Candidate {
+    /// The scenario's name.
+    pub scenario: String,
+    /// How it differs, in a sentence.
+    pub change: String,
+    /// The checks of its own that failed. Such a run is no standard for later ones.
+    pub failed: Vec<String>,
+    /// The baseline file that accepting it writes.
+    pub path: PathBuf,
+    baseline: Baseline,
+}
+
+/// What accepting a candidate did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Acceptance {
+    /// There was no baseline.
+    Added,
+    /// Another baseline was there.
+    Replaced,
+    /// The same baseline was there already.
+    Unchanged,
+}
+
+impl Candidate {
+    /// Writes the baseline, whole or not at all.
+    pub fn accept(&self) -> Result<Acceptance> {
+        let acceptance = match Baseline::read(&self.path) {
+            Ok(earlier) if earlier == self.baseline => return Ok(Acceptance::Unchanged),
+            _ if self.path.exists() => Acceptance::Replaced,
+            _ => Acceptance::Added,
+        };
+        files::write(&self.path, self.baseline.to_json()).map(|()| acceptance)
+    }
+}
+
+/// The candidates of the report in `report_folder`, each read and verified.
+///
+/// They go to `baselines`, or else to the folder that they were compared with, if that is below the current one.
+pub fn candidates(report: &Report, report_folder: &Path, baselines: Option<&Path>) -> Result<Vec<Candidate>> {
+    let mut candidates: Vec<Candidate> = Vec::new();
+    let mut owners = HashMap::new();
+    for outcome in &report.scenarios {
+        let Some(candidate) = candidate(outcome, report_folder, baselines)? else { continue };
+        if let Some(other) = owners.insert(candidate.path.clone(), &outcome.file) {
+            let cause = format!("{other} has its file name and a scenario `{}` too; rename one", outcome.name);
+            return Err(Error::input(&outcome.file, cause));
+        }
+        candidates.push(candidate);
+    }
+    Ok(candidates)
+}
+
+fn candidate(outcome: &Outcome, report_folder: &Path, baselines: Option<&Path>) -> Result<Option<Candidate>> {
+    let (changes, failed): (Vec<_>, Vec<_>) = outcome.failures().partition(|check| check.verdict.kind == KIND);
+    let (Some(change), Some(compared_with)) = (changes.first(), &outcome.baselines) else { return Ok(None) };
+    let inside = |path: &&Path| path.components().all(|part| matches!(part, Component::Normal(_)));
+    let attached = outcome.files.iter().rfind(|file| file.is_baseline()).map(|file| Path::new(&file.path));
+    let Some(file) = attached.filter(inside).map(|path| report_folder.join(path)) else {
+        return Err(Error::input(report_folder.display(), format!("the report lacks the runs of `{}`", outcome.name)));
+    };
+    let baseline = Baseline::read(&file)?;
+    for run in &baseline.runs {
+        KeptMotion::unpacked(&run.motion).map_err(|error| error.within(file.display()))?;
+    }
+    let name = Baseline::new(outcome, None).file_name();
+    let in_report = baseline.runs.iter().all(|kept| outcome.runs.iter().any(|run| run.digest == kept.digest));
+    if baseline.file_name() != name || !in_report {
+        return Err(Error::input(file.display(), format!("these are not the report's runs of `{}`", outcome.name)));
+    }
+    Ok(Some(Candidate {
+        scenario: outcome.name.clone(),
+        change: change.verdict.detail.clone(),
+        failed: failed.iter().map(|check| check.verdict.name.clone()).collect(),
+        path: baseline.path_in(baselines.map_or_else(|| nearby(compared_with), Ok)?),
+        baseline,
+    }))
+}
+
+/// A report or a suite may come from anywhere, so only the user names a folder outside the current one.
+fn nearby(folder: &str) -> Result<&Path> {
+    let here = std::env::current_dir().at("the current folder")?;
+    let mut resolved = PathBuf::new();
+    for part in here.join(folder).components() {
+        if part == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(part);
+        }
+    }
+    let cause = "the run's baselines are outside the current folder; say where to record with `--baselines DIR`";
+    if resolved.starts_with(here) { Ok(Path::new(folder)) } else { Err(Error::input(folder, cause)) }
+}

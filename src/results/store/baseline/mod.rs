@@ -1,0 +1,151 @@
+//! Baselines: a scenario's runs as they were accepted, against which later runs must be equal bit for bit.
+//!
+//! A run only reads them. What it found instead goes into its report as a candidate, and accepting copies that over.
+
+mod accept;
+mod file;
+mod motion;
+#[cfg(test)]
+mod tests;
+
+pub use accept::{Acceptance, Candidate, candidates};
+
+use crate::base::error::Result;
+use crate::base::fault::Fault;
+use crate::base::verdict::{Status, Verdict, amount};
+use crate::results::diff::{Overlap, listed};
+use crate::results::outcome::{Attachment, Check, Ghost, Outcome, RunRecord};
+use crate::trajectories::Trajectory;
+use file::{Baseline, StoredRun};
+use motion::{KeptMotion, STEP_M};
+use std::path::Path;
+use std::sync::Arc;
+
+/// Where baselines are kept unless the user names a folder.
+pub const DEFAULT_FOLDER: &str = "reports/baselines";
+/// The kind of the verdicts made here.
+const KIND: &str = "baseline";
+
+/// Whether `folder` has a baseline for this scenario.
+pub fn exists(outcome: &Outcome, suite: Option<&str>, folder: &Path) -> bool {
+    Baseline::new(outcome, suite).path_in(folder).exists()
+}
+
+/// Compares a finished scenario's runs with its baseline in `folder`, and adds the verdict to its checks.
+///
+/// `suite` is the path of the suite that ran it. A scenario that simulates nothing, was stopped or made no
+/// check of its own is left as it is.
+pub fn compare(outcome: &mut Outcome, suite: Option<&str>, folder: &Path) {
+    let simulated = |(index, run): (usize, &RunRecord)| Some((index, run.plan.as_ref().and(run.trajectory.clone())?));
+    let runs: Vec<_> = outcome.runs.iter().enumerate().filter_map(simulated).collect();
+    let mut fresh = Baseline::new(outcome, suite);
+    let path = fresh.path_in(folder);
+    if outcome.error.is_some() || outcome.own_checks().next().is_none() || (runs.is_empty() && !path.exists()) {
+        return;
+    }
+    outcome.baselines = Some(folder.display().to_string());
+    let failure = |detail| Check::new(Verdict::new(KIND, Status::Fail, detail), None, None);
+    let check = match path.exists().then(|| judge_all(outcome, &runs, &path)) {
+        None => failure(format!("there is no baseline in {} yet", folder.display())),
+        Some(Err(error)) => failure(format!("the baseline cannot be read: {error}")),
+        Some(Ok(check)) => check,
+    };
+    if check.verdict.status.fails() {
+        fresh.runs = runs.iter().map(|(index, trajectory)| stored(&outcome.runs[*index], trajectory)).collect();
+        outcome.files.push(Attachment::new(fresh.file_name(), fresh.to_json().into_bytes()));
+    }
+    outcome.checks.push(check);
+    outcome.conclude();
+}
+
+fn stored(run: &RunRecord, trajectory: &Trajectory) -> StoredRun {
+    let (model, faults, digest) = (run.model.clone(), run.faults.clone(), run.digest.clone());
+    StoredRun { model, faults, frames: run.frames, digest, motion: KeptMotion::of(trajectory).packed() }
+}
+
+/// One verdict for the scenario: on the run that moved furthest, or else that all are equal.
+fn judge_all(outcome: &mut Outcome, runs: &[(usize, Arc<Trajectory>)], path: &Path) -> Result<Check> {
+    let baseline = Baseline::read(path)?;
+    if baseline.runs.len() != runs.len() {
+        let detail = format!("the scenario makes {} runs, and its baseline has {}", runs.len(), baseline.runs.len());
+        return Ok(Check::new(Verdict::new(KIND, Status::Fail, detail), None, None));
+    }
+    let (mut changed, mut compared) = (Vec::new(), 0);
+    for (kept, (index, trajectory)) in baseline.runs.iter().zip(runs) {
+        let before = KeptMotion::unpacked(&kept.motion).map_err(|error| error.within(path.display()))?;
+        // A scenario that proves this fault has a run that never repeats.
+        let unrepeatable = |faults: &[String]| faults.iter().any(|fault| fault == Fault::WallClockStep.name());
+        if unrepeatable(&kept.faults) && unrepeatable(&outcome.runs[*index].faults) {
+            continue;
+        }
+        compared += 1;
+        let now = KeptMotion::of(trajectory);
+        if kept.digest != outcome.runs[*index].digest || before.frame_hashes != now.frame_hashes {
+            changed.push((*index, change(trajectory, &now, &before), before));
+        }
+    }
+    let count = changed.len();
+    let metres = |verdict: &Verdict| verdict.measured.unwrap_or_default();
+    let worst = changed.into_iter().rev().max_by(|(_, a, _), (_, b, _)| metres(a).total_cmp(&metres(b)));
+    let Some((index, mut verdict, before)) = worst else {
+        let verdict = match compared {
+            0 => Verdict::new(KIND, Status::NotRun, "the scenario has no run that repeats"),
+            1 => Verdict::new(KIND, Status::Pass, "the run equals its baseline bit for bit"),
+            _ => Verdict::new(KIND, Status::Pass, format!("{compared} runs equal their baseline bit for bit")),
+        };
+        // With a figure, so that a trend shows the nights on which nothing moved.
+        let zero = (compared > 0).then_some(0.0);
+        return Ok(Check::new(Verdict { measured: zero, limit: zero, unit: "m".into(), ..verdict }, None, None));
+    };
+    if runs.len() > 1 {
+        let bones = verdict.extent.map(|bones| format!("; in run {}, {bones}", index + 1)).unwrap_or_default();
+        verdict.extent = Some(format!("{count} of {} runs{bones}", runs.len()));
+    }
+    let run = &mut outcome.runs[index];
+    run.ghost = Some(Ghost { label: KIND.into(), trajectory: Arc::new(before.trajectory()) });
+    Ok(Check::new(verdict, run.line, Some(index)))
+}
+
+/// How a run left its baseline. Both sides are rounded alike, so a bone that did not change measures zero.
+fn change(run: &Trajectory, now: &KeptMotion, before: &KeptMotion) -> Verdict {
+    let (rounded, kept) = (Trajectory { times: run.times.clone(), ..now.trajectory() }, before.trajectory());
+    let overlap = Overlap::new(&rounded, &kept);
+    let frames = [now, before].map(|motion| motion.frame_hashes.len());
+    let parting = now.frame_hashes.iter().zip(&before.frame_hashes).position(|(now, before)| now != before);
+    let mut verdict = Verdict::new(KIND, Status::Fail, "");
+    let mut findings = Vec::new();
+    if let Some((frame, distances)) = parting.zip(overlap.distances([&rounded.world, &kept.world])) {
+        let differs = |&row: &usize| now.bone_hashes[overlap.rows[row][0]] != before.bone_hashes[overlap.rows[row][1]];
+        let moved: Vec<_> =
+            distances.by_bone.iter().map(|peak| peak.row).filter(differs).map(|row| overlap.label(row)).collect();
+        let metres = distances.by_bone[0].metres;
+        findings.push(format!("the run first differs from its baseline on frame {frame}"));
+        // A single step may be a rounding that fell the other way.
+        findings.push(if metres > 2.0 * STEP_M {
+            format!("at worst {}", distances.worst())
+        } else {
+            format!("no bone is over {} off", amount(3.0 * STEP_M, "m"))
+        });
+        verdict = Verdict {
+            measured: Some(metres),
+            limit: Some(0.0),
+            unit: "m".into(),
+            bone: moved.first().map(|&label| label.into()),
+            extent: (frames[0] == frames[1]).then(|| format!("{} of {} bones", moved.len(), overlap.rows.len())),
+            plot: Some(distances.plot("distance from the baseline", Some(frame), None)),
+            ..verdict
+        };
+    }
+    if frames[0] != frames[1] {
+        findings.push(format!("the run has {} frames, and its baseline {}", frames[0], frames[1]));
+    }
+    for (side, name) in ["the run", "the baseline"].into_iter().enumerate() {
+        let singles: Vec<_> = overlap.single_rows(side).map(|bone| &bone.label).collect();
+        findings.extend((!singles.is_empty()).then(|| format!("only {name} has {}", listed(singles))));
+    }
+    if findings.is_empty() {
+        findings.push("the baseline's digest is not that of its motion; was it edited?".into());
+    }
+    let frame = parting.unwrap_or(frames[0].min(frames[1] + 1).saturating_sub(1));
+    Verdict { frame: Some(frame as u32), detail: findings.join("; "), ..verdict }
+}

@@ -1,0 +1,4 @@
+//! Many runs in search of one: sweeps, tuning and shrinking.
+
+pub mod shrink;
+pub mod sweep;

@@ -1,0 +1,268 @@
+//! A parameter of a sweep: what it changes, and the values that it takes.
+
+use super::motion::amplify;
+use crate::avatar::rig::{JointParams, Shape};
+use crate::base::error::{Error, Result};
+use crate::base::fault::Fault;
+use crate::sim::plan::{Action, ColliderId, Model, NodeId, Plan, Velocity};
+use glam::DVec3;
+use serde::Serialize;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+/// The most parameters in a sweep.
+const MAX_AXES: usize = 64;
+
+/// One parameter.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Axis {
+    /// Names its column, and seeds its random values.
+    pub name: String,
+    /// What it changes.
+    pub target: Target,
+    /// Whether its value multiplies what was authored, or replaces it.
+    pub scale: bool,
+    /// What it takes.
+    pub values: Values,
+}
+
+/// What a parameter changes.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub enum Target {
+    /// A setting of the joints on these nodes.
+    Joints(JointSetting, BTreeSet<NodeId>),
+    /// The radius of these colliders.
+    ColliderRadius(BTreeSet<ColliderId>),
+    /// The character velocity's length.
+    Velocity,
+    /// The wind's amplitude.
+    Wind,
+    /// How much faster the motion plays.
+    Speed,
+    /// How much larger the motion is, about its first pose.
+    Amplitude,
+}
+
+/// A joint's numeric settings, in the order of their gains.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[allow(missing_docs, reason = "the fields of `JointParams`")]
+pub enum JointSetting {
+    Stiffness,
+    Drag,
+    Gravity,
+    Radius,
+}
+
+/// The values of a parameter.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub enum Values {
+    /// Each of these, against each of every other grid's.
+    Grid(Vec<f64>),
+    /// Drawn for each world.
+    Random {
+        /// The least.
+        from: f64,
+        /// The most.
+        to: f64,
+        /// Whether the logarithm is drawn evenly, rather than the value.
+        log: bool,
+    },
+}
+
+impl Values {
+    /// The value `share` of the way through a range.
+    pub fn between(from: f64, to: f64, log: bool, share: f64) -> f64 {
+        match share {
+            1.0 => to,
+            _ if log => from * libm::pow(to / from, share),
+            _ => from + (to - from) * share,
+        }
+    }
+
+    /// The least and the most.
+    pub fn range(&self) -> (f64, f64) {
+        match self {
+            Self::Grid(values) => values.iter().fold((f64::MAX, f64::MIN), |(low, high), &v| (low.min(v), high.max(v))),
+            &Self::Random { from, to, .. } => (from, to),
+        }
+    }
+}
+
+impl JointSetting {
+    /// This setting of `params`.
+    pub fn of(self, params: &mut JointParams) -> &mut f64 {
+        match self {
+            Self::Stiffness => &mut params.stiffness,
+            Self::Drag => &mut params.drag,
+            Self::Gravity => &mut params.gravity,
+            Self::Radius => &mut params.radius,
+        }
+    }
+}
+
+fn radius_of(shape: &mut Shape) -> Option<&mut f64> {
+    match shape {
+        Shape::Sphere { radius, .. } | Shape::Capsule { radius, .. } => Some(radius),
+        Shape::Plane { .. } => None,
+    }
+}
+
+/// The product as a kernel works it out, so that a world's own plan has the bits that the sweep gave it.
+fn times(authored: f64, gain: f64) -> f64 {
+    (authored as f32 * gain as f32).into()
+}
+
+impl Axis {
+    /// Calls `change` on every number of the rigs and colliders that this parameter stands for.
+    fn each_setting(&self, plan: &mut Plan, mut change: impl FnMut(&mut f64)) {
+        match &self.target {
+            Target::Joints(setting, nodes) => {
+                for (actor, source) in plan.actors.iter_mut().enumerate() {
+                    let joints = Arc::make_mut(&mut source.rig).chains.iter_mut().flat_map(|chain| &mut chain.joints);
+                    let chosen = joints.filter(|joint| nodes.contains(&NodeId { actor, node: joint.node }));
+                    chosen.for_each(|joint| change(setting.of(&mut joint.params)));
+                }
+            }
+            Target::ColliderRadius(ids) => {
+                for &id in ids {
+                    let mut resized = |shape: &Shape| {
+                        let mut shape = *shape;
+                        radius_of(&mut shape).map(&mut change);
+                        shape
+                    };
+                    match id {
+                        ColliderId::Scene(index) => {
+                            plan.colliders[index].shape = plan.colliders[index].shape.map(resized)
+                        }
+                        ColliderId::Own { actor, collider } => {
+                            let shape = &mut Arc::make_mut(&mut plan.actors[actor].rig).colliders[collider].shape;
+                            *shape = resized(shape);
+                        }
+                    }
+                }
+            }
+            Target::Wind => plan.settings.wind.iter_mut().for_each(|wind| change(&mut wind.amplitude)),
+            Target::Velocity | Target::Speed | Target::Amplitude => {}
+        }
+    }
+
+    /// The authored values that it stands for.
+    fn settings(&self, plan: &Plan) -> Vec<f64> {
+        let mut found = Vec::new();
+        self.each_setting(&mut plan.clone(), |value| found.push(*value));
+        found
+    }
+
+    /// The value that comes nearest to leaving `plan` as it is.
+    pub fn authored(&self, plan: &Plan) -> f64 {
+        let settings = self.settings(plan);
+        if self.scale || settings.is_empty() { 1.0 } else { settings.iter().sum::<f64>() / settings.len() as f64 }
+    }
+
+    /// Gives the parameter `value` in `plan`. The speed is not set here: only the script can resample its motion.
+    pub fn apply(&self, plan: &mut Plan, value: f64) {
+        self.each_setting(plan, |setting| *setting = times(if self.scale { *setting } else { 1.0 }, value));
+        match self.target {
+            Target::Amplitude => amplify(plan, value),
+            Target::Velocity => {
+                for actor in plan.actors.iter_mut().filter(|actor| actor.velocity != Velocity::Unset) {
+                    let given = (0..=plan.clock.steps()).map(|frame| {
+                        let velocity: DVec3 = actor.velocity_on(&plan.clock, frame);
+                        (if self.scale { velocity } else { velocity.normalize_or_zero() })
+                            .map(|part| times(part, value))
+                    });
+                    actor.velocity = Velocity::Given(given.collect());
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether a kernel can vary it from world to world by a gain. Otherwise each value needs a bake of its own, as
+    /// the host works on the number before the kernel sees it.
+    pub fn is_gain(&self, plan: &Plan) -> bool {
+        let (settings, has) = (&plan.settings, |fault| plan.faults.has(fault));
+        match &self.target {
+            _ if plan.events.iter().any(|event| self.is_overridden_by(&event.action)) => false,
+            Target::Joints(JointSetting::Stiffness, _) => {
+                !(settings.scale_forces || settings.particle.stiffness_follows_rate || has(Fault::StiffnessClamped))
+            }
+            Target::Joints(JointSetting::Gravity, _) => !(settings.scale_forces || has(Fault::GravityTimesG)),
+            Target::Joints(JointSetting::Drag, _) | Target::Velocity | Target::Wind => true,
+            Target::Joints(JointSetting::Radius, _) => !settings.scale_radii,
+            Target::ColliderRadius(ids) => {
+                let changes = |id: &ColliderId| match *id {
+                    ColliderId::Scene(index) => {
+                        let radii = plan.colliders[index].shape.map(|shape| radius_of(&mut { *shape }).copied());
+                        radii.values().iter().any(|radius| radius != radii.at(0))
+                    }
+                    ColliderId::Own { .. } => false,
+                };
+                !(settings.scale_radii || self.scale && ids.iter().any(changes))
+            }
+            Target::Speed | Target::Amplitude => false,
+        }
+    }
+
+    fn is_overridden_by(&self, action: &Action) -> bool {
+        let (Target::Joints(setting, _), Action::SetJoints { change, .. }) = (&self.target, action) else {
+            return false;
+        };
+        [change.stiffness, change.drag, change.gravity, change.radius][*setting as usize].is_some()
+    }
+
+    fn overlaps(&self, other: &Self) -> bool {
+        match (&self.target, &other.target) {
+            (Target::Joints(a, ours), Target::Joints(b, theirs)) => a == b && !ours.is_disjoint(theirs),
+            (Target::ColliderRadius(ours), Target::ColliderRadius(theirs)) => !ours.is_disjoint(theirs),
+            (ours, theirs) => ours == theirs,
+        }
+    }
+
+    /// Why varying it would be a mistake.
+    fn objection(&self, plan: &Plan) -> Option<&'static str> {
+        let (low, high) = self.values.range();
+        let moving = |actor: &crate::sim::plan::Actor| {
+            (0..=plan.clock.steps()).any(|frame| actor.velocity_on(&plan.clock, frame) != DVec3::ZERO)
+        };
+        let signed = matches!(
+            self.target,
+            Target::Joints(JointSetting::Gravity, _) | Target::Velocity | Target::Wind | Target::Amplitude
+        );
+        Some(match self.target {
+            _ if low > high => "it has no values, or `from` is above `to`",
+            _ if low.abs().max(high.abs()) > f64::from(f32::MAX) => "its values are beyond a 32-bit number",
+            _ if low < 0.0 && !signed => "it cannot be negative",
+            _ if low <= 0.0 && matches!(self.values, Values::Random { log: true, .. }) => "`log` needs values above 0",
+            Target::Velocity | Target::Wind if plan.settings.model != Model::Particle => "it acts on `particle` alone",
+            Target::Velocity if !plan.actors.iter().any(moving) => "give the run a `velocity`, for its direction",
+            Target::Wind if plan.settings.wind.is_none() => "give the run a `wind`, for its direction",
+            Target::Joints(..) | Target::ColliderRadius(_) if self.settings(plan).is_empty() => {
+                "it selects nothing that has one"
+            }
+            Target::Joints(..) | Target::ColliderRadius(_) | Target::Wind
+                if self.scale && self.settings(plan).iter().all(|&value| value == 0.0) =>
+            {
+                "it is authored as 0, which no factor changes; leave out `scale`"
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// Refuses parameters that would have no effect, or that set the same number.
+pub fn validate(plan: &Plan, axes: &[Axis]) -> Result<()> {
+    if !(1..=MAX_AXES).contains(&axes.len()) {
+        return Err(Error::input("vary", format!("give from 1 to {MAX_AXES} parameters")));
+    }
+    for (index, axis) in axes.iter().enumerate() {
+        let place = format!("vary.{}", axis.name);
+        if let Some(cause) = axis.objection(plan) {
+            return Err(Error::input(place, cause));
+        }
+        if let Some(other) = axes[..index].iter().find(|other| axis.overlaps(other)) {
+            return Err(Error::input(place, format!("`{}` already varies some of the same settings", other.name)));
+        }
+    }
+    Ok(())
+}

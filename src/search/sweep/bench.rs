@@ -1,0 +1,106 @@
+//! The benchmark's workload, and how fast each backend steps it.
+
+use super::{Axis, Criterion, JointSetting, Judge, Solver, Space, Study, Target, Values};
+use crate::avatar::mannequin;
+use crate::base::error::{At, Result};
+use crate::base::num::{LaneWork, Real, Width};
+use crate::checks::{Clearance, Lag, Spec, Stable};
+use crate::input::clip;
+use crate::sim::bake::bake;
+use crate::sim::plan::{Actor, ClipPlay, Clock, Model, NodeId, Plan};
+use crate::sim::solver::cpu::Cpu;
+use crate::sim::solver::program::Program;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+/// The clip that the mannequin plays.
+pub const CLIP: &str = "builtin:run";
+
+/// The most worlds in a batch: about what a sweep of this workload takes by itself.
+const MAX_BATCH: usize = 1 << 14;
+/// The batches in a round on a real GPU, which reads each while it steps the next.
+const GPU_BATCHES: usize = 32;
+
+/// The mannequin running for `steps` at 60 fps.
+pub fn workload(model: Model, steps: u32) -> Result<Plan> {
+    let clip = Some(ClipPlay::new(clip::named(CLIP, Path::new(""))?));
+    let mut plan = Plan::new(Actor { clip, ..Actor::new(mannequin::rig()) }, Clock::Steady { fps: 60.0, steps });
+    plan.settings.model = model;
+    Ok(plan)
+}
+
+/// `plan` with every joint's stiffness and drag drawn at random, under `stable`, `lag` and `clearance` on every bone.
+pub fn study(plan: Plan) -> Study {
+    let joints = plan.actors[0].rig.chains.iter().flat_map(|chain| &chain.joints);
+    let nodes: std::collections::BTreeSet<_> = joints.map(|joint| NodeId { actor: 0, node: joint.node }).collect();
+    let axis = |name: &str, setting, from, to| Axis {
+        name: name.into(),
+        target: Target::Joints(setting, nodes.clone()),
+        scale: false,
+        values: Values::Random { from, to, log: false },
+    };
+    let checks: [Spec; 3] = [
+        Stable::default().into(),
+        Lag { min_degrees: Some(2.0), ..Lag::default() }.into(),
+        Clearance::default().into(),
+    ];
+    Study {
+        axes: vec![axis("stiffness", JointSetting::Stiffness, 0.25, 4.0), axis("drag", JointSetting::Drag, 0.1, 0.9)],
+        criteria: checks.map(|spec| Criterion { name: spec.kind().into(), spec, reference: None }).into(),
+        plan,
+    }
+}
+
+/// The median of the times that `work` takes, over at least three rounds and `duration`, in seconds.
+pub fn median_seconds(duration: Duration, mut work: impl FnMut() -> Result<()>) -> Result<f64> {
+    let (started, mut times) = (Instant::now(), Vec::new());
+    while times.len() < 3 || started.elapsed() < duration {
+        let round = Instant::now();
+        work()?;
+        times.push(round.elapsed());
+    }
+    times.sort();
+    Ok(times[times.len() / 2].as_secs_f64())
+}
+
+/// Joint-steps a second of one world on one core, stepping alone.
+pub fn single(plan: &Plan, width: Width, duration: Duration) -> Result<f64> {
+    struct Timed<'a>(&'a Program, Duration);
+    impl LaneWork for Timed<'_> {
+        type Output = Result<f64>;
+        fn run<R: Real>(self) -> Result<f64> {
+            let mut cpu = Cpu::<R>::new(self.0);
+            median_seconds(self.1, || {
+                std::hint::black_box(&mut cpu).step_through();
+                Ok(())
+            })
+        }
+    }
+    Ok(plan.joint_steps() / width.run(Timed(&bake(plan)?.program, duration))?)
+}
+
+/// Joint-steps a second of a sweep, from its worlds' values to their rows, on `threads` or else the whole pool.
+pub fn sweep(study: &Study, solver: Solver, threads: Option<usize>, duration: Duration) -> Result<f64> {
+    let space = Space::new(study, Some(MAX_BATCH * GPU_BATCHES), 0)?;
+    let judge = Judge::baking(study, study.plan.clone(), &space.values(0))?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or_else(rayon::current_num_threads));
+    let pool = pool.build().at("threads")?;
+    let timed = |size: usize, batches: usize| {
+        let batch = |batch: usize| (0..size).map(|world| space.values(batch * size + world)).collect();
+        pool.install(|| judge.each_batch(solver, (0..batches).map(batch), |_, _| Ok(())))
+    };
+    // The first round compiles the kernel. The next ones grow until a batch is long enough to time.
+    let mut size = 8 * pool.current_num_threads().next_power_of_two();
+    timed(size, 1)?;
+    let is_fast = matches!(solver, Solver::Gpu(gpu) if !gpu.adapter.software);
+    while size < MAX_BATCH {
+        let started = Instant::now();
+        timed(size, 1)?;
+        if started.elapsed() > if is_fast { duration } else { duration / 3 } {
+            break;
+        }
+        size *= 2;
+    }
+    let batches = if is_fast { GPU_BATCHES } else { 1 };
+    Ok((size * batches) as f64 * study.plan.joint_steps() / median_seconds(duration, || timed(size, batches))?)
+}

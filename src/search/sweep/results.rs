@@ -1,0 +1,177 @@
+//! A row of figures for each world.
+
+use super::{Criterion, Space, Study};
+use crate::base::table::{Column, Table};
+use crate::base::verdict::{Status, Verdict};
+use crate::checks::Spec;
+
+/// The columns that every sweep's table has.
+pub const FIXED_COLUMNS: [&str; 3] = ["world", "passed", "fingerprint"];
+/// The version of the results table, in its Parquet metadata.
+const FORMAT: &str = "1";
+
+/// What one check found in one world.
+#[derive(Clone, Copy, Debug)]
+pub struct WorldVerdict {
+    /// How it ended.
+    pub status: Status,
+    /// Its figure and, for `stable` and `no_flutter`, a second; NaN where there is none.
+    pub figures: [f32; 2],
+}
+
+impl PartialEq for WorldVerdict {
+    fn eq(&self, other: &Self) -> bool {
+        self.status == other.status && self.figures.map(f32::to_bits) == other.figures.map(f32::to_bits)
+    }
+}
+
+/// The names, among a verdict's figures, of those that a sweep keeps; `None` where it keeps `measured` alone.
+fn figure_names(spec: &Spec) -> Option<[&'static str; 2]> {
+    match spec {
+        Spec::Stable(_) => Some(["largest_coordinate", "longest_link"]),
+        Spec::NoFlutter(_) => Some(["rms", "ratio"]),
+        _ => None,
+    }
+}
+
+impl Criterion {
+    /// The names of the columns of its figures.
+    pub fn figure_columns(&self) -> Vec<String> {
+        let second = figure_names(&self.spec).map(|[_, second]| format!("{}_{second}", self.name));
+        std::iter::once(self.name.clone()).chain(second).collect()
+    }
+
+    /// The name of the column of its status.
+    pub fn status_column(&self) -> String {
+        format!("{}_status", self.name)
+    }
+
+    /// `verdict`, with the limit and unit of the figure that a sweep keeps first.
+    pub(super) fn sample(&self, verdict: Verdict) -> Verdict {
+        let limit = match &self.spec {
+            Spec::Stable(check) => check.max_coordinate,
+            Spec::NoFlutter(check) => check.max_rms,
+            _ => return verdict,
+        };
+        Verdict { limit: Some(limit), unit: "m".into(), ..verdict }
+    }
+}
+
+impl WorldVerdict {
+    pub(super) fn new(status: Status, figures: [Option<f64>; 2]) -> Self {
+        Self { status, figures: figures.map(|figure| figure.map_or(f32::NAN, |figure| figure as f32 + 0.0)) }
+    }
+
+    pub(super) fn of_verdict(spec: &Spec, verdict: &Verdict) -> Self {
+        let named = figure_names(spec).map(|names| names.map(|name| verdict.figures.get(name).copied()));
+        Self::new(verdict.status, named.unwrap_or([verdict.measured, None]))
+    }
+}
+
+/// What comes back from one world.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Row {
+    /// A hash of where the chains' ends were on every frame.
+    pub fingerprint: u32,
+    /// One for each criterion.
+    pub findings: Vec<WorldVerdict>,
+}
+
+impl Row {
+    /// Whether some check failed. One that had nothing to judge in this world did not.
+    pub fn fails(&self) -> bool {
+        self.findings.iter().any(|finding| finding.status == Status::Fail)
+    }
+
+    /// Whether every check ran, could have failed, and did not.
+    pub fn passes(&self) -> bool {
+        self.findings.iter().all(|finding| finding.status == Status::Pass)
+    }
+}
+
+/// Every world's row.
+#[derive(Clone, Debug)]
+pub struct Results {
+    /// Which values each world has.
+    pub space: Space,
+    checks: usize,
+    fingerprints: Vec<u32>,
+    findings: Vec<WorldVerdict>,
+}
+
+impl Results {
+    pub(super) fn new(space: Space, checks: usize) -> Self {
+        let findings = vec![WorldVerdict::new(Status::NotRun, [None; 2]); space.worlds * checks];
+        Self { fingerprints: vec![0; space.worlds], space, checks, findings }
+    }
+
+    pub(super) fn set(&mut self, world: usize, row: &Row) {
+        self.fingerprints[world] = row.fingerprint;
+        self.findings[world * self.checks..][..self.checks].copy_from_slice(&row.findings);
+    }
+
+    /// The row of `world`.
+    pub fn row(&self, world: usize) -> Row {
+        Row {
+            fingerprint: self.fingerprints[world],
+            findings: self.findings[world * self.checks..][..self.checks].to_vec(),
+        }
+    }
+
+    /// What criterion number `check` found, world by world.
+    pub fn findings(&self, check: usize) -> impl Iterator<Item = WorldVerdict> + Clone + '_ {
+        self.findings.iter().skip(check).step_by(self.checks).copied()
+    }
+
+    /// How many worlds ended so under criterion number `check`.
+    pub fn count(&self, check: usize, status: Status) -> usize {
+        self.findings(check).filter(|finding| finding.status == status).count()
+    }
+
+    /// The worlds in which some check failed.
+    pub fn failing(&self) -> impl Iterator<Item = usize> + '_ {
+        let fails = |row: &[WorldVerdict]| row.iter().any(|finding| finding.status == Status::Fail);
+        self.findings.chunks(self.checks).enumerate().filter(move |(_, row)| fails(row)).map(|(world, _)| world)
+    }
+
+    /// The world that tells most about criterion number `check`: of those that failed, or else passed, the one whose
+    /// figure is furthest on the failing side. `sample` is that check's verdict on any world, for its limit.
+    pub fn worst(&self, check: usize, sample: &Verdict) -> usize {
+        let standing =
+            |finding: &WorldVerdict| [Status::Pass, Status::Fail].iter().position(|&status| status == finding.status);
+        let badness = |finding: &WorldVerdict| match finding.figures[0] {
+            figure if figure.is_nan() => f32::INFINITY,
+            figure if sample.limit_is_minimum => -figure,
+            figure => figure,
+        };
+        let worse =
+            |a: &WorldVerdict, b: &WorldVerdict| standing(a).cmp(&standing(b)).then(badness(a).total_cmp(&badness(b)));
+        self.findings(check).enumerate().min_by(|(_, a), (_, b)| worse(b, a)).map_or(0, |(world, _)| world)
+    }
+
+    /// The results as a table. Its worlds are numbered from 1.
+    pub fn table(&self, study: &Study) -> Table {
+        let worlds = self.space.worlds;
+        let mut table = Table::default().with("world", Column::Count((1..=worlds as u32).collect()));
+        for (axis, column) in study.axes.iter().zip(self.space.columns()) {
+            table = table.with(&axis.name, Column::Double(column));
+        }
+        for (check, criterion) in study.criteria.iter().enumerate() {
+            for (index, name) in criterion.figure_columns().into_iter().enumerate() {
+                table = table
+                    .with(name, Column::Single(self.findings(check).map(|finding| finding.figures[index]).collect()));
+            }
+            let statuses = self.findings(check).map(|finding| finding.status.name());
+            table = table.with(criterion.status_column(), Column::Text(statuses.collect()));
+        }
+        let passed = self
+            .findings
+            .chunks(self.checks)
+            .map(|row| u32::from(row.iter().all(|finding| finding.status == Status::Pass)));
+        table = table
+            .with("passed", Column::Count(passed.collect()))
+            .with("fingerprint", Column::Count(self.fingerprints.clone()));
+        table.notes.insert("springlab.sweep".into(), FORMAT.into());
+        table
+    }
+}

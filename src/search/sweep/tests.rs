@@ -1,0 +1,147 @@
+use super::*;
+use crate::base::num::Width;
+use crate::base::testing::seeded;
+use crate::base::verdict::Status;
+use crate::checks::{Clearance, Drift, Finite, Lag, NoFlutter, NoTunnelling, Settles, Stable};
+use crate::sim::plan::arbitrary::Dice;
+use crate::sim::plan::{Model, NodeId};
+use crate::sim::run::tests::LOCKSTEP;
+use proptest::prelude::*;
+
+fn no_motion(_: f64) -> Result<Plan> {
+    unreachable!("the speed is not varied")
+}
+
+fn study(dice: &mut Dice) -> Study {
+    let mut plan = dice.plan();
+    if dice.one_in(2) {
+        for rig in plan.actors.iter_mut().map(|actor| Arc::make_mut(&mut actor.rig)) {
+            rig.nodes.iter_mut().for_each(|node| node.rest.scale = glam::DVec3::ONE);
+            rig.chains.iter_mut().for_each(|chain| chain.center = None);
+            rig.colliders.iter_mut().for_each(|collider| collider.node = 0);
+        }
+    }
+    let joints = plan.actors[0].rig.chains.iter().flat_map(|chain| &chain.joints);
+    let nodes: std::collections::BTreeSet<_> = joints.map(|joint| NodeId { actor: 0, node: joint.node }).collect();
+    let settings = [JointSetting::Stiffness, JointSetting::Drag, JointSetting::Gravity, JointSetting::Radius];
+    let mut targets: Vec<_> = settings.into_iter().map(|setting| Target::Joints(setting, nodes.clone())).collect();
+    targets.extend([Target::ColliderRadius(plan.collider_ids().collect()), Target::Amplitude]);
+    if plan.settings.model == Model::Particle {
+        targets.extend([Target::Velocity, Target::Wind]);
+    }
+    let axis = |(index, target): (usize, Target)| {
+        let sized = matches!(target, Target::Joints(JointSetting::Radius, _) | Target::ColliderRadius(_));
+        let scale = target == Target::Amplitude || dice.one_in(2);
+        let values = Values::Random { from: 0.0, to: if sized && !scale { 0.1 } else { 1.0 }, log: false };
+        Axis { name: format!("axis{index}"), target, scale, values }
+    };
+    let axes = targets.into_iter().enumerate().map(axis).collect();
+    let frames = dice.one_in(2).then_some([2, 12]);
+    let specs: [Spec; 8] = [
+        Finite::default().into(),
+        Stable {
+            max_coordinate: dice.between(0.3, 1.0),
+            max_link: dice.between(0.08, 0.2),
+            frames,
+            ..Stable::default()
+        }
+        .into(),
+        Lag { max_degrees: Some(dice.between(10.0, 170.0)), frames, ..Lag::default() }.into(),
+        Settles { tolerance: dice.between(0.01, 0.4), frames, ..Settles::default() }.into(),
+        NoFlutter {
+            max_rms: dice.between(0.01, 0.3),
+            max_ratio: dice.between(0.5, 3.0),
+            frames,
+            ..NoFlutter::default()
+        }
+        .into(),
+        Drift {
+            along: dice.one_in(2).then_some(glam::DVec3::X),
+            max: Some(dice.between(0.0, 0.1)),
+            frames,
+            ..Drift::default()
+        }
+        .into(),
+        Clearance { min: dice.between(-0.05, 0.0), frames, ..Clearance::default() }.into(),
+        NoTunnelling { frames, ..NoTunnelling::default() }.into(),
+    ];
+    let reference = Some(LOCKSTEP.run(plan.clone()).unwrap().trajectory);
+    let criterion = |spec: Spec| Criterion {
+        name: spec.kind().into(),
+        reference: reference.clone().filter(|_| spec.reference_key().is_some()),
+        spec,
+    };
+    // Without the larger folds, a simple rig gets the GPU's plain kernel.
+    let small_folds_only = dice.one_in(2);
+    let large = |spec: &Spec| matches!(spec, Spec::NoFlutter(_) | Spec::Drift(_) | Spec::NoTunnelling(_));
+    let criteria = specs.into_iter().filter(|spec| !(small_folds_only && large(spec))).map(criterion).collect();
+    Study { plan, axes, criteria }
+}
+
+fn assert_folds_agree(seed: u64) {
+    let study = study(&mut Dice(seed, 0));
+    let space = Space::new(&study, Some(3), seed).unwrap();
+    // One variant: the baked parameters are the first world's.
+    let first = space.values(0);
+    let shared = |(axis, value): (usize, f64)| if study.axes[axis].is_gain(&study.plan) { value } else { first[axis] };
+    let worlds: Vec<Vec<f64>> =
+        (0..3).map(|world| space.values(world).into_iter().enumerate().map(shared).collect()).collect();
+    let judge = Judge::new(&study, &no_motion, &first).unwrap();
+    let rows = judge.rows(Solver::Cpu(Width::Scalar), &worlds).unwrap();
+    let others = [Width::Portable, Width::Widest].map(Solver::Cpu).into_iter().chain(LOCKSTEP.gpu().map(Solver::Gpu));
+    for solver in others {
+        assert_eq!(&judge.rows(solver, &worlds).unwrap(), &rows, "{}", solver.name());
+    }
+    for (values, row) in worlds.iter().zip(rows) {
+        let alone = study.run_alone(study.world(&no_motion, values).unwrap()).unwrap();
+        assert_eq!(row.fingerprint, alone.fingerprint);
+        for ((ours, theirs), criterion) in row.findings.iter().zip(&alone.findings).zip(&study.criteria) {
+            assert_eq!(ours.status, theirs.status, "{}", &criterion.name);
+            let ([a, _], [b, _]) = (ours.figures, theirs.figures);
+            // The ordinary check gives a failing bone's flutter, and the sweep the largest.
+            let comparable = criterion.name != "no_flutter" || ours.status == Status::Pass;
+            // A chord between unit vectors is good to 2e-6, which is 1.2e-4 degrees.
+            let resolution = if criterion.name == "lag" { 1.2e-4 } else { 1e-5 };
+            let close = (a - b).abs() <= 1e-3 * b.abs() + resolution || a.is_nan() && b.is_nan();
+            assert!(close || !comparable, "{}: {a} against {b}", criterion.name);
+        }
+    }
+}
+
+#[test]
+fn a_figure_that_rounding_could_make_jump_is_the_ordinary_checks() {
+    // A joint that all but touches a collider before it tunnels, and one that ends at the settling tolerance.
+    [2_020_563_280_370_049_035, 9_202_870_900_347_135_448].into_iter().for_each(assert_folds_agree);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(60) })]
+
+    #[test]
+    fn folds_give_every_backend_one_row_and_it_is_the_ordinary_checks(seed: u64) {
+        assert_folds_agree(seed);
+    }
+}
+
+#[test]
+fn most_random_studies_are_folded_and_meet_both_verdicts() {
+    let (mut folded, mut seen) = (0, std::collections::BTreeSet::new());
+    for seed in 0..40 {
+        let study = study(&mut Dice(seed, 0));
+        let values = Space::new(&study, Some(1), 0).unwrap().values(0);
+        let judge = Judge::new(&study, &no_motion, &values).unwrap();
+        folded += usize::from(judge.folds());
+        let row = judge.rows(Solver::Cpu(Width::Scalar), &[values]).unwrap().remove(0);
+        seen.extend(
+            study
+                .criteria
+                .iter()
+                .zip(row.findings)
+                .map(|(criterion, finding)| (criterion.name.clone(), finding.status)),
+        );
+    }
+    assert!(folded >= 20, "{folded}");
+    for name in ["stable", "lag", "settles", "no_flutter", "drift", "clearance"] {
+        assert!([Status::Pass, Status::Fail].iter().all(|&status| seen.contains(&(name.into(), status))), "{name}");
+    }
+}

@@ -1,0 +1,44 @@
+//! Inputs gathered row by row. One that never changes is stored once.
+
+use crate::base::num::Real;
+use crate::sim::solver::program::{InputAt, Quad};
+use glam::DVec4;
+
+/// One input's rows: a single one, until a row differs.
+#[derive(Clone, Default)]
+pub struct InputRows {
+    quads: Vec<Quad>,
+    width: usize,
+    rows: usize,
+}
+
+impl InputRows {
+    /// Rounds a row to `f32` and adds it. False if it is not finite then.
+    #[must_use]
+    pub fn push<const WIDTH: usize>(&mut self, row: [DVec4; WIDTH]) -> bool {
+        let row = row.map(|quad| quad.as_vec4().to_array().map(Real::snapped));
+        (self.width, self.rows) = (WIDTH, self.rows + 1);
+        if self.quads == row {
+            return true;
+        }
+        if self.quads.len() == WIDTH {
+            self.quads = self.quads.repeat(self.rows - 1);
+        }
+        self.quads.extend(row);
+        row.as_flattened().iter().all(|word| word.is_finite())
+    }
+
+    /// Whether any row satisfies `test`.
+    pub(super) fn any(&self, test: impl Fn(&[Quad]) -> bool) -> bool {
+        self.quads.chunks(self.width.max(1)).any(test)
+    }
+
+    /// Moves the rows to the end of `table`. A column with no rows gets `width` quads of zeros.
+    pub fn store(self, width: usize, table: &mut Vec<Quad>) -> InputAt {
+        let source =
+            InputAt { offset: table.len() as u32, stride: if self.quads.len() > width { width as u32 } else { 0 } };
+        table.extend(self.quads);
+        table.resize(table.len().max(source.offset as usize + width), [0.0; 4]);
+        source
+    }
+}

@@ -1,0 +1,242 @@
+//! The numbers that the kernels read, for each step and substep.
+
+use super::columns::InputRows;
+use super::islands::Layout;
+use super::links::Link;
+use super::scene::Assembly;
+use super::timeline::{Beat, TUNED_RATE};
+use super::world::{Posed, World};
+use crate::avatar::rig::{Shape, Transform};
+use crate::base::error::{Error, Result};
+use crate::base::fault::Fault;
+use crate::sim::solver::program::{ColliderOp, Island, JointOp, NONE, NodeOp, Quad};
+use glam::{DVec3, DVec4};
+
+/// A link shorter than this, in metres, has no direction.
+const NO_LENGTH: f64 = 1e-9;
+/// Scale counts as even if its axes differ by less than this share: exporters leave a few units in the last place.
+const EVEN_SCALE: f64 = 1e-6;
+
+pub struct InputWriter<'a> {
+    scene: &'a Assembly<'a>,
+    layout: &'a Layout,
+    /// By island, then node.
+    locals: Vec<Vec<InputRows>>,
+    /// By island, then joint.
+    springs: Vec<Vec<InputRows>>,
+    velocities: Vec<InputRows>,
+    colliders: Vec<InputRows>,
+    /// The colliders when `particle` last took its targets.
+    last_shapes: Vec<[DVec4; 2]>,
+    /// Whether a node's own scale, or its root's, was ever uneven.
+    uneven: Vec<bool>,
+}
+
+/// A shape as [`ColliderOp::shape`] lays it out.
+pub fn shape_quads(shape: &Shape, enabled: bool) -> [DVec4; 2] {
+    let (point, radius, span) = match *shape {
+        Shape::Sphere { center, radius, .. } => (center, radius, DVec3::ZERO),
+        Shape::Capsule { from, to, radius, .. } => (from, radius, to - from),
+        Shape::Plane { point, normal } => (point, 0.0, normal),
+    };
+    [point.extend(if radius < 0.0 { 0.0 } else { radius }), span.extend(inverse_span(span, enabled))]
+}
+
+fn inverse_span(span: DVec3, enabled: bool) -> f64 {
+    match span.length_squared() {
+        _ if !enabled => -1.0,
+        squared if squared > NO_LENGTH * NO_LENGTH => 1.0 / squared,
+        _ => 0.0,
+    }
+}
+
+fn is_uneven(scale: DVec3) -> bool {
+    scale.abs().max_element() - scale.abs().min_element() > EVEN_SCALE * scale.abs().max_element()
+}
+
+impl<'a> InputWriter<'a> {
+    pub fn new(scene: &'a Assembly<'a>, layout: &'a Layout) -> Self {
+        let root_uneven: Vec<bool> = scene
+            .plan
+            .actors
+            .iter()
+            .map(|actor| actor.root.values().iter().any(|root| is_uneven(root.scale)))
+            .collect();
+        Self {
+            scene,
+            layout,
+            locals: layout.islands.iter().map(|island| vec![InputRows::default(); island.nodes.len()]).collect(),
+            springs: layout.islands.iter().map(|island| vec![InputRows::default(); island.joints.len()]).collect(),
+            velocities: vec![InputRows::default(); scene.plan.actors.len()],
+            colliders: vec![InputRows::default(); scene.colliders.len()],
+            last_shapes: Vec::new(),
+            uneven: scene.nodes.iter().map(|node| root_uneven[node.id.actor]).collect(),
+        }
+    }
+
+    /// Adds the rows of one step and its substeps.
+    pub fn push(&mut self, world: &World, posed: &Posed, beat: &Beat) -> Result<()> {
+        let (scene, layout) = (self.scene, self.layout);
+        let finite = |finite: bool, place: &str, what: &str| match finite {
+            true => Ok(()),
+            false => {
+                Err(Error::input(place, format!("on frame {}, {what} is not a finite 32-bit number", posed.frame)))
+            }
+        };
+        for (uneven, local) in self.uneven.iter_mut().zip(&posed.locals) {
+            *uneven |= is_uneven(local.scale);
+        }
+        for (index, (island, members)) in layout.islands.iter().zip(&layout.members).enumerate() {
+            for ((column, op), &node) in self.locals[index].iter_mut().zip(&island.nodes).zip(&members.nodes) {
+                finite(column.push(local_quads(scene, posed, node, op)), &scene.nodes[node].label, "its transform")?;
+            }
+            for (column, link) in self.springs[index].iter_mut().zip(&members.links) {
+                let label = &scene.nodes[scene.entries[link.entry].node].label;
+                finite(column.push(spring_quads(world, posed, link, beat.rate)), label, "one of its settings")?;
+            }
+        }
+        for (actor, column) in self.velocities.iter_mut().enumerate() {
+            let passed = scene.particle() && !scene.has(Fault::VelocityIgnored);
+            let velocity =
+                if passed { scene.plan.actors[actor].velocity_on(&scene.plan.clock, posed.frame) } else { DVec3::ZERO };
+            finite(column.push([velocity.extend(0.0)]), "velocity", "its value")?;
+        }
+        let targets: Vec<[DVec4; 2]> =
+            (0..scene.colliders.len()).map(|index| self.target(world, posed, index)).collect();
+        for substep in &beat.substeps {
+            let words: &[f32] = bytemuck::cast_slice(std::slice::from_ref(substep));
+            finite(words.iter().all(|word| word.is_finite()), "settings", "the wind or a force")?;
+            for (index, (target, last)) in targets.iter().zip(&self.last_shapes).enumerate() {
+                let plane = matches!(scene.colliders[index].shape.at(0), Shape::Plane { .. });
+                let shape = blend(target, last, substep.remaining.into(), plane);
+                finite(self.colliders[index].push(shape), &scene.colliders[index].name, "its shape")?;
+            }
+        }
+        if beat.captures() {
+            self.last_shapes = targets;
+        }
+        Ok(())
+    }
+
+    fn target(&self, world: &World, posed: &Posed, collider: usize) -> [DVec4; 2] {
+        let scene = self.scene;
+        let carried = scene.colliders[collider].node.is_some_and(|node| self.layout.places[node].is_some());
+        let mut shape = world.shape(posed, collider, carried, scales_radii(scene));
+        if let Shape::Capsule { from, to, .. } = &mut shape
+            && scene.has(Fault::CapsuleAsSphere)
+        {
+            *to = *from;
+        }
+        let skipped = scene.has(Fault::ContactFlickers) && posed.frame % 2 == 1;
+        shape_quads(&shape, world.enabled[collider] && !skipped)
+    }
+
+    /// The islands with their sources and flags, and the table that they point into.
+    pub fn finish(mut self) -> (Vec<Island>, Vec<Quad>) {
+        for &node in &self.scene.order {
+            self.uneven[node] |= self.scene.nodes[node].parent.is_some_and(|parent| self.uneven[parent]);
+        }
+        let mut table = Vec::new();
+        let velocities: Vec<_> = self.velocities.into_iter().map(|column| column.store(1, &mut table)).collect();
+        let shapes: Vec<_> =
+            self.colliders.into_iter().map(|column| column.store(ColliderOp::WIDTH, &mut table)).collect();
+        let mut islands = self.layout.islands.clone();
+        let columns = self.locals.into_iter().zip(self.springs);
+        for ((island, members), (locals, springs)) in islands.iter_mut().zip(&self.layout.members).zip(columns) {
+            for (op, column) in island.nodes.iter_mut().zip(locals) {
+                let rotated = op.parent != NONE
+                    && column.any(|row| (0..3).any(|i| (0..3).any(|j| row[i + 1][j] != f32::from(i == j))));
+                let scaled = column.any(|row| row[1..].iter().any(|axis| axis[3] != 1.0));
+                op.flags = u32::from(rotated) * NodeOp::ROTATED + u32::from(scaled) * NodeOp::SCALED;
+                op.local = column.store(NodeOp::WIDTH, &mut table);
+            }
+            for ((op, link), column) in island.joints.iter_mut().zip(&members.links).zip(springs) {
+                op.flags |= u32::from(self.uneven[link.node]) * JointOp::GENERAL;
+                op.spring = column.store(JointOp::WIDTH, &mut table);
+                op.velocity = velocities[self.scene.nodes[link.node].id.actor];
+            }
+            island.colliders.iter_mut().for_each(|op| op.shape = shapes[op.id as usize]);
+        }
+        (islands, table)
+    }
+}
+
+fn scales_radii(scene: &Assembly) -> bool {
+    scene.plan.settings.scale_radii && !scene.has(Fault::RadiiIgnoreScale)
+}
+
+/// A collider `remaining` of the way back from its target to where it was.
+fn blend(target: &[DVec4; 2], last: &[DVec4; 2], remaining: f64, plane: bool) -> [DVec4; 2] {
+    if remaining == 0.0 {
+        return *target;
+    }
+    let [point, span] = [0, 1].map(|quad| target[quad] - (target[quad] - last[quad]) * remaining);
+    let span = match span.truncate() {
+        normal if plane && normal.length() > 0.001 => normal.normalize(),
+        _ if plane => target[1].truncate(),
+        segment => segment,
+    };
+    [point, span.extend(inverse_span(span, target[1].w >= 0.0))]
+}
+
+/// See [`NodeOp::local`].
+fn local_quads(scene: &Assembly, posed: &Posed, node: usize, op: &NodeOp) -> [DVec4; NodeOp::WIDTH] {
+    let local = posed.locals[node];
+    let mut frame = Transform { scale: DVec3::ONE, ..local }.matrix();
+    if op.parent == NONE {
+        frame = posed.above(scene, node) * frame;
+    }
+    let (axes, scale) = (frame.matrix3, local.scale);
+    [
+        frame.translation.extend(0.0),
+        axes.x_axis.extend(scale.x),
+        axes.y_axis.extend(scale.y),
+        axes.z_axis.extend(scale.z),
+    ]
+}
+
+/// See [`JointOp::spring`].
+fn spring_quads(world: &World, posed: &Posed, link: &Link, rate: f64) -> [DVec4; JointOp::WIDTH] {
+    let (scene, mut params) = (world.scene, world.params[link.entry]);
+    let settings = &scene.plan.settings;
+    let own = if link.is_root() { DVec3::ZERO } else { posed.locals[link.tail].translation };
+    let between = scene.upward(link.tail).take_while(|&node| node != link.node).skip(1);
+    let reach = between.fold(own, |point, node| posed.locals[node].matrix().transform_point3(point));
+    // three-vrm takes its axis from the tail's own translation, even where the chain skips nodes.
+    let bone = if scene.particle() { reach } else { own };
+    let (axis, length, inverse_length) = match bone.length() {
+        length if length < NO_LENGTH => (DVec3::Y, 0.0, 0.0),
+        length => (bone / length, length, 1.0 / length),
+    };
+
+    let force_scale = posed.scale(link.node, settings.scale_forces && !scene.has(Fault::ForcesIgnoreScale));
+    if scene.has(Fault::StiffnessClamped) {
+        params.stiffness = params.stiffness.min(1.0);
+    }
+    if scene.particle() {
+        let direction = params.gravity_direction;
+        params.gravity_direction =
+            if direction.length() <= 0.001 { DVec3::NEG_Y } else { direction / direction.length() };
+        if settings.particle.stiffness_follows_rate {
+            let left = (1.0 - 0.15 * params.stiffness).max(0.0);
+            params.stiffness = (1.0 - libm::pow(left, TUNED_RATE / rate)) / 0.15;
+        }
+    } else {
+        params.stiffness *= force_scale;
+        if let Some(center) = scene.chains[scene.entries[link.entry].chain].center
+            && scene.has(Fault::GravityInCenterSpace)
+        {
+            params.gravity_direction =
+                posed.matrices[center].matrix3 * params.gravity_direction / posed.scale(center, true);
+        }
+    }
+    let gravity = params.gravity * force_scale * if scene.has(Fault::GravityTimesG) { 9.8 } else { 1.0 };
+    let drag = if scene.has(Fault::DragIgnored) { 0.0 } else { params.drag };
+    let radius = if params.radius < 0.0 { 0.0 } else { params.radius * posed.scale(link.node, scales_radii(scene)) };
+    [
+        axis.extend(length),
+        params.gravity_direction.extend(inverse_length),
+        DVec4::new(params.stiffness, drag, gravity, radius),
+        reach.extend(0.0),
+    ]
+}

@@ -1,0 +1,258 @@
+//! The trajectory: first as a rigid avatar would trace it, then with the solver's samples written over it.
+
+use super::islands::Layout;
+use super::links::colliders_of;
+use super::scene::Assembly;
+use super::world::World;
+use crate::base::error::{Error, Result};
+use crate::base::fault::{Fault, Faults};
+use crate::base::num::Real;
+use crate::sim::plan::{Action, NodeId};
+use crate::sim::solver::program::{NONE, Program, Quad, Sample};
+use crate::trajectories::{Bone, BoneKind, ColliderPath, Colliders, Contact, Mark, Particle, Stepping, Trajectory};
+use glam::{DAffine3, DMat3, DVec3, Quat, Vec3, Vec4};
+use std::collections::BTreeMap;
+
+/// Where one of the trajectory's rows comes from.
+#[derive(Clone, Copy, Debug)]
+pub struct RowOrigin {
+    node: usize,
+    /// Its island and its place there, if springs move it.
+    pub place: Option<(usize, usize)>,
+    sample: Option<usize>,
+    parent_sample: Option<usize>,
+    /// Whether the solver has a point of its own for it.
+    has_particle: bool,
+}
+
+/// Builds a run's trajectory.
+#[derive(Clone, Debug)]
+pub struct Recorder {
+    /// Until samples are recorded, every bone is where it would be with no physics.
+    pub trajectory: Trajectory,
+    /// In the order of the trajectory's bones.
+    pub rows: Vec<RowOrigin>,
+    /// For each collider that springs carry: its carrier's island and place there. Until samples are recorded, its
+    /// shapes are in that carrier's frame.
+    pub carriers: Vec<Option<(usize, usize)>>,
+    /// The step that ends each frame.
+    steps: Vec<usize>,
+    rigid_from_parent: bool,
+}
+
+fn point(position: DVec3) -> Vec3 {
+    position.as_vec3().map(Real::snapped)
+}
+
+/// One NaN stands for all non-finite values, whose bits differ between backends.
+fn canonical(quad: Quad) -> Vec4 {
+    Vec4::from(quad.map(|word| if word.is_finite() { word } else { f32::NAN }))
+}
+
+/// The node and description of each row, in the trajectory's order.
+fn bones(scene: &Assembly, layout: &Layout) -> Vec<(usize, Bone)> {
+    let plan = scene.plan;
+    let chain_of: BTreeMap<usize, usize> = scene.entries.iter().map(|entry| (entry.node, entry.chain)).collect();
+    let mut bones: Vec<(usize, Bone)> = Vec::new();
+    for (&index, &chain) in &chain_of {
+        let (node, chain) = (&scene.nodes[index], &scene.chains[chain]);
+        let kind = if node.virtual_tail { BoneKind::Tail } else { BoneKind::Spring };
+        let chain = Some(plan.qualified(node.id.actor, &chain.chain.name));
+        let (label, NodeId { actor, node }) = (node.label.clone(), node.id);
+        bones.push((index, Bone { label, kind, actor, node: Some(node), chain, ..Bone::default() }));
+    }
+    for (actor, source) in plan.actors.iter().enumerate().filter(|_| plan.humanoid) {
+        for (bone, &node) in &source.rig.humanoid {
+            let label = plan.qualified(actor, &format!("human:{}", bone.name()));
+            let bone = Bone { label, kind: BoneKind::Human, actor, node: Some(node), ..Bone::default() };
+            bones.push((scene.node(NodeId { actor, node }), bone));
+        }
+    }
+    bones.sort_by_key(|(_, bone)| (bone.actor, bone.kind as u8, bone.node));
+    let springs = bones.iter().enumerate().filter(|(_, (_, bone))| bone.kind != BoneKind::Human);
+    let row_of: BTreeMap<usize, usize> = springs.map(|(row, (node, _))| (*node, row)).collect();
+    for (node, bone) in bones.iter_mut().filter(|(_, bone)| bone.kind != BoneKind::Human) {
+        bone.parent = scene.nodes[*node].parent.and_then(|parent| row_of.get(&parent).copied());
+        bone.previous = layout.link_to(*node).filter(|link| !link.is_root()).map(|link| row_of[&link.node]);
+    }
+    bones
+}
+
+impl Recorder {
+    pub(super) fn new(scene: &Assembly, layout: &Layout) -> Self {
+        let (nodes, bones): (Vec<usize>, Vec<Bone>) = bones(scene, layout).into_iter().unzip();
+        let row = |(&node, bone): (&usize, &Bone)| RowOrigin {
+            node,
+            place: layout.places[node],
+            sample: layout.sample(node),
+            parent_sample: scene.nodes[node].parent.and_then(|parent| layout.sample(parent)),
+            has_particle: bone.kind != BoneKind::Human && layout.link_to(node).is_some(),
+        };
+        let acting_on = nodes.iter().zip(&bones).map(|(&node, bone)| {
+            let chain =
+                layout.link_to(node).filter(|_| bone.previous.is_some()).map(|link| scene.entries[link.entry].chain);
+            let mut acting =
+                chain.map_or(Vec::new(), |chain| colliders_of(scene, &scene.chains[chain], &Faults::default()));
+            acting.sort_unstable();
+            acting.dedup();
+            acting
+        });
+        let paths =
+            scene.colliders.iter().map(|collider| ColliderPath { name: collider.name.clone(), shapes: Vec::new() });
+        Self {
+            rows: nodes.iter().zip(&bones).map(row).collect(),
+            trajectory: Trajectory {
+                colliders: Some(Colliders {
+                    paths: paths.collect(),
+                    acting_on: acting_on.collect(),
+                    hit_radii: Vec::new(),
+                }),
+                roots: vec![Vec::new(); scene.plan.actors.len()],
+                bones,
+                ..Trajectory::default()
+            },
+            carriers: scene.colliders.iter().map(|collider| layout.places[collider.node?]).collect(),
+            steps: Vec::new(),
+            rigid_from_parent: scene.has(Fault::RigidFromSimulatedParent),
+        }
+    }
+
+    /// Adds the world's current frame, which step number `step` ends.
+    pub(super) fn push(&mut self, layout: &Layout, world: &World, step: usize, stepping: Stepping) -> Result<()> {
+        let (scene, posed, out) = (world.scene, &world.posed, &mut self.trajectory);
+        let (frame, scale_radii) = (posed.frame, scene.plan.settings.scale_radii);
+        self.steps.push(step);
+        out.frames.push(frame);
+        out.times.push(world.time);
+        let colliders = out.colliders.get_or_insert_default();
+        for (row, bone) in self.rows.iter().zip(&out.bones) {
+            let position = point(posed.matrices[row.node].translation);
+            if !position.is_finite() {
+                return Err(Error::input(
+                    &bone.label,
+                    format!("on frame {frame}, its position is not a finite 32-bit number"),
+                ));
+            }
+            out.rigid.push(position);
+            out.parent.push(point(posed.above(scene, row.node).translation));
+            out.rotations.get_or_insert_default().push(posed.locals[row.node].rotation.as_quat());
+            let link = layout.link_to(row.node).filter(|_| row.has_particle);
+            let radius =
+                link.map(|link| world.params[link.entry].radius.max(0.0) * posed.scale(link.node, scale_radii));
+            colliders.hit_radii.push(radius.unwrap_or(0.0) as f32);
+        }
+        for (index, path) in colliders.paths.iter_mut().enumerate() {
+            path.shapes.push(
+                world.enabled[index].then(|| world.shape(posed, index, self.carriers[index].is_some(), scale_radii)),
+            );
+        }
+        out.roots.iter_mut().zip(&posed.roots).for_each(|(roots, &root)| roots.push(root));
+        let steppings = out.stepping.get_or_insert_default();
+        let resumed = steppings.last().is_some_and(|last| last.paused && !stepping.paused);
+        steppings.push(stepping);
+        let labels = world.actions().map(Action::label).chain(resumed.then_some("resume"));
+        out.marks.extend(labels.map(|label| Mark { frame, label: label.into() }));
+        self.push_expressions(world);
+        Ok(())
+    }
+
+    fn push_expressions(&mut self, world: &World) {
+        let plan = world.scene.plan;
+        for (index, actor) in plan.actors.iter().enumerate() {
+            let mut weights = BTreeMap::new();
+            if let Some(play) = &actor.clip {
+                let at = |keys: &crate::input::clip::Keys<f64>| {
+                    keys.sample(play.clip_time(world.time), |a, b, t| a + (b - a) * t)
+                };
+                weights.extend(play.clip.expressions.iter().map(|(name, keys)| (name, at(keys).unwrap_or(0.0))));
+            }
+            weights.extend(actor.expressions.iter().map(|(name, track)| (name, *track.at(world.posed.frame))));
+            for (name, weight) in weights {
+                self.trajectory.expressions.entry(plan.qualified(index, name)).or_default().push(weight);
+            }
+        }
+    }
+
+    /// Writes the samples of the next frame. False if they are not finite: the run ends with this frame.
+    pub fn record(&mut self, program: &Program, samples: &[Sample]) -> bool {
+        let (out, bones) = (&mut self.trajectory, self.rows.len());
+        let first = out.world.len();
+        let frame = first.checked_div(bones).unwrap_or(0);
+        let at_rest = frame == 0 || out.stepping.as_ref().is_some_and(|stepping| stepping[frame].reset.is_some());
+        for (at, row) in (first..).zip(&self.rows) {
+            let sample = row.sample.map(|sample| &samples[sample]);
+            let position = sample.map_or(out.rigid[at], |sample| canonical(sample.position).truncate());
+            out.world.push(position);
+            if let Some(parent) = row.parent_sample {
+                out.parent[at] = canonical(samples[parent].position).truncate();
+            }
+            if let (Some(sample), Some(rotations)) = (sample, &mut out.rotations) {
+                rotations[at] *= Quat::from_vec4(canonical(sample.swing));
+            }
+            if self.rigid_from_parent {
+                out.rigid[at] = position;
+            }
+            let (mut particle, mut contact, mut guards) = (
+                Particle { position, previous: if at_rest { position } else { out.world[at - bones] } },
+                Contact::default(),
+                0,
+            );
+            if let (Some(sample), Some((island, _)), true) = (sample, row.place, row.has_particle) {
+                let (position, previous) = (canonical(sample.particle), canonical(sample.previous));
+                let last = program.islands[island].colliders.get(previous.w as usize).filter(|_| position.w > 0.0);
+                particle = Particle { position: position.truncate(), previous: previous.truncate() };
+                contact = Contact { count: position.w as u32, collider: last.map_or(0, |op| op.id) };
+                guards = sample.position[3] as u32;
+            }
+            out.particles.get_or_insert_default().push(particle);
+            out.contacts.get_or_insert_default().push(contact);
+            if program.particle {
+                out.guards.get_or_insert_default().push(guards);
+            }
+        }
+        self.place_carried(program, samples, frame);
+        samples.iter().all(Sample::is_finite)
+    }
+
+    /// Moves carried colliders to where the recorded rotations put them.
+    fn place_carried(&mut self, program: &Program, samples: &[Sample], frame: usize) {
+        let paths = self.trajectory.colliders.iter_mut().flat_map(|colliders| &mut colliders.paths);
+        for (path, (island, place)) in paths.zip(&self.carriers).filter_map(|(path, carrier)| Some((path, (*carrier)?)))
+        {
+            let nodes = &program.islands[island].nodes;
+            let upward = std::iter::successors(nodes.get(place), |op| {
+                nodes.get(op.parent as usize).filter(|_| op.parent != NONE)
+            });
+            let matrix = upward.fold(DAffine3::IDENTITY, |below, op| {
+                let [position, x, y, z] = [0, 1, 2, 3]
+                    .map(|quad| Vec4::from(program.inputs[op.local.at(self.steps[frame]) + quad]).as_dvec4());
+                let swing = DMat3::from_quat(Quat::from_array(samples[op.sample as usize].swing).as_dquat());
+                let axes = DMat3::from_cols(x.truncate(), y.truncate(), z.truncate()) * swing;
+                DAffine3::from_mat3_translation(
+                    axes * DMat3::from_diagonal(DVec3::new(x.w, y.w, z.w)),
+                    position.truncate(),
+                ) * below
+            });
+            path.shapes[frame] = path.shapes[frame].map(|shape| shape.placed(&matrix, 1.0));
+        }
+    }
+
+    /// The trajectory of the first `frames` frames, which have been recorded.
+    pub fn finish(self, frames: usize) -> Trajectory {
+        let (mut out, samples) = (self.trajectory, frames * self.rows.len());
+        out.frames.truncate(frames);
+        out.times.truncate(frames);
+        out.parent.truncate(samples);
+        out.rigid.truncate(samples);
+        out.rotations.iter_mut().for_each(|rotations| rotations.truncate(samples));
+        out.stepping.iter_mut().for_each(|stepping| stepping.truncate(frames));
+        out.roots.iter_mut().for_each(|roots| roots.truncate(frames));
+        out.expressions.values_mut().for_each(|weights| weights.truncate(frames));
+        out.marks.retain(|mark| (mark.frame as usize) < frames);
+        if let Some(colliders) = &mut out.colliders {
+            colliders.hit_radii.truncate(samples);
+            colliders.paths.iter_mut().for_each(|path| path.shapes.truncate(frames));
+        }
+        out
+    }
+}

@@ -1,0 +1,204 @@
+//! All the actors' nodes, chains and colliders under one numbering.
+
+use crate::avatar::rig::{Chain, JointParams, Shape, Transform};
+use crate::base::error::{Result, Warning};
+use crate::base::fault::Fault;
+use crate::sim::plan::{ChainId, ColliderId, Model, NodeId, Plan, Poser, Track, Velocity};
+use std::collections::BTreeMap;
+
+pub struct Assembly<'a> {
+    pub plan: &'a Plan,
+    pub posers: Vec<Poser<'a>>,
+    /// Every actor's nodes, then the virtual tails.
+    pub nodes: Vec<WorldNode>,
+    /// Parents first.
+    pub order: Vec<usize>,
+    /// Where each actor's nodes start.
+    first_node: Vec<usize>,
+    pub chains: Vec<SceneChain<'a>>,
+    /// Every chain's entries, end to end.
+    pub entries: Vec<ChainNode>,
+    /// Every actor's colliders, then the plan's.
+    pub colliders: Vec<WorldCollider>,
+    /// Where each actor's colliders start, and then the plan's.
+    first_collider: Vec<usize>,
+    pub warnings: Vec<Warning>,
+}
+
+pub struct WorldNode {
+    /// A virtual tail has its leaf's.
+    pub id: NodeId,
+    pub label: String,
+    pub parent: Option<usize>,
+    pub rest: Transform,
+    pub virtual_tail: bool,
+    /// Whether some joint turns it.
+    pub turns: bool,
+}
+
+pub struct SceneChain<'a> {
+    pub id: ChainId,
+    pub chain: &'a Chain,
+    pub entries: std::ops::Range<usize>,
+    pub center: Option<usize>,
+}
+
+/// A node of a chain, with the settings that it is listed with. A virtual tail has its leaf's.
+#[derive(Clone, Copy)]
+pub struct ChainNode {
+    pub node: usize,
+    pub chain: usize,
+    pub params: JointParams,
+}
+
+pub struct WorldCollider {
+    pub name: String,
+    pub node: Option<usize>,
+    pub shape: Track<Shape>,
+    pub enabled: bool,
+}
+
+impl<'a> Assembly<'a> {
+    pub fn new(plan: &'a Plan) -> Result<Self> {
+        let mut scene = Self {
+            plan,
+            posers: plan.actors.iter().map(Poser::new).collect::<Result<_>>()?,
+            nodes: Vec::new(),
+            order: Vec::new(),
+            first_node: Vec::new(),
+            chains: Vec::new(),
+            entries: Vec::new(),
+            colliders: Vec::new(),
+            first_collider: Vec::new(),
+            warnings: Vec::new(),
+        };
+        (0..plan.actors.len()).for_each(|actor| scene.add_nodes_and_colliders(actor));
+        (0..plan.actors.len()).for_each(|actor| scene.add_chains(actor));
+        scene.first_collider.push(scene.colliders.len());
+        for collider in &plan.colliders {
+            let (name, node) = (collider.name.clone(), collider.node.map(|id| scene.node(id)));
+            scene.colliders.push(WorldCollider {
+                name,
+                node,
+                shape: collider.shape.clone(),
+                enabled: collider.enabled,
+            });
+        }
+        (0..plan.actors.len()).for_each(|actor| scene.warn_about(actor));
+        let model = plan.settings.model;
+        if plan.settings.wind.is_some() && model != Model::Particle {
+            scene.warnings.push(Warning::new("wind", format!("it acts on `particle` alone, so `{model}` ignores it")));
+        }
+        Ok(scene)
+    }
+
+    pub fn has(&self, fault: Fault) -> bool {
+        self.plan.faults.has(fault)
+    }
+
+    pub fn particle(&self) -> bool {
+        self.plan.settings.model == Model::Particle
+    }
+
+    pub fn node(&self, id: NodeId) -> usize {
+        self.first_node[id.actor] + id.node
+    }
+
+    pub fn collider(&self, id: ColliderId) -> usize {
+        match id {
+            ColliderId::Own { actor, collider } => self.first_collider[actor] + collider,
+            ColliderId::Scene(index) => self.first_collider[self.plan.actors.len()] + index,
+        }
+    }
+
+    /// `node`, then its parent, and so on.
+    pub fn upward(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(Some(node), |&below| self.nodes[below].parent)
+    }
+
+    fn add_nodes_and_colliders(&mut self, actor: usize) {
+        let (rig, first) = (&self.plan.actors[actor].rig, self.nodes.len());
+        self.first_node.push(first);
+        self.first_collider.push(self.colliders.len());
+        self.order.extend(self.posers[actor].hierarchy.order().iter().map(|node| first + node));
+        self.nodes.extend(rig.nodes.iter().zip(rig.labels()).enumerate().map(|(node, (source, label))| WorldNode {
+            id: NodeId { actor, node },
+            label: self.plan.qualified(actor, &label),
+            parent: source.parent.map(|parent| first + parent),
+            rest: source.rest,
+            virtual_tail: false,
+            turns: false,
+        }));
+        self.colliders.extend(rig.colliders.iter().map(|collider| WorldCollider {
+            name: self.plan.qualified(actor, &collider.name),
+            node: Some(first + collider.node),
+            shape: Track::constant(collider.shape),
+            enabled: true,
+        }));
+    }
+
+    fn add_chains(&mut self, actor: usize) {
+        let first = self.first_node[actor];
+        let mut tails = BTreeMap::new();
+        for (index, chain) in
+            self.plan.actors[actor].rig.chains.iter().enumerate().filter(|(_, chain)| chain.links() > 0)
+        {
+            let (start, number) = (self.entries.len(), self.chains.len());
+            let entry = |node, params| ChainNode { node, chain: number, params };
+            self.entries.extend(chain.joints.iter().map(|joint| entry(first + joint.node, joint.params)));
+            if let (Some(point), Some(joint)) = (chain.virtual_tail, chain.joints.last()) {
+                let leaf = first + joint.node;
+                let tail = *tails.entry(leaf).or_insert_with(|| {
+                    let (id, label) = (self.nodes[leaf].id, format!("{}.tail", self.nodes[leaf].label));
+                    let rest = Transform::at(point);
+                    self.order.push(self.nodes.len());
+                    self.nodes.push(WorldNode {
+                        id,
+                        label,
+                        parent: Some(leaf),
+                        rest,
+                        virtual_tail: true,
+                        turns: false,
+                    });
+                    self.nodes.len() - 1
+                });
+                self.entries.push(entry(tail, joint.params));
+            }
+            for head in &self.entries[start..self.entries.len() - 1] {
+                self.nodes[head.node].turns = true;
+            }
+            let (id, center) = (ChainId { actor, chain: index }, chain.center.map(|node| first + node));
+            self.chains.push(SceneChain { id, chain, entries: start..self.entries.len(), center });
+        }
+    }
+
+    fn warn_about(&mut self, index: usize) {
+        let (actor, model) = (&self.plan.actors[index], self.plan.settings.model);
+        let node = |node: usize| &self.nodes[self.first_node[index] + node];
+        let mut warnings = actor.rig.warnings.clone();
+        warnings.extend(actor.clip.iter().flat_map(|play| play.clip.warnings.clone()));
+        let cycles = &self.posers[index].constraints.warnings;
+        warnings.extend(cycles.iter().filter(|warning| !actor.rig.warnings.contains(warning)).cloned());
+        if actor.velocity != Velocity::Unset && !self.particle() {
+            warnings.push(Warning::new("velocity", format!("it acts on `particle` alone, so `{model}` ignores it")));
+        }
+        for chain in actor.rig.chains.iter().filter(|chain| self.particle() && chain.center.is_some()) {
+            warnings.push(Warning::new(&chain.name, "`particle` ignores this chain's `center`"));
+        }
+        for (&animated, motion) in &actor.nodes {
+            if motion.rotation.is_some() && node(animated).turns {
+                warnings.push(Warning::new(&node(animated).label, "its spring overrides its animated rotation"));
+            }
+        }
+        for constraint in &actor.rig.constraints {
+            if let Some(input) = constraint.inputs(&actor.rig).into_iter().find(|&input| node(input).turns) {
+                let text = format!(
+                    "its constraint depends on the spring joint `{}`, which it sees unswung",
+                    node(input).label
+                );
+                warnings.push(Warning::new(&node(constraint.node).label, text));
+            }
+        }
+        self.warnings.extend(warnings);
+    }
+}

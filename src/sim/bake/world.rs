@@ -1,0 +1,124 @@
+//! The scenario from frame to frame, with every spring joint in its bind rotation.
+
+use super::scene::Assembly;
+use crate::avatar::rig::{JointParams, Shape, Transform};
+use crate::sim::plan::{Action, Event, NodeId};
+use glam::{DAffine3, DVec3};
+
+/// The rigid-follow pose of one frame.
+#[derive(Clone, Default)]
+pub struct Posed {
+    pub frame: u32,
+    /// Each actor's root, without the half turn of a 0.x avatar.
+    pub roots: Vec<DAffine3>,
+    /// The matrix above each actor's top-level nodes.
+    tops: Vec<DAffine3>,
+    pub locals: Vec<Transform>,
+    pub matrices: Vec<DAffine3>,
+}
+
+impl Posed {
+    fn new(scene: &Assembly, frame: u32, roots: Vec<DAffine3>, locals: Vec<Transform>) -> Self {
+        let tops = roots.iter().zip(&scene.plan.actors).map(|(root, actor)| *root * actor.facing()).collect();
+        let mut posed = Self { frame, roots, tops, matrices: vec![DAffine3::IDENTITY; locals.len()], locals };
+        for &node in &scene.order {
+            posed.matrices[node] = posed.above(scene, node) * posed.locals[node].matrix();
+        }
+        posed
+    }
+
+    /// The matrix of a node's parent, or of the root.
+    pub fn above(&self, scene: &Assembly, node: usize) -> DAffine3 {
+        let node = &scene.nodes[node];
+        node.parent.map_or(self.tops[node.id.actor], |parent| self.matrices[parent])
+    }
+
+    /// A node's world scale along its longest axis if `scaled`, else 1.
+    pub fn scale(&self, node: usize, scaled: bool) -> f64 {
+        let axes = self.matrices[node].matrix3;
+        if scaled { axes.x_axis.length().max(axes.y_axis.length()).max(axes.z_axis.length()) } else { 1.0 }
+    }
+}
+
+pub struct World<'a> {
+    pub scene: &'a Assembly<'a>,
+    /// In order of their frames.
+    events: Vec<&'a Event>,
+    /// Those of the current frame.
+    current: std::ops::Range<usize>,
+    teleports: Vec<DVec3>,
+    pub time: f64,
+    pub posed: Posed,
+    /// Of each chain entry.
+    pub params: Vec<JointParams>,
+    /// Of each collider.
+    pub enabled: Vec<bool>,
+}
+
+impl<'a> World<'a> {
+    /// Before frame 0: the bind pose, at the origin and at frame 0's scale.
+    pub fn new(scene: &'a Assembly<'a>) -> Self {
+        let plan = scene.plan;
+        let mut events: Vec<&Event> = plan.events.iter().collect();
+        events.sort_by_key(|event| event.frame);
+        let roots = plan.actors.iter().map(|actor| DAffine3::from_scale(actor.root.at(0).scale)).collect();
+        Self {
+            scene,
+            events,
+            current: 0..0,
+            teleports: vec![DVec3::ZERO; plan.actors.len()],
+            time: 0.0,
+            posed: Posed::new(scene, 0, roots, scene.nodes.iter().map(|node| node.rest).collect()),
+            params: scene.entries.iter().map(|entry| entry.params).collect(),
+            enabled: scene.colliders.iter().map(|collider| collider.enabled).collect(),
+        }
+    }
+
+    /// What happens on the current frame.
+    pub fn actions(&self) -> impl Iterator<Item = &'a Action> + '_ {
+        self.events[self.current.clone()].iter().map(|event| &event.action)
+    }
+
+    /// Moves on to `frame`, and gives back the pose before it.
+    pub fn advance(&mut self, frame: u32, time: f64) -> Posed {
+        let scene = self.scene;
+        self.current = self.current.end..self.events.partition_point(|event| event.frame <= frame);
+        for index in self.current.clone() {
+            self.apply(&self.events[index].action);
+        }
+        let mut locals: Vec<Transform> = scene.posers.iter().flat_map(|poser| poser.pose(frame, time)).collect();
+        locals.extend(scene.nodes[locals.len()..].iter().map(|tail| tail.rest));
+        for (local, node) in locals.iter_mut().zip(&scene.nodes).filter(|(_, node)| node.turns) {
+            local.rotation = node.rest.rotation;
+        }
+        let roots = scene.plan.actors.iter().zip(&self.teleports).map(|(actor, &teleport)| {
+            let root = actor.root.at(frame);
+            Transform { translation: root.translation + teleport, ..*root }.matrix()
+        });
+        self.time = time;
+        std::mem::replace(&mut self.posed, Posed::new(scene, frame, roots.collect(), locals))
+    }
+
+    fn apply(&mut self, action: &Action) {
+        match *action {
+            Action::Teleport { actor, by } => self.teleports[actor] += by,
+            Action::SetCollider { collider, enabled } => self.enabled[self.scene.collider(collider)] = enabled,
+            Action::SetJoints { actor, ref nodes, change } => {
+                let chosen: std::collections::BTreeSet<_> = nodes.iter().map(|&node| NodeId { actor, node }).collect();
+                for (params, entry) in self.params.iter_mut().zip(&self.scene.entries) {
+                    if chosen.contains(&self.scene.nodes[entry.node].id) {
+                        *params = change.applied_to(*params);
+                    }
+                }
+            }
+            Action::Reset { .. } | Action::Pause { .. } | Action::WarmUp { .. } | Action::SetRate { .. } => {}
+        }
+    }
+
+    /// A collider with its effective radius: in the world or, if springs carry it, in its node's frame.
+    pub fn shape(&self, posed: &Posed, collider: usize, carried: bool, scale_radii: bool) -> Shape {
+        let collider = &self.scene.colliders[collider];
+        let matrix = collider.node.filter(|_| !carried).map_or(DAffine3::IDENTITY, |node| posed.matrices[node]);
+        collider.shape.at(posed.frame).placed(&matrix, collider.node.map_or(1.0, |node| posed.scale(node, scale_radii)))
+    }
+}

@@ -1,0 +1,9 @@
+//! From a plan to a trajectory, on the lab's own solvers or in another engine.
+
+pub mod bake;
+pub mod devices;
+pub mod engine;
+pub mod imported;
+pub mod plan;
+pub mod run;
+pub mod solver;

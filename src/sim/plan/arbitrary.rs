@@ -1,0 +1,166 @@
+//! Random plans, for property tests: branches, skipped and scaled nodes, centers, carried colliders, cycles and events.
+
+use super::*;
+use crate::avatar::rig::{Chain, Collider, ColliderGroup, Joint, JointParams, Node, Rig, Transform};
+use crate::base::num::random;
+use glam::{DQuat, DVec3};
+
+/// A stream of numbers from one seed.
+pub struct Dice(pub u64, pub u64);
+
+impl Dice {
+    pub fn between(&mut self, low: f64, high: f64) -> f64 {
+        self.1 += 1;
+        low + (high - low) * random::unit(self.0, self.1, "dice")
+    }
+
+    pub fn below(&mut self, count: usize) -> usize {
+        self.between(0.0, count as f64) as usize
+    }
+
+    pub fn one_in(&mut self, count: usize) -> bool {
+        self.below(count) == 0
+    }
+
+    fn vector(&mut self, size: f64) -> DVec3 {
+        DVec3::from([(); 3].map(|()| self.between(-size, size)))
+    }
+
+    /// Often exactly nothing, as in real files, where zeros reach the subnormal and signed-zero corners.
+    fn sparse(&mut self, size: f64) -> DVec3 {
+        if self.one_in(2) { DVec3::ZERO } else { self.vector(size) }
+    }
+
+    fn shape(&mut self) -> Shape {
+        let (center, inside) = (self.vector(0.2), self.one_in(6));
+        let radius = self.between(0.02, 0.15) + if inside { 0.3 } else { 0.0 };
+        match self.below(5) {
+            0 => Shape::Plane { point: center - DVec3::Y * 0.2, normal: (DVec3::Y + self.sparse(0.5)).normalize() },
+            1 | 2 => Shape::Capsule { from: center, to: center + self.vector(0.2), radius, inside },
+            _ => Shape::Sphere { center, radius, inside },
+        }
+    }
+
+    fn node(&mut self, rig: &mut Rig, parent: Option<usize>) -> usize {
+        let scale = match self.below(12) {
+            0 => DVec3::ONE + self.vector(0.3),
+            1 => DVec3::splat(self.between(0.5, 1.5)),
+            _ => DVec3::ONE,
+        };
+        let translation = if self.one_in(30) { DVec3::ZERO } else { DVec3::NEG_Y * 0.08 + self.sparse(0.06) };
+        let rest = Transform { translation, rotation: DQuat::from_scaled_axis(self.sparse(1.0)), scale };
+        rig.nodes.push(Node { name: format!("n{}", rig.nodes.len()), parent, rest });
+        rig.nodes.len() - 1
+    }
+
+    fn chain(&mut self, rig: &mut Rig, tangled: bool) -> Chain {
+        let params = JointParams {
+            stiffness: self.between(0.0, 4.0),
+            drag: self.between(0.0, 1.0),
+            gravity: self.between(-1.0, 1.0).max(0.0),
+            gravity_direction: DVec3::NEG_Y + self.sparse(0.5),
+            radius: self.between(-0.02, 0.04).max(0.0),
+        };
+        let mut node = if tangled { self.below(rig.nodes.len()) } else { 0 };
+        let mut joints = Vec::new();
+        for _ in 0..2 + self.below(4) {
+            // Now and then a chain starts on another's node, or skips one.
+            if !(joints.is_empty() && tangled && self.one_in(6)) {
+                node = self.node(rig, Some(node));
+            }
+            if joints.len() < 2 || !self.one_in(10) {
+                joints.push(Joint { node, params });
+            }
+        }
+        Chain {
+            name: format!("chain{}", rig.chains.len()),
+            virtual_tail: self.one_in(3).then(|| self.vector(0.07)),
+            center: self.one_in(4).then(|| if self.one_in(3) { joints[0].node } else { 0 }),
+            groups: (0..self.below(3)).map(|_| self.below(2)).collect(),
+            dropped: if self.one_in(8) { vec![1] } else { Vec::new() },
+            joints,
+            entry: String::new(),
+        }
+    }
+
+    fn actor(&mut self, name: &str, steps: u32, tangled: bool) -> Actor {
+        let mut rig = Rig::default();
+        self.node(&mut rig, None);
+        for _ in 0..1 + self.below(5) {
+            let chain = self.chain(&mut rig, tangled);
+            rig.chains.push(chain);
+        }
+        for index in 0..3 {
+            let node = if tangled && self.one_in(3) { self.below(rig.nodes.len()) } else { 0 };
+            rig.colliders.push(Collider {
+                name: format!("own{index}"),
+                entry: String::new(),
+                node,
+                shape: self.shape(),
+            });
+        }
+        rig.groups = [vec![0, 1], vec![2, 0]].map(|colliders| ColliderGroup { name: String::new(), colliders }).into();
+        let (sway, turn, pace) = (self.sparse(0.3), self.sparse(1.0), self.between(0.05, 0.4));
+        let wave = |frame: u32| libm::sin(pace * f64::from(frame));
+        let root = |frame| Transform {
+            rotation: DQuat::from_scaled_axis(turn * wave(frame)),
+            ..Transform::at(sway * wave(frame))
+        };
+        let mut actor = Actor {
+            name: name.into(),
+            root: (0..=steps).map(root).collect(),
+            velocity: Velocity::Root,
+            ..Actor::new(rig)
+        };
+        if self.one_in(3) {
+            let (node, slide) = (self.below(actor.rig.nodes.len()), self.vector(0.03));
+            let translation =
+                Some((0..=steps).map(|frame| actor.rig.nodes[node].rest.translation + slide * wave(frame)).collect());
+            actor.nodes.insert(node, NodeMotion { translation, ..NodeMotion::default() });
+        }
+        actor
+    }
+
+    fn action(&mut self) -> Action {
+        match self.below(8) {
+            0 => Action::Teleport { actor: 0, by: self.vector(3.0) },
+            1 => Action::Reset { actor: self.one_in(2).then_some(0) },
+            2 => Action::Pause { frames: self.below(4) as u32 },
+            3 => Action::WarmUp { steps: self.below(4) as u32, before_pose: self.one_in(2) },
+            4 => Action::SetJoints {
+                actor: 0,
+                nodes: vec![1],
+                change: JointChange { drag: Some(0.9), ..JointChange::default() },
+            },
+            5 => Action::SetRate { hz: self.between(30.0, 240.0) },
+            _ => Action::SetCollider { collider: ColliderId::Scene(0), enabled: self.one_in(2) },
+        }
+    }
+
+    /// A short plan under any model.
+    pub fn plan(&mut self) -> Plan {
+        let (steps, tangled) = (12 + self.below(12) as u32, self.one_in(2));
+        let clock = match self.one_in(4) {
+            true => Clock::Uneven((0..steps).map(|_| self.between(-0.005, 0.05).max(0.0)).collect()),
+            false => Clock::Steady { fps: [30.0, 60.0, 144.0][self.below(3)], steps },
+        };
+        let mut plan = Plan::new(self.actor("a", steps, tangled), clock);
+        if self.one_in(4) {
+            plan.actors.push(Actor { collides_with: vec![0], ..self.actor("b", steps, tangled) });
+        }
+        let (shape, drift) = (self.shape(), self.vector(0.05));
+        let moved = |frame| shape.placed(&glam::DAffine3::from_translation(drift * f64::from(frame)), 1.0);
+        let shape = Track::try_from((0..=steps).map(moved).collect::<Vec<_>>()).unwrap();
+        plan.colliders.push(SceneCollider { name: "passing".into(), shape, node: None, hits: None, enabled: true });
+        plan.events = (0..self.below(3))
+            .map(|_| Event { frame: self.below(steps as usize) as u32, action: self.action() })
+            .collect();
+        plan.settings.model = Model::ALL[self.below(3)];
+        (plan.settings.scale_radii, plan.settings.scale_forces) = (self.one_in(6), self.one_in(6));
+        plan.settings.wind = self.one_in(2).then(|| Wind { amplitude: self.between(0.0, 5.0), ..Wind::default() });
+        plan.settings.particle.settling = if self.one_in(4) { 20 } else { 0 };
+        plan.settings.particle.dead_zone = self.one_in(2);
+        plan.settings.particle.root_history = if self.one_in(3) { RootHistory::Substep } else { RootHistory::Frame };
+        plan
+    }
+}

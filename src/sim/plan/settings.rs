@@ -1,0 +1,176 @@
+//! The solver models, and the settings on which engines differ.
+
+use crate::base::error::unknown;
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+use std::fmt::{self, Display};
+use std::str::FromStr;
+
+/// A spring-bone algorithm.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", try_from = "String")]
+#[non_exhaustive]
+pub enum Model {
+    /// The VRMC_springBone algorithm.
+    #[default]
+    Vrm,
+    /// The same with three-vrm's stale bone length.
+    ThreeVrm,
+    /// Substepped Verlet with position constraints.
+    Particle,
+}
+
+impl Model {
+    /// Every model.
+    pub const ALL: [Model; 3] = [Model::Vrm, Model::ThreeVrm, Model::Particle];
+
+    /// The name that scripts and `--model` take.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Vrm => "vrm",
+            Self::ThreeVrm => "three-vrm",
+            Self::Particle => "particle",
+        }
+    }
+}
+
+impl FromStr for Model {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let found = Self::ALL.into_iter().find(|model| model.name() == name);
+        found.ok_or_else(|| unknown("model", name, Self::ALL.map(Self::name)))
+    }
+}
+
+impl TryFrom<String> for Model {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        name.parse()
+    }
+}
+
+impl Display for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// The model and its settings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// The algorithm.
+    pub model: Model,
+    /// Whether collider and hit radii grow with their node's world scale.
+    pub scale_radii: bool,
+    /// Whether stiffness and gravity grow with their node's world scale.
+    pub scale_forces: bool,
+    /// The drag that the rigs were loaded with where a file gives none: 0.4 in three-vrm, 0.5 in the specification.
+    pub default_drag: f64,
+    /// Used by `particle` alone.
+    pub particle: ParticleSettings,
+    /// Acts on `particle` alone.
+    pub wind: Option<Wind>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            model: Model::Vrm,
+            scale_radii: false,
+            scale_forces: false,
+            default_drag: 0.4,
+            particle: ParticleSettings::default(),
+            wind: None,
+        }
+    }
+}
+
+/// The settings of the `particle` model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ParticleSettings {
+    /// Substeps a second.
+    pub rate: f64,
+    /// The most substeps in a frame; time beyond them is dropped, and counted. By default a twelfth of a second's,
+    /// and at least 4.
+    pub max_substeps: Option<u32>,
+    /// Where a root's previous position comes from.
+    pub root_history: RootHistory,
+    /// Whether roots and colliders move through a frame's substeps, or jump to their targets.
+    pub interpolate: bool,
+    /// Whether a rising parent slows its child.
+    pub inertia_compensation: bool,
+    /// Whether write-back ignores bends under 1.146 degrees.
+    pub dead_zone: bool,
+    /// The settling counter's start, in substeps.
+    pub settling: u32,
+    /// The acceleration that a gravity power of 1 gives, in m/s².
+    pub gravity: f64,
+    /// Multiplies every joint's drag.
+    pub drag_multiplier: f64,
+    /// Whether forces follow upstream's later law: multiplied by the substep length once, with no factor for gravity.
+    pub later_force_law: bool,
+    /// Whether stiffness is converted from 120 Hz to the rate in use.
+    pub stiffness_follows_rate: bool,
+    /// Whether a root that jumps more than ten mean link lengths resets its avatar.
+    pub teleport_reset: bool,
+}
+
+impl ParticleSettings {
+    /// The most substeps that a frame may take at `rate`.
+    pub fn most_substeps(&self, rate: f64) -> f64 {
+        self.max_substeps.map_or((rate / 12.0).ceil().max(4.0), f64::from)
+    }
+}
+
+impl Default for ParticleSettings {
+    fn default() -> Self {
+        Self {
+            rate: 120.0,
+            max_substeps: None,
+            root_history: RootHistory::Frame,
+            interpolate: true,
+            inertia_compensation: true,
+            dead_zone: true,
+            settling: 0,
+            gravity: 9.8,
+            drag_multiplier: 1.0,
+            later_force_law: false,
+            stiffness_follows_rate: false,
+            teleport_reset: true,
+        }
+    }
+}
+
+/// Where a root particle's previous position comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RootHistory {
+    /// Its animated position at the end of the last frame.
+    Frame,
+    /// Its animated position in the last substep, which makes inertia compensation independent of the frame rate.
+    Substep,
+}
+
+/// A gusting wind.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Wind {
+    /// In m/s².
+    pub amplitude: f64,
+    /// Where it blows to, in the world.
+    pub direction: DVec3,
+    /// The pace of the gusts.
+    pub frequency: f64,
+    /// Where in their cycle the gusts start, in seconds.
+    pub phase: f64,
+}
+
+impl Default for Wind {
+    fn default() -> Self {
+        Self { amplitude: 0.0, direction: DVec3::X, frequency: 1.0, phase: 0.0 }
+    }
+}

@@ -1,0 +1,61 @@
+//! Finding adapters, and what is reported of them.
+
+use super::Gpu;
+use crate::base::error::Result;
+use serde::{Deserialize, Serialize};
+use wgpu::DeviceType;
+
+/// What each stage may differ by under the `tolerance` tier, in metres; beyond 1 m from the origin, this share of the
+/// distance. It is about a hundred rounding steps of an `f32` at 1 m, and far below what an eye can see.
+const TOLERANCE_M: f64 = 1e-5;
+
+/// A GPU adapter and how it is compared with the CPU.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Adapter {
+    /// The device.
+    pub name: String,
+    /// The API, driver and version.
+    pub driver: String,
+    /// `exact`, or `tolerance` if it failed the arithmetic self-test or runs a user's shader.
+    pub tier: String,
+    /// The allowed difference in each stage under the `tolerance` tier, in metres.
+    pub tolerance_m: Option<f64>,
+    /// Whether it is a program on the CPU, such as lavapipe.
+    #[serde(default)]
+    pub software: bool,
+}
+
+impl Adapter {
+    pub(super) fn exact(info: &wgpu::AdapterInfo) -> Self {
+        Self {
+            name: info.name.clone(),
+            driver: format!("{:?}, {} {}", info.backend, info.driver, info.driver_info).trim_end().to_owned(),
+            tier: "exact".into(),
+            tolerance_m: None,
+            software: info.device_type == DeviceType::Cpu,
+        }
+    }
+
+    pub(super) fn lower_to_tolerance(&mut self) {
+        (self.tier, self.tolerance_m) = ("tolerance".into(), Some(TOLERANCE_M));
+    }
+}
+
+/// The adapters that `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` allow, fastest kind first.
+pub(super) fn candidates() -> Vec<wgpu::Adapter> {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+    // A debug build must compile the same shaders as a release.
+    descriptor.flags = wgpu::InstanceFlags::empty();
+    let backends = descriptor.backends;
+    let mut adapters = pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends));
+    let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
+    adapters.retain(|adapter| adapter.get_info().name.to_lowercase().contains(&wanted));
+    let kinds = [DeviceType::DiscreteGpu, DeviceType::IntegratedGpu, DeviceType::VirtualGpu, DeviceType::Other];
+    adapters.sort_by_key(|adapter| kinds.iter().take_while(|&&kind| kind != adapter.get_info().device_type).count());
+    adapters
+}
+
+/// Opens and tests every adapter. Runs use the first.
+pub fn adapters() -> Vec<Result<Adapter>> {
+    candidates().iter().map(|adapter| Gpu::on(adapter).map(|gpu| gpu.adapter)).collect()
+}

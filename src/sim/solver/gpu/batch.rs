@@ -1,0 +1,213 @@
+//! Worlds on the device, and the dispatches that step them. A single run is a batch of one.
+
+use super::Gpu;
+use super::encode::{Encoded, is_plain};
+use super::shader::{Kernel, WORKGROUP};
+use crate::base::error::{Error, Result};
+use crate::sim::solver::folds::FoldWords;
+use crate::sim::solver::program::{FIXED_GAINS, Program, Quad, Sample, Taps};
+use crate::sim::solver::{Recorded, Stepper, Stretch, Tapping};
+use bytemuck::{Pod, Zeroable};
+use std::ops::Range;
+
+/// The loop iterations that one thread may be given in a dispatch. Mesa 22's lavapipe silently ends loops after about
+/// 65,535, and a display's driver resets a GPU that is busy for seconds.
+const ITERATION_BUDGET: usize = 50_000;
+
+/// The most device memory that a sweep takes for its worlds: enough to fill the largest GPU with threads.
+const STATE_BYTES: u64 = 3 << 29;
+
+/// See `Dispatch` in `shaders/program.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+struct Dispatch {
+    zero: u32,
+    faults: u32,
+    dead_zone: f32,
+    islands: u32,
+    worlds: u32,
+    first_step: u32,
+    end_step: u32,
+    substeps_at: u32,
+    first_frame: u32,
+    first_substep: u32,
+    samples: u32,
+    joints: u32,
+    tapping: u32,
+    figures: u32,
+    padding: [u32; 2],
+}
+
+/// The bindings of `shaders/program.wgsl`, whichever of them a kernel uses.
+pub(super) fn layout(device: &wgpu::Device) -> wgpu::PipelineLayout {
+    let entry = |binding| {
+        let ty = match binding {
+            0 => wgpu::BufferBindingType::Uniform,
+            _ => wgpu::BufferBindingType::Storage { read_only: binding <= 3 },
+        };
+        let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
+    };
+    let entries: Vec<_> = (0..8).map(entry).collect();
+    let group = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+    device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        bind_group_layouts: &[Some(&group)],
+        ..Default::default()
+    })
+}
+
+/// A program on the device, with room for the state of some worlds.
+struct Batch<'a> {
+    gpu: &'a Gpu,
+    program: &'a Program,
+    costs: (usize, usize),
+    job: Dispatch,
+    uniform: wgpu::Buffer,
+    code: wgpu::Buffer,
+    inputs: wgpu::Buffer,
+    state: wgpu::Buffer,
+}
+
+/// What one pass over some steps reads and writes, besides the program and its state.
+struct Pass<'a> {
+    kernel: Kernel,
+    job: Dispatch,
+    steps: Range<usize>,
+    gains: &'a wgpu::Buffer,
+    output: &'a wgpu::Buffer,
+    taps: &'a wgpu::Buffer,
+}
+
+impl<'a> Batch<'a> {
+    fn new(gpu: &'a Gpu, program: &'a Program, encoded: &Encoded, worlds: usize) -> Result<Self> {
+        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+        let uniform = wgpu::BufferDescriptor {
+            label: None,
+            size: size_of::<Dispatch>() as u64,
+            usage,
+            mapped_at_creation: false,
+        };
+        let job = Dispatch {
+            faults: program.faults,
+            dead_zone: program.dead_zone,
+            islands: program.islands.len() as u32,
+            worlds: worlds as u32,
+            substeps_at: encoded.substeps_at as u32,
+            samples: program.samples as u32,
+            joints: program.joints as u32,
+            figures: program.figures as u32,
+            ..Dispatch::default()
+        };
+        Ok(Self {
+            gpu,
+            program,
+            costs: (encoded.step_cost, encoded.substep_cost),
+            job,
+            uniform: gpu.device.create_buffer(&uniform),
+            code: gpu.upload(&encoded.code)?,
+            inputs: gpu.upload(&encoded.inputs)?,
+            state: gpu.zeroed((encoded.slots * worlds * size_of::<Quad>()) as u64)?,
+        })
+    }
+
+    fn run(&self, pass: Pass) -> Result<()> {
+        let (gpu, islands, worlds) = (self.gpu, pass.job.islands as usize, pass.job.worlds as usize);
+        let (threads, grid) = (islands * worlds, if pass.kernel.folds { [worlds, islands] } else { [islands, 1] });
+        if threads == 0 {
+            return Ok(());
+        }
+        let (pipeline, finished) = (gpu.pipeline(pass.kernel)?, gpu.zeroed(4)?);
+        let buffers =
+            [&self.uniform, &self.code, &self.inputs, pass.gains, &self.state, pass.output, pass.taps, &finished];
+        let bindings = gpu.bind(&pipeline, &buffers);
+        let (mut first, mut dispatches) = (pass.steps.start, 0);
+        while first < pass.steps.end {
+            let mut spent = 0;
+            let affordable = (first..pass.steps.end).take_while(|&row| {
+                spent += self.costs.0 + self.costs.1 * self.program.substeps_of(row).len();
+                spent <= ITERATION_BUDGET
+            });
+            let end = first + affordable.count().max(1);
+            let job = Dispatch { first_step: first as u32, end_step: end as u32, ..pass.job };
+            gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&job));
+            gpu.dispatch(&pipeline, &bindings, grid);
+            (first, dispatches) = (end, dispatches + 1);
+        }
+        if gpu.download::<u32>(&finished, 1)? != [(threads * dispatches) as u32] {
+            let cause = "cut a step short: its driver limits loops, and one island has too many joints and colliders";
+            return Err(Error::Machine(format!("{} {cause}", gpu.adapter.name)));
+        }
+        Ok(())
+    }
+}
+
+/// Runs a world for each of `gains`, as many at a time as the adapter takes, and gives their figures world by world.
+pub fn fold_worlds(gpu: &Gpu, program: &Program, gains: &[Vec<f32>]) -> Result<Vec<FoldWords>> {
+    let encoded = Encoded::new(program);
+    // A plain kernel skips far colliders by itself, which a user's collide stage must be left to decide.
+    let plain = is_plain(program) && gpu.stages.is_empty();
+    let by_memory = gpu.max_buffer_bytes().min(STATE_BYTES) as usize / (encoded.slots * size_of::<Quad>()).max(1);
+    let by_threads = gpu.device.limits().max_compute_workgroups_per_dimension as usize * WORKGROUP;
+    let most = by_memory.min(by_threads).max(1);
+    // Equal parts, in whole workgroups.
+    let part = gains.len().div_ceil(gains.len().div_ceil(most).max(1)).next_multiple_of(WORKGROUP).clamp(1, most);
+    let (batch, taps) = (Batch::new(gpu, program, &encoded, part.min(gains.len()))?, gpu.zeroed(0)?);
+    let mut figures = Vec::with_capacity(gains.len() * program.figures);
+    for worlds in gains.chunks(part) {
+        let by_gain: Vec<f32> =
+            (0..worlds[0].len()).flat_map(|gain| worlds.iter().map(move |world| world[gain])).collect();
+        let output = gpu.zeroed((worlds.len() * program.figures * size_of::<FoldWords>()) as u64)?;
+        batch.run(Pass {
+            kernel: Kernel { particle: program.particle, instrumented: program.faults != 0, folds: true, plain },
+            job: Dispatch { worlds: worlds.len() as u32, ..batch.job },
+            steps: 0..program.steps().len(),
+            gains: &gpu.upload(&by_gain)?,
+            output: &output,
+            taps: &taps,
+        })?;
+        figures.extend(gpu.download::<FoldWords>(&output, worlds.len() * program.figures)?);
+    }
+    Ok(figures)
+}
+
+/// One world, recorded.
+pub struct GpuStepper<'a>(Batch<'a>);
+
+impl<'a> GpuStepper<'a> {
+    /// Uploads `program`.
+    pub fn new(gpu: &'a Gpu, program: &'a Program) -> Result<Self> {
+        Batch::new(gpu, program, &Encoded::new(program), 1).map(Self)
+    }
+}
+
+impl Stepper for GpuStepper<'_> {
+    fn advance(&mut self, stretch: &Stretch, tapping: Tapping) -> Result<Recorded> {
+        let Batch { gpu, program, job, .. } = self.0;
+        let (samples, all_taps) = (stretch.frames.len() * program.samples, stretch.substeps.len() * program.joints);
+        let (mode, tap_count, taps) = match tapping {
+            Tapping::Off => (0, 0, gpu.zeroed(0)?),
+            Tapping::On => (1, all_taps, gpu.zeroed((all_taps * size_of::<Taps>()) as u64)?),
+            Tapping::Against(reference) => (2, all_taps, gpu.upload(reference)?),
+        };
+        let output = gpu.zeroed((samples * size_of::<Sample>()) as u64)?;
+        self.0.run(Pass {
+            kernel: Kernel {
+                particle: program.particle,
+                instrumented: mode != 0 || program.faults != 0,
+                folds: false,
+                plain: false,
+            },
+            job: Dispatch {
+                first_frame: stretch.frames.start as u32,
+                first_substep: stretch.substeps.start as u32,
+                tapping: mode,
+                ..job
+            },
+            steps: stretch.steps.clone(),
+            gains: &gpu.upload(&[1.0_f32; FIXED_GAINS])?,
+            output: &output,
+            taps: &taps,
+        })?;
+        Ok(Recorded { samples: gpu.download(&output, samples)?, taps: gpu.download(&taps, tap_count)? })
+    }
+}

@@ -1,0 +1,194 @@
+//! The GPU backend: WGSL compute through wgpu, whose types stay in this module.
+
+mod adapter;
+mod batch;
+mod encode;
+mod self_test;
+mod shader;
+
+pub use adapter::{Adapter, adapters};
+pub use batch::{GpuStepper, fold_worlds};
+pub use shader::UserStages;
+
+use crate::base::error::{Error, Result};
+use shader::Kernel;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::Duration;
+use wgpu::util::DeviceExt;
+
+/// How long one piece of work may take before the device is given up for lost.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+type Compiled = OnceLock<Result<wgpu::ComputePipeline>>;
+
+/// An open device. Any thread may use it.
+#[derive(Debug)]
+pub struct Gpu {
+    /// What it is, and how it is compared with the CPU.
+    pub adapter: Adapter,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    stages: UserStages,
+    /// Each is compiled once, by the first thread to need it, while other threads compile others.
+    pipelines: Mutex<HashMap<Kernel, Arc<Compiled>>>,
+    /// The first error that the device reported. It is not used after that.
+    failure: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    /// Opens the best adapter and tests its arithmetic. `None` if there is none.
+    pub fn open(stages: UserStages) -> Result<Option<Self>> {
+        let Some(adapter) = adapter::candidates().into_iter().next() else { return Ok(None) };
+        let mut gpu = Self::on(&adapter)?;
+        if !stages.is_empty() {
+            gpu.adapter.lower_to_tolerance();
+            gpu.stages = stages;
+            // A mistake in the user's files is reported once, before any scenario.
+            gpu.compile(&gpu.stages.source(Kernel {
+                particle: false,
+                instrumented: true,
+                folds: false,
+                plain: false,
+            }))?;
+        }
+        Ok(Some(gpu))
+    }
+
+    fn on(adapter: &wgpu::Adapter) -> Result<Self> {
+        let info = adapter.get_info();
+        let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|error| Error::Machine(format!("{} could not be opened: {error}", info.name)))?;
+        let failure = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (failure.clone(), failure.clone());
+        device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
+        device.set_device_lost_callback(move |_, message| drop(on_loss.set(format!("device lost: {message}"))));
+        let (stages, pipelines) = Default::default();
+        let mut gpu = Self { adapter: Adapter::exact(&info), device, queue, stages, pipelines, failure };
+        if !self_test::passes(&gpu, shader::EXACT)? {
+            gpu.adapter.lower_to_tolerance();
+        }
+        Ok(gpu)
+    }
+
+    /// An error once the device has failed or been lost.
+    pub fn health(&self) -> Result<()> {
+        self.failure.get().map_or(Ok(()), |failure| Err(Error::Machine(format!("{}: {failure}", self.adapter.name))))
+    }
+
+    fn fail(&self, cause: impl ToString) -> Error {
+        Error::Machine(format!("{}: {}", self.adapter.name, self.failure.get_or_init(|| cause.to_string())))
+    }
+
+    /// The most bytes that a kernel can be given in one buffer.
+    fn max_buffer_bytes(&self) -> u64 {
+        let limits = self.device.limits();
+        limits.max_buffer_size.min(limits.max_storage_buffer_binding_size).min(1 << 31)
+    }
+
+    fn pipeline(&self, kernel: Kernel) -> Result<wgpu::ComputePipeline> {
+        let compiled = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner).entry(kernel).or_default().clone();
+        let compile = || self.link(&self.compile(&self.stages.source(kernel))?, Some(&batch::layout(&self.device)));
+        compiled.get_or_init(compile).clone()
+    }
+
+    fn link(
+        &self,
+        module: &wgpu::ShaderModule,
+        layout: Option<&wgpu::PipelineLayout>,
+    ) -> Result<wgpu::ComputePipeline> {
+        let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout,
+            module,
+            entry_point: Some("main"),
+            compilation_options: Default::default(),
+            cache: None,
+        });
+        self.health().map(|()| pipeline)
+    }
+
+    fn require_room(&self, bytes: u64) -> Result<()> {
+        let (needed, limit) = (bytes.div_ceil(1 << 20), self.max_buffer_bytes() >> 20);
+        match bytes <= self.max_buffer_bytes() {
+            true => Ok(()),
+            false => Err(Error::Machine(format!(
+                "the run needs a {needed} MiB buffer; {} allows {limit} MiB",
+                self.adapter.name
+            ))),
+        }
+    }
+
+    const STORAGE: wgpu::BufferUsages =
+        wgpu::BufferUsages::STORAGE.union(wgpu::BufferUsages::COPY_SRC).union(wgpu::BufferUsages::COPY_DST);
+
+    /// A storage buffer of zeros.
+    fn zeroed(&self, bytes: u64) -> Result<wgpu::Buffer> {
+        self.require_room(bytes)?;
+        let size = bytes.max(16);
+        Ok(self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage: Self::STORAGE,
+            mapped_at_creation: false,
+        }))
+    }
+
+    /// A storage buffer holding `values`.
+    fn upload<T: bytemuck::Pod>(&self, values: &[T]) -> Result<wgpu::Buffer> {
+        if values.is_empty() {
+            return self.zeroed(0);
+        }
+        self.require_room(size_of_val(values) as u64)?;
+        let contents = bytemuck::cast_slice(values);
+        Ok(self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: None,
+            contents,
+            usage: Self::STORAGE,
+        }))
+    }
+
+    fn bind(&self, pipeline: &wgpu::ComputePipeline, buffers: &[&wgpu::Buffer]) -> wgpu::BindGroup {
+        let entries: Vec<_> = (0..)
+            .zip(buffers)
+            .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
+            .collect();
+        let layout = &pipeline.get_bind_group_layout(0);
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+
+    fn dispatch(&self, pipeline: &wgpu::ComputePipeline, bindings: &wgpu::BindGroup, [across, rows]: [usize; 2]) {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, bindings, &[]);
+        pass.dispatch_workgroups(across.div_ceil(shader::WORKGROUP) as u32, rows as u32, 1);
+        drop(pass);
+        self.queue.submit([encoder.finish()]);
+    }
+
+    /// Waits for all work so far, and gives the first `count` values of `buffer`.
+    fn download<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer, count: usize) -> Result<Vec<T>> {
+        let size = (count * size_of::<T>()) as u64;
+        if size == 0 {
+            return Ok(Vec::new());
+        }
+        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
+        let staging =
+            self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, size);
+        let (mapped, wait) = std::sync::mpsc::channel();
+        encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |result| drop(mapped.send(result)));
+        let submission_index = self.queue.submit([encoder.finish()]);
+        self.health()?;
+        self.device
+            .poll(wgpu::PollType::Wait { submission_index, timeout: Some(PATIENCE) })
+            .map_err(|error| self.fail(error))?;
+        // Another thread's poll may be the one that runs the callback.
+        wait.recv_timeout(PATIENCE).map_err(|error| self.fail(error))?.map_err(|error| self.fail(error))?;
+        let view = staging.get_mapped_range(..).map_err(|error| self.fail(error))?;
+        self.health().map(|()| bytemuck::pod_collect_to_vec(&view))
+    }
+}

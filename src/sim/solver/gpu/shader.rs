@@ -1,0 +1,166 @@
+//! Putting a kernel together from `shaders/`, with the user's stages in place of ours.
+
+use super::Gpu;
+use crate::base::error::{At, Error, Result, unknown};
+use crate::base::files::{self, MIB};
+use crate::sim::solver::program::{KERNEL_FAULTS, Stage};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// Threads in a workgroup, as the shaders declare.
+pub const WORKGROUP: usize = 64;
+/// The most bytes in one of the user's files.
+const MAX_SHADER_BYTES: u64 = MIB;
+
+macro_rules! shader {
+    ($name:literal) => {
+        include_str!(concat!("../../../../shaders/", $name, ".wgsl"))
+    };
+}
+
+pub const EXACT: &str = shader!("exact");
+const COMMON: [&str; 6] =
+    [EXACT, shader!("program"), shader!("inputs"), shader!("state"), shader!("walk"), shader!("main")];
+/// In the order of [`Stage::ALL`].
+const STAGES: [&str; 4] =
+    [shader!("stages/predict"), shader!("stages/length"), shader!("stages/collide"), shader!("stages/rotate")];
+
+/// Which kernel is compiled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Kernel {
+    /// `particle`, or `vrm`.
+    pub particle: bool,
+    /// Whether faults and taps are compiled in.
+    pub instrumented: bool,
+    /// Whether frames are folded into a sweep's figures, or recorded.
+    pub folds: bool,
+    /// Whether the rarer cases are compiled out; see [`super::encode::is_plain`].
+    pub plain: bool,
+}
+
+/// The stages that a user has replaced, each with its file.
+#[derive(Clone, Debug, Default)]
+pub struct UserStages(BTreeMap<Stage, (PathBuf, String)>);
+
+impl UserStages {
+    /// Reads `<stage>.wgsl` files from `folder`. Any other `.wgsl` file is an error, as it would silently go untested.
+    pub fn read(folder: &Path) -> Result<Self> {
+        let mut stages = BTreeMap::new();
+        for entry in folder.read_dir().at(folder.display())? {
+            let path = entry.at(folder.display())?.path();
+            if files::extension(&path) == "wgsl" {
+                let name = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+                let stage = Stage::ALL.into_iter().find(|stage| stage.name() == name);
+                let stage =
+                    stage.ok_or_else(|| unknown("stage", &name, Stage::ALL.map(Stage::name))).at(path.display())?;
+                let text = files::read_text(&path, MAX_SHADER_BYTES)?;
+                stages.insert(stage, (path, text));
+            }
+        }
+        if stages.is_empty() {
+            return Err(Error::input(
+                folder.display(),
+                "it has none of predict.wgsl, length.wgsl, collide.wgsl and rotate.wgsl",
+            ));
+        }
+        Ok(Self(stages))
+    }
+
+    /// Whether every stage is ours.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(super) fn source(&self, kernel: Kernel) -> ShaderText {
+        let mut source = ShaderText::default();
+        // The user's files come first, so that an `enable` directive in one is still at the top.
+        for (path, text) in self.0.values() {
+            source.files.push((source.text.len()..source.text.len() + text.len() + 1, path.clone()));
+            source.add(text);
+        }
+        Stage::ALL
+            .iter()
+            .zip(STAGES)
+            .filter(|(stage, _)| !self.0.contains_key(stage))
+            .for_each(|(_, text)| source.add(text));
+        let Kernel { instrumented, folds, plain, .. } = kernel;
+        source.add(&format!("const INSTRUMENTED = {instrumented}; const FOLDS = {folds}; const PLAIN = {plain};"));
+        for (bit, fault) in KERNEL_FAULTS.iter().enumerate() {
+            source.add(&format!("const {} = {}u;", fault.name().to_uppercase().replace('-', "_"), 1 << bit));
+        }
+        COMMON.iter().for_each(|text| source.add(text));
+        source.add(if kernel.particle { shader!("particle") } else { shader!("vrm") });
+        source.add(if kernel.folds { shader!("fold") } else { shader!("record") });
+        source
+    }
+}
+
+/// A whole shader, and the spans of it that are the user's.
+#[derive(Default)]
+pub struct ShaderText {
+    text: String,
+    files: Vec<(std::ops::Range<usize>, PathBuf)>,
+}
+
+impl ShaderText {
+    pub fn of<'a>(parts: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut source = Self::default();
+        parts.into_iter().for_each(|part| source.add(part));
+        source
+    }
+
+    fn add(&mut self, text: &str) {
+        self.text.extend([text, "\n"]);
+    }
+
+    /// Blames the narrowest of `spans` that lies in a user's file; failing that, their files together.
+    fn error(&self, spans: impl Iterator<Item = wgpu::naga::Span>, cause: String) -> Error {
+        let theirs = spans.filter_map(|span| {
+            let span = span.to_range()?;
+            let (file, path) = self.files.iter().find(|(file, _)| file.contains(&span.start))?;
+            let line = 1 + self.text[file.start..span.start].matches('\n').count();
+            Some((span.len(), format!("{}:{line}", path.display())))
+        });
+        match theirs.min() {
+            Some((_, place)) => Error::input(place, cause),
+            None if self.files.is_empty() => Error::Machine(format!("the solver's shader does not compile: {cause}")),
+            None => {
+                let files: Vec<String> = self.files.iter().map(|(_, path)| path.display().to_string()).collect();
+                Error::input(
+                    files.join(", "),
+                    format!("{cause}; a stage must keep the functions and signatures of ours"),
+                )
+            }
+        }
+    }
+}
+
+impl Gpu {
+    pub(super) fn compile(&self, source: &ShaderText) -> Result<wgpu::ShaderModule> {
+        use wgpu::naga::{front, valid};
+        // wgpu parses and validates again, but does not say where in which file an error lies.
+        if !source.files.is_empty() {
+            let module = front::wgsl::parse_str(&source.text)
+                .map_err(|error| source.error(error.labels().map(|(span, _)| span), error.message().to_owned()))?;
+            valid::Validator::new(valid::ValidationFlags::all(), valid::Capabilities::default())
+                .validate(&module)
+                .map_err(|error| {
+                    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |cause| cause.source());
+                    source.error(
+                        error.spans().map(|(span, _)| *span),
+                        causes.map(ToString::to_string).collect::<Vec<_>>().join(": "),
+                    )
+                })?;
+        }
+        let descriptor =
+            wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(source.text.as_str().into()) };
+        let module = match source.files.is_empty() {
+            // Safety: our own loops are counted, and every index comes from a program that `bake` made from a valid plan.
+            true => unsafe {
+                self.device.create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked())
+            },
+            false => self.device.create_shader_module(descriptor),
+        };
+        self.health().map(|()| module)
+    }
+}

@@ -1,0 +1,76 @@
+//! The standard battery: what can be learnt about an avatar with no script.
+//!
+//! Checks hold for any sound solver on any avatar, so they fail the run. Findings are about the avatar, or about known
+//! limits of the algorithm, and fail nothing.
+
+mod defects;
+mod invariants;
+mod limits;
+mod motions;
+mod survey;
+mod traits;
+mod troubles;
+
+use crate::avatar::rig::Rig;
+use crate::base::error::{Error, Result};
+use crate::results::outcome::{Finding, Outcome, RunRecord};
+use crate::sim::plan::{Actor, Model, Plan, Velocity};
+use crate::sim::run::Run;
+use motions::StandardMotion;
+use survey::Survey;
+
+/// What is wrong or unusual in a rig as it stands, warnings first.
+pub fn lint(rig: &Rig) -> Result<Vec<Finding>> {
+    findings_at_rest(&Survey::new(rig)?)
+}
+
+fn findings_at_rest(survey: &Survey) -> Result<Vec<Finding>> {
+    let mut findings = defects::find(survey)?;
+    findings.extend(traits::find(survey));
+    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    Ok(findings)
+}
+
+/// Lints `rig`, then puts it through the motions. `setup` gives each plan its settings and faults, and `run` runs it.
+pub fn examine(
+    rig: &Rig,
+    outcome: &mut Outcome,
+    setup: impl Fn(&mut Plan),
+    run: impl Fn(Plan) -> Result<Run>,
+) -> Result<()> {
+    let survey = Survey::new(rig)?;
+    outcome.findings.extend(findings_at_rest(&survey)?);
+    if rig.chains.is_empty() {
+        return Err(Error::input(
+            &outcome.file,
+            "it has no spring chains, so there is nothing to put through the motions",
+        ));
+    }
+    // The findings say what the warnings do, once rather than for each run.
+    let actor = Actor::new(Rig { warnings: Vec::new(), ..survey.rig.clone() });
+    let mut runs = Vec::new();
+    for motion in StandardMotion::ALL {
+        let mut plan = motion.plan(&actor, &survey)?;
+        setup(&mut plan);
+        if plan.settings.model == Model::Particle {
+            plan.actors[0].velocity = Velocity::Root;
+        }
+        let finished = run(plan)?;
+        let index = outcome.add_run(RunRecord { label: Some(motion.name().into()), ..RunRecord::from(&finished) });
+        outcome.checks.extend(invariants::judge(&survey, &finished, index)?);
+        runs.push(Trial { motion, run: finished, index });
+    }
+    outcome.checks.extend(invariants::springs_respond(&survey, &runs[StandardMotion::Turn as usize])?);
+    outcome.findings.extend(troubles::find(&survey, &runs)?);
+    outcome.findings.extend(limits::find(&survey, &runs, &run)?);
+    outcome.tables.push(troubles::table(&survey, &runs));
+    outcome.conclude();
+    Ok(())
+}
+
+/// A motion's run, and its place among the outcome's.
+struct Trial {
+    motion: StandardMotion,
+    run: Run,
+    index: usize,
+}
