@@ -1,27 +1,5 @@
 // The buffers, and the operations in them. Twin: `src/sim/solver/program.rs`; `src/sim/solver/gpu/encode.rs` packs them.
-
-const NONE = 0xffffffffu;
-
-const ROTATED = 1u;
-const SCALED = 2u;
-// Its children are visited straight after it, so they find its matrix in registers.
-const FORWARDED = 4u;
-
-const GENERAL = 1u;
-const STALE = 2u;
-const ROOT = 4u;
-const UNAIMED = 8u;
-
-const SPHERE = 0u;
-const CAPSULE = 1u;
-const PLANE = 2u;
-
-const RESET = 1u;
-const CARRY = 2u;
-const STILL = 4u;
-
-const VELOCITY_GAIN = 1u;
-const WIND_GAIN = 2u;
+// Flags, kinds of shape and faults are declared by `shared_constants` in `src/sim/solver/gpu/shader.rs`.
 
 struct Dispatch {
     zero: u32,
@@ -110,7 +88,7 @@ fn joint_op(joint: u32) -> JointOp {
 
 fn collider_op(at: u32) -> ColliderOp {
     let a = code[at];
-    let kind = (a.y >> 8u) & select(0xffu, CAPSULE, PLAIN);
+    let kind = (a.y >> 8u) & 0xffu;
     let inside = !PLAIN && (a.y & 0x10000u) != 0u;
     return ColliderOp(vec2u(a.x, a.y & 0xffu), kind, inside, a.y >> 24u, select(a.z, NONE, PLAIN), a.w);
 }

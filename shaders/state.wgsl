@@ -1,19 +1,16 @@
 // A world's state, and the probe. Twin: `Bundle`, `Tail` and `Probe` in `src/sim/solver/kernel/mod.rs`.
 
 // A node's slots: its position, three axes, and its swing.
-const NODE_SLOTS = 5u;
 const SWING = 4u;
 
 // A joint's slots, and what their last words hold.
-const JOINT_SLOTS = 5u;
 const POSITION = 0u; // contacts
 const PREVIOUS = 1u; // last collider
 const AIM = 2u; // length
 const LAST_AIM = 3u; // guards
 const HELD = 4u;
 
-// A collider's slots: its carrier's matrix on this frame and the last.
-const CARRIER_SLOTS = 8u;
+// A carried collider's slots hold its carrier's matrix on this frame and the last.
 
 fn fetch(slot: u32) -> vec4f { return state[slot * job.worlds + world]; }
 fn keep(slot: u32, value: vec4f) { state[slot * job.worlds + world] = value; }
@@ -37,13 +34,6 @@ fn set_swing(node: u32, value: vec4f) { keep(node_slot(node) + SWING, value); }
 
 fn tail(joint: u32, field: u32) -> vec4f { return fetch(island.joint_slots + JOINT_SLOTS * joint + field); }
 fn set_tail(joint: u32, field: u32, value: vec4f) { keep(island.joint_slots + JOINT_SLOTS * joint + field, value); }
-
-const PREDICT = 0u;
-const LENGTH = 1u;
-const COLLIDE = 2u;
-const ROTATE = 3u;
-
-const TAPPING_AGAINST = 2u;
 
 // A sound run is compiled with INSTRUMENTED false, so faults and taps cost it nothing.
 fn has(fault: u32) -> bool { return INSTRUMENTED && (job.faults & fault) != 0u; }

@@ -62,7 +62,7 @@ fn step_joint(substep: u32, seconds: f32, joint: u32, node: NodeOp, frame: Affin
     var direction = mul3(arm, inverse_length);
     if has(UNGUARDED_NORMALIZE) && length_squared(sub3(add3(head, arm), head)) < TINY {
         // What 0 / 0 gives.
-        direction = vec3f(bitcast<f32>(0x7fc00000u | zero));
+        direction = poisoned_vector();
     }
     var to = mul3(transposed(rest, direction), inverse_scale);
     if general {

@@ -96,6 +96,13 @@ fn hold_tail(joint: u32, step: Step) {
     set_tail(joint, LAST_AIM, vec4f(tail(joint, LAST_AIM).xyz, 0.0));
 }
 
+// A new kind of shape stops the shader from compiling here, until `carried_by`, `nearest_offset`, `push_out` and the
+// folds' distances all know it.
+const_assert SHAPE_KINDS == 3u;
+
+// NaN, which ends the run as a failure.
+fn poisoned_vector() -> vec3f { return vec3f(bitcast<f32>(0x7fc00000u | zero)); }
+
 fn carried_by(shape: Shape, carrier: Affine, kind: u32) -> Shape {
     var span = affine_linear(carrier, shape.span);
     if kind == PLANE {
@@ -109,10 +116,11 @@ fn carried_by(shape: Shape, carrier: Affine, kind: u32) -> Shape {
 // To `point` from a sphere's centre, or from the nearest point of a capsule's segment.
 fn nearest_offset(kind: u32, shape: Shape, point: vec3f) -> vec3f {
     let offset = sub3(point, shape.point);
-    if kind != CAPSULE {
-        return offset;
+    switch kind {
+        case SPHERE, PLANE: { return offset; }
+        case CAPSULE: { return sub3(offset, mul3(shape.span, between(mul(dot3(offset, shape.span), shape.inverse_span), 0.0, 1.0))); }
+        default: { return poisoned_vector(); }
     }
-    return sub3(offset, mul3(shape.span, between(mul(dot3(offset, shape.span), shape.inverse_span), 0.0, 1.0)));
 }
 
 // Whether `point` is so far beyond `reach` of a sphere's or capsule's axis that no rounding could matter. It only skips
@@ -124,7 +132,7 @@ fn is_well_beyond(kind: u32, shape: Shape, point: vec3f, reach: f32) -> bool {
         slack = dot(offset, offset) * 1e-6;
         offset -= shape.span * saturate(dot(offset, shape.span) * shape.inverse_span);
     }
-    return dot(offset, offset) > reach * reach * 1.01 + slack;
+    return (kind == SPHERE || kind == CAPSULE) && dot(offset, offset) > reach * reach * 1.01 + slack;
 }
 
 fn contact(op: ColliderOp, shape: Shape, point: vec3f, radius: f32) -> vec4f {

@@ -7,6 +7,9 @@ fn push_out(kind: u32, inside: bool, shape: Shape, point: vec3f, radius: f32) ->
         let depth = sub(radius, dot3(offset, shape.span));
         return select(vec4f(), vec4f(mul3(shape.span, depth), 1.0), depth > SNAP);
     }
+    if kind != SPHERE && kind != CAPSULE {
+        return vec4f(poisoned_vector(), 1.0);
+    }
     let distance_squared = length_squared(offset);
     let reach = add(shape.radius, select(radius, -radius, inside));
     let reach_squared = mul(reach, reach);

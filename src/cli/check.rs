@@ -31,8 +31,7 @@ Examples:
 pub(super) struct Args {
     /// A .vrm, .glb or .gltf avatar, or builtin:mannequin; or a .csv, .parquet or positions .json, gzipped or not
     file: String,
-    /// The solver model for an avatar: vrm, three-vrm or particle
-    #[arg(long, default_value = "vrm")]
+    #[arg(long, default_value = "vrm", help = format!("The solver model for an avatar: {}", Model::names()))]
     model: Model,
     /// Refuse an avatar that breaks the specification, instead of skipping the broken entries
     #[arg(long)]

@@ -25,8 +25,7 @@ use std::path::{Path, PathBuf};
 pub(super) struct Args {
     /// A .vrm, .glb or .gltf file, or builtin:mannequin
     avatar: String,
-    /// The solver model: vrm, three-vrm or particle
-    #[arg(long, default_value = "vrm")]
+    #[arg(long, default_value = "vrm", help = format!("The solver model: {}", Model::names()))]
     model: Model,
     /// The motion: rest, sway, jump, a clip (.vrma, .bvh, builtin:walk) or a VMC recording or packet capture
     #[arg(long, default_value = "rest", value_name = "NAME|FILE")]

@@ -222,12 +222,11 @@ fn edit_chains(rig: &mut Rig, keys: &Options) -> Result<()> {
 
 fn edit_colliders(rig: &mut Rig, keys: &Options) -> Result<()> {
     use super::values::NonNegative;
-    use crate::avatar::rig::Shape::{Capsule, Sphere};
     let (size, grow) = (keys.get::<NonNegative>("radius")?, keys.get::<NonNegative>("grow")?);
     let shift = glam::DAffine3::from_translation(keys.or("shift", glam::DVec3::ZERO)?);
     for index in selected_colliders(rig, keys)? {
         let shape = &mut rig.colliders[index].shape;
-        if let (Sphere { radius, .. } | Capsule { radius, .. }, Some(NonNegative(size))) = (&mut *shape, size) {
+        if let (Some(radius), Some(NonNegative(size))) = (shape.radius_mut(), size) {
             *radius = size;
         }
         *shape = shape.placed(&shift, grow.map_or(1.0, |NonNegative(factor)| factor));

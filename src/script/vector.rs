@@ -83,20 +83,18 @@ pub(super) fn transform(lua: &Lua, value: &Transform) -> Result<Table> {
 
 /// `{ shape = "sphere", ... }` with the keys that make one.
 pub(super) fn shape(lua: &Lua, value: &Shape) -> Result<Table> {
-    let (kind, points, size) = match *value {
-        Shape::Sphere { center, radius, inside } => ("sphere", vec![("center", center)], Some((radius, inside))),
-        Shape::Capsule { from, to, radius, inside } => {
-            ("capsule", vec![("from", from), ("to", to)], Some((radius, inside)))
-        }
-        Shape::Plane { point, normal } => ("plane", vec![("point", point), ("normal", normal)], None),
+    let points = match *value {
+        Shape::Sphere { center, .. } => vec![("center", center)],
+        Shape::Capsule { from, to, .. } => vec![("from", from), ("to", to)],
+        Shape::Plane { point, normal } => vec![("point", point), ("normal", normal)],
     };
-    let table = lua.create_table_from([("shape", kind)])?;
+    let table = lua.create_table_from([("shape", value.kind().name())])?;
     for (key, point) in points {
         table.raw_set(key, vector(lua, point)?)?;
     }
-    if let Some((radius, inside)) = size {
+    if let Some(radius) = value.radius() {
         table.raw_set("radius", radius)?;
-        table.raw_set("inside", inside)?;
+        table.raw_set("inside", value.is_inside())?;
     }
     Ok(table)
 }

@@ -16,22 +16,115 @@ pub enum Shape {
     Plane { point: DVec3, normal: DVec3 },
 }
 
-impl Shape {
-    /// This shape under a node's matrix. Engines differ on whether radii scale, so the caller gives the factor.
-    pub fn placed(self, matrix: &DAffine3, radius_scale: f64) -> Self {
-        let point = |local| matrix.transform_point3(local);
+/// A kind of shape. Its number is the one that kernels read, and `particle` meets colliders in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[allow(missing_docs, reason = "the variants are those of `Shape`")]
+pub enum ShapeKind {
+    Sphere,
+    Capsule,
+    Plane,
+}
+
+impl ShapeKind {
+    /// Every kind.
+    pub const ALL: &[Self] = &[Self::Sphere, Self::Capsule, Self::Plane];
+
+    /// What files, scripts and reports call it.
+    pub fn name(self) -> &'static str {
         match self {
-            Self::Sphere { center, radius, inside } => {
-                Self::Sphere { center: point(center), radius: radius * radius_scale, inside }
+            Self::Sphere => "sphere",
+            Self::Capsule => "capsule",
+            Self::Plane => "plane",
+        }
+    }
+}
+
+impl Shape {
+    /// Its kind.
+    pub fn kind(&self) -> ShapeKind {
+        match self {
+            Self::Sphere { .. } => ShapeKind::Sphere,
+            Self::Capsule { .. } => ShapeKind::Capsule,
+            Self::Plane { .. } => ShapeKind::Plane,
+        }
+    }
+
+    /// Whether it keeps joints in.
+    pub fn is_inside(&self) -> bool {
+        match *self {
+            Self::Sphere { inside, .. } | Self::Capsule { inside, .. } => inside,
+            Self::Plane { .. } => false,
+        }
+    }
+
+    /// Its radius, if it has one.
+    pub fn radius(mut self) -> Option<f64> {
+        self.radius_mut().copied()
+    }
+
+    /// Its radius, if it has one.
+    pub fn radius_mut(&mut self) -> Option<&mut f64> {
+        match self {
+            Self::Sphere { radius, .. } | Self::Capsule { radius, .. } => Some(radius),
+            Self::Plane { .. } => None,
+        }
+    }
+
+    /// The segment and radius of a sphere or capsule that keeps joints out. `None` for any other collider.
+    pub fn solid(&self) -> Option<([DVec3; 2], f64)> {
+        match *self {
+            Self::Sphere { center, radius, inside } => (!inside).then_some(([center; 2], radius)),
+            Self::Capsule { from, to, radius, inside } => (!inside).then_some(([from, to], radius)),
+            Self::Plane { .. } => None,
+        }
+    }
+
+    /// Its first point; the vector to a capsule's other end, or a plane's normal; and its radius, or 0.
+    pub fn parts(&self) -> (DVec3, DVec3, f64) {
+        match *self {
+            Self::Sphere { center, radius, .. } => (center, DVec3::ZERO, radius),
+            Self::Capsule { from, to, radius, .. } => (from, to - from, radius),
+            Self::Plane { point, normal } => (point, normal, 0.0),
+        }
+    }
+
+    /// The points that place it. A normal is not among them.
+    pub fn points_mut(&mut self) -> impl Iterator<Item = &mut DVec3> {
+        let points = match self {
+            Self::Sphere { center: point, .. } | Self::Plane { point, .. } => [Some(point), None],
+            Self::Capsule { from, to, .. } => [Some(from), Some(to)],
+        };
+        points.into_iter().flatten()
+    }
+
+    /// This shape with each point `share` of the way to it from that of `start`, which is of the same kind.
+    pub fn moved_from(mut self, mut start: Self, share: f64) -> Self {
+        self.points_mut().zip(start.points_mut()).for_each(|(point, start)| *point = start.lerp(*point, share));
+        self
+    }
+
+    /// The shape `share` of the way to `next`, which is of the same kind.
+    pub fn lerp(self, next: Self, share: f64) -> Self {
+        let ((_, first_normal, first_radius), mut shape) = (self.parts(), next.moved_from(self, share));
+        match &mut shape {
+            Self::Sphere { radius, .. } | Self::Capsule { radius, .. } => {
+                *radius = first_radius + (*radius - first_radius) * share;
             }
-            Self::Capsule { from, to, radius, inside } => {
-                Self::Capsule { from: point(from), to: point(to), radius: radius * radius_scale, inside }
-            }
-            Self::Plane { point: on, normal } => {
-                let normal = matrix.matrix3.inverse().transpose() * normal;
-                Self::Plane { point: point(on), normal: normal.normalize_or(DVec3::Y) }
+            Self::Plane { normal, .. } => *normal = first_normal.lerp(*normal, share).normalize_or(*normal),
+        }
+        shape
+    }
+
+    /// This shape under a node's matrix. Engines differ on whether radii scale, so the caller gives the factor.
+    pub fn placed(mut self, matrix: &DAffine3, radius_scale: f64) -> Self {
+        self.points_mut().for_each(|point| *point = matrix.transform_point3(*point));
+        match &mut self {
+            Self::Sphere { radius, .. } | Self::Capsule { radius, .. } => *radius *= radius_scale,
+            Self::Plane { normal, .. } => {
+                *normal = (matrix.matrix3.inverse().transpose() * *normal).normalize_or(DVec3::Y);
             }
         }
+        self
     }
 }
 

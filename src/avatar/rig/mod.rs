@@ -5,7 +5,7 @@ mod constraint;
 mod humanoid;
 mod pose;
 
-pub use collider::{Collider, ColliderGroup, Shape};
+pub use collider::{Collider, ColliderGroup, Shape, ShapeKind};
 pub use constraint::{Constraint, ConstraintKind, ConstraintOrder};
 pub use humanoid::HumanBone;
 pub use pose::{Hierarchy, Pose, Transform, rotation_between};

@@ -20,10 +20,7 @@ fn settings(params: &JointParams) -> [f32; 4] {
 }
 
 fn radius(shape: &Shape) -> Option<f32> {
-    match *shape {
-        Shape::Sphere { radius, .. } | Shape::Capsule { radius, .. } => Some(radius as f32),
-        Shape::Plane { .. } => None,
-    }
+    shape.radius().map(|radius| radius as f32)
 }
 
 /// `a.b[2]` as `/a/b/2`.
@@ -85,7 +82,7 @@ fn edits(json: &Value, authored: &Rig, wanted: &Rig) -> Edits {
         let Some(after) = radius(&tuned.shape).filter(|&after| Some(after) != radius(&collider.shape)) else {
             continue;
         };
-        let kind = if matches!(tuned.shape, Shape::Sphere { .. }) { "sphere" } else { "capsule" };
+        let kind = tuned.shape.kind().name();
         let entry = pointer(&collider.entry);
         let extended = format!("{entry}/extensions/VRMC_springBone_extended_collider");
         let is_extended = json.pointer(&format!("{extended}/specVersion")).is_some_and(|version| version == "1.0");

@@ -2,7 +2,7 @@
 
 use super::loader::Loader;
 use super::{EXTENDED_COLLIDER, Entry};
-use crate::avatar::rig::{Chain, Collider, ColliderGroup, Joint, Shape};
+use crate::avatar::rig::{Chain, Collider, ColliderGroup, Joint, Shape, ShapeKind};
 use crate::base::error::Result;
 use crate::base::fault::Fault;
 use glam::DVec3;
@@ -53,20 +53,26 @@ impl Loader<'_> {
     }
 
     fn shape(&mut self, entry: &Entry, extended: bool) -> Result<Option<Shape>> {
-        let kinds: &[&str] = if extended { &["sphere", "capsule", "plane"] } else { &["sphere", "capsule"] };
-        let Some(&kind) = kinds.iter().find(|kind| entry.get(kind).exists()) else { return Ok(None) };
-        let body = entry.get(kind);
+        let kinds = if extended { ShapeKind::ALL } else { &[ShapeKind::Sphere, ShapeKind::Capsule] };
+        let Some(&kind) = kinds.iter().find(|kind| entry.get(kind.name()).exists()) else { return Ok(None) };
+        let body = entry.get(kind.name());
         let offset = self.vector(&body.get("offset"), DVec3::ZERO)?;
-        if kind == "plane" {
-            let normal = self.vector(&body.get("normal"), DVec3::Z)?;
-            return Ok((normal != DVec3::ZERO).then_some(Shape::Plane { point: offset, normal }));
-        }
-        let radius = self.not_negative(&body.get("radius"), 0.0)?;
-        let inside = extended && body.get("inside").flag()?;
-        Ok(Some(match kind {
-            "sphere" => Shape::Sphere { center: offset, radius, inside },
-            _ => Shape::Capsule { from: offset, to: self.vector(&body.get("tail"), DVec3::ZERO)?, radius, inside },
-        }))
+        let mut size = || -> Result<_> {
+            Ok((self.not_negative(&body.get("radius"), 0.0)?, extended && body.get("inside").flag()?))
+        };
+        Ok(match kind {
+            ShapeKind::Sphere => {
+                size().map(|(radius, inside)| Some(Shape::Sphere { center: offset, radius, inside }))?
+            }
+            ShapeKind::Capsule => {
+                let (radius, inside) = size()?;
+                Some(Shape::Capsule { from: offset, to: self.vector(&body.get("tail"), DVec3::ZERO)?, radius, inside })
+            }
+            ShapeKind::Plane => {
+                let normal = self.vector(&body.get("normal"), DVec3::Z)?;
+                (normal != DVec3::ZERO).then_some(Shape::Plane { point: offset, normal })
+            }
+        })
     }
 
     /// Adds a group whose colliders are still numbered as in the file.

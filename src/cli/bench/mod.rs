@@ -92,7 +92,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         Ok(())
     };
     measure(engine::THREE_VRM.into(), "three-vrm", &|| three_vrm(&usual, duration), None)?;
-    for model in Model::ALL {
+    for model in Model::all() {
         let study = bench::study(bench::workload(model, STEPS)?);
         let prefix = if model == Model::Vrm { String::new() } else { format!("model-{model}/") };
         let gpu = || runner.gpu().map(Solver::Gpu).ok_or(Error::Machine(NO_GPU.into()));

@@ -1,7 +1,7 @@
 //! What an avatar holds.
 
 use super::{Contents, line, names_or_none};
-use crate::avatar::rig::{Chain, Collider, Joint, JointParams, Rig, Shape, Version};
+use crate::avatar::rig::{Chain, Collider, Joint, JointParams, Rig, Version};
 use crate::base::error::Result;
 use crate::base::verdict::amount;
 use crate::results::outcome::{Finding, Severity};
@@ -102,15 +102,9 @@ fn chain_line(chain: &Chain, labels: &[String]) -> String {
 }
 
 fn collider_line(collider: &Collider, labels: &[String]) -> String {
-    let round = |kind, radius, inside| {
-        format!("{}{kind} of radius {}", if inside { "inside " } else { "" }, amount(radius, "m"))
-    };
-    let shape = match collider.shape {
-        Shape::Sphere { radius, inside, .. } => round("sphere", radius, inside),
-        Shape::Capsule { radius, inside, .. } => round("capsule", radius, inside),
-        Shape::Plane { .. } => "plane".into(),
-    };
-    format!("{}: {shape} on {}", collider.name, labels[collider.node])
+    let (inside, kind) = (if collider.shape.is_inside() { "inside " } else { "" }, collider.shape.kind().name());
+    let size = collider.shape.radius().map_or(String::new(), |radius| format!(" of radius {}", amount(radius, "m")));
+    format!("{}: {inside}{kind}{size} on {}", collider.name, labels[collider.node])
 }
 
 fn finding_line(finding: &Finding) -> String {

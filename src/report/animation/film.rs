@@ -114,11 +114,14 @@ impl Picture<'_> {
         let (from, to, radius) = axis_of(shape);
         let (normal, pen) = ((to - from).as_vec3().normalize_or(Vec3::Y), pen(Ink::Green, 1.0, 0.6));
         let (from, to) = (from.as_vec3(), to.as_vec3());
-        if let Some(Shape::Plane { .. }) = shape {
-            let (u, v) = normal.any_orthonormal_pair();
-            self.grid(self.target + normal * (from - self.target).dot(normal), u, v, pen);
-        } else {
-            self.raster.outline(self.spot(from), self.spot(to), radius as f32 * self.pixels_per_metre(), pen);
+        match shape {
+            Some(Shape::Plane { .. }) => {
+                let (u, v) = normal.any_orthonormal_pair();
+                self.grid(self.target + normal * (from - self.target).dot(normal), u, v, pen);
+            }
+            Some(Shape::Sphere { .. } | Shape::Capsule { .. }) | None => {
+                self.raster.outline(self.spot(from), self.spot(to), radius as f32 * self.pixels_per_metre(), pen);
+            }
         }
     }
 }

@@ -156,7 +156,7 @@ impl GlbAnimator {
                 self.animate(near, "rotation", |index| upright(span(index)));
                 self.animate(near, "scale", |index| (Vec3::new(1.0, 1e-4, 1.0) * reach(index) * thickness).to_array());
             }
-            _ => {}
+            Some(Shape::Sphere { .. }) | None => {}
         }
         self.carrier(name, &parts, &from)
     }

@@ -198,12 +198,8 @@ pub(super) fn floor_under(target: Vec3, radius: f32) -> f32 {
 /// A collider as two ends and a radius; the ends are NaN while it is removed. A plane's second end is a metre along its
 /// normal.
 pub(super) fn axis_of(shape: &Option<Shape>) -> (DVec3, DVec3, f64) {
-    match *shape {
-        Some(Shape::Sphere { center, radius, .. }) if radius.is_finite() => (center, center, radius),
-        Some(Shape::Capsule { from, to, radius, .. }) if radius.is_finite() => (from, to, radius),
-        Some(Shape::Plane { point, normal }) => (point, point + normal, 0.0),
-        _ => (DVec3::NAN, DVec3::NAN, 0.0),
-    }
+    let parts = shape.map(|shape| shape.parts()).filter(|(.., radius)| radius.is_finite());
+    parts.map_or((DVec3::NAN, DVec3::NAN, 0.0), |(point, span, radius)| (point, point + span, radius))
 }
 
 /// A bone's parent, then that one's, up to the hips.

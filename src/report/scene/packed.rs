@@ -1,7 +1,7 @@
 //! A scene as gzipped JSON, which `page/scene.js` reads.
 
 use super::{PlayerScene, axis_of, floor_under};
-use crate::avatar::rig::Shape;
+use crate::avatar::rig::{Shape, ShapeKind};
 use crate::base::files::gzip;
 use crate::trajectories::{ColliderPath, Mark};
 use flate2::Compression;
@@ -81,12 +81,17 @@ impl Packer {
     fn collider<'a>(&self, path: &'a ColliderPath) -> PackedCollider<'a> {
         let parts = || path.shapes.iter().map(axis_of);
         let shape = path.shapes.iter().flatten().next();
+        let (plane, has_second_point) = match shape.map(Shape::kind) {
+            Some(ShapeKind::Sphere) => (false, false),
+            Some(ShapeKind::Capsule) | None => (false, true),
+            Some(ShapeKind::Plane) => (true, true),
+        };
         PackedCollider {
             name: &path.name,
-            plane: matches!(shape, Some(Shape::Plane { .. })),
-            inside: matches!(shape, Some(Shape::Sphere { inside: true, .. } | Shape::Capsule { inside: true, .. })),
+            plane,
+            inside: shape.is_some_and(Shape::is_inside),
             from: self.track(parts().map(|(from, ..)| from)),
-            to: (!matches!(shape, Some(Shape::Sphere { .. }))).then(|| self.track(parts().map(|(_, to, _)| to))),
+            to: has_second_point.then(|| self.track(parts().map(|(_, to, _)| to))),
             radii: parts().map(|(.., radius)| radius as f32).collect(),
         }
     }

@@ -3,7 +3,7 @@
 use super::Attachment;
 use crate::base::error::Warning;
 use crate::base::verdict::Verdict;
-use crate::sim::plan::{Model, Plan, Settings};
+use crate::sim::plan::{Kernel, Plan, Settings};
 use crate::sim::run::Run;
 use crate::trajectories::{Digest, Trajectory};
 use serde::{Deserialize, Serialize};
@@ -121,7 +121,7 @@ fn named(settings: &Settings) -> Map<String, Value> {
     for (name, value) in all.into_iter().filter(|(name, _)| name != "model") {
         match value {
             Value::Object(particle) if name == "particle" => {
-                named.extend(particle.into_iter().filter(|_| settings.model == Model::Particle));
+                named.extend(particle.into_iter().filter(|_| settings.model.traits().kernel == Kernel::Particle));
             }
             value => named.extend([(name, value)]),
         }

@@ -5,7 +5,7 @@ use super::{Axis, Criterion, Study, Target};
 use crate::base::error::{At, Result};
 use crate::base::fault::Fault;
 use crate::checks::{NoFlutter, Points, Rest, Spec, TOUCH};
-use crate::sim::bake::{Baked, InputRows, bake, kind_and_side, shape_quads};
+use crate::sim::bake::{Baked, InputRows, bake, shape_quads};
 use crate::sim::plan::{ColliderId, Plan};
 use crate::sim::solver::folds::{Fold, FoldOp};
 use crate::sim::solver::program::{ColliderOp, FIXED_GAINS, InputAt, NONE, Program, Quad, VELOCITY_GAIN, WIND_GAIN};
@@ -198,8 +198,7 @@ impl<'a> Builder<'a> {
                     .map(|now| shape_quads(now.as_ref().unwrap_or(shape), now.is_some()));
                 let source = self.shape_sources.get(&id).copied().unwrap_or_else(|| self.store(frames));
                 self.shape_sources.insert(id, source);
-                let (kind, side) = kind_and_side(shape);
-                self.program.islands[island].fold_hits.push(ColliderOp { shape: source, kind, side, id: index, ..op });
+                self.program.islands[island].fold_hits.push(ColliderOp { shape: source, id: index, ..op });
             }
             let end_hit = self.program.islands[island].fold_hits.len() as u32;
             let touching = [TOUCH - self.margin, TOUCH + self.margin, 0.0];

@@ -6,9 +6,10 @@ use super::links::Link;
 use super::scene::Assembly;
 use super::timeline::{Beat, TUNED_RATE};
 use super::world::{Posed, World};
-use crate::avatar::rig::{Shape, Transform};
+use crate::avatar::rig::{Shape, ShapeKind, Transform};
 use crate::base::error::{Error, Result};
 use crate::base::fault::Fault;
+use crate::sim::plan::Kernel;
 use crate::sim::solver::program::{ColliderOp, Island, JointOp, NONE, NodeOp, Quad};
 use glam::{DVec3, DVec4};
 
@@ -34,11 +35,7 @@ pub struct InputWriter<'a> {
 
 /// A shape as [`ColliderOp::shape`] lays it out.
 pub fn shape_quads(shape: &Shape, enabled: bool) -> [DVec4; 2] {
-    let (point, radius, span) = match *shape {
-        Shape::Sphere { center, radius, .. } => (center, radius, DVec3::ZERO),
-        Shape::Capsule { from, to, radius, .. } => (from, radius, to - from),
-        Shape::Plane { point, normal } => (point, 0.0, normal),
-    };
+    let (point, span, radius) = shape.parts();
     [point.extend(if radius < 0.0 { 0.0 } else { radius }), span.extend(inverse_span(span, enabled))]
 }
 
@@ -96,7 +93,7 @@ impl<'a> InputWriter<'a> {
             }
         }
         for (actor, column) in self.velocities.iter_mut().enumerate() {
-            let passed = scene.particle() && !scene.has(Fault::VelocityIgnored);
+            let passed = scene.traits.uses_wind && !scene.has(Fault::VelocityIgnored);
             let velocity =
                 if passed { scene.plan.actors[actor].velocity_on(&scene.plan.clock, posed.frame) } else { DVec3::ZERO };
             finite(column.push([velocity.extend(0.0)]), "velocity", "its value")?;
@@ -107,8 +104,7 @@ impl<'a> InputWriter<'a> {
             let words: &[f32] = bytemuck::cast_slice(std::slice::from_ref(substep));
             finite(words.iter().all(|word| word.is_finite()), "settings", "the wind or a force")?;
             for (index, (target, last)) in targets.iter().zip(&self.last_shapes).enumerate() {
-                let plane = matches!(scene.colliders[index].shape.at(0), Shape::Plane { .. });
-                let shape = blend(target, last, substep.remaining.into(), plane);
+                let shape = blend(target, last, substep.remaining.into(), scene.colliders[index].shape.at(0).kind());
                 finite(self.colliders[index].push(shape), &scene.colliders[index].name, "its shape")?;
             }
         }
@@ -166,15 +162,15 @@ fn scales_radii(scene: &Assembly) -> bool {
 }
 
 /// A collider `remaining` of the way back from its target to where it was.
-fn blend(target: &[DVec4; 2], last: &[DVec4; 2], remaining: f64, plane: bool) -> [DVec4; 2] {
+fn blend(target: &[DVec4; 2], last: &[DVec4; 2], remaining: f64, kind: ShapeKind) -> [DVec4; 2] {
     if remaining == 0.0 {
         return *target;
     }
     let [point, span] = [0, 1].map(|quad| target[quad] - (target[quad] - last[quad]) * remaining);
-    let span = match span.truncate() {
-        normal if plane && normal.length() > 0.001 => normal.normalize(),
-        _ if plane => target[1].truncate(),
-        segment => segment,
+    let span = match (kind, span.truncate()) {
+        (ShapeKind::Sphere | ShapeKind::Capsule, segment) => segment,
+        (ShapeKind::Plane, normal) if normal.length() > 0.001 => normal.normalize(),
+        (ShapeKind::Plane, _) => target[1].truncate(),
     };
     [point, span.extend(inverse_span(span, target[1].w >= 0.0))]
 }
@@ -203,7 +199,7 @@ fn spring_quads(world: &World, posed: &Posed, link: &Link, rate: f64) -> [DVec4;
     let between = scene.upward(link.tail).take_while(|&node| node != link.node).skip(1);
     let reach = between.fold(own, |point, node| posed.locals[node].matrix().transform_point3(point));
     // three-vrm takes its axis from the tail's own translation, even where the chain skips nodes.
-    let bone = if scene.particle() { reach } else { own };
+    let bone = if scene.traits.root_particles { reach } else { own };
     let (axis, length, inverse_length) = match bone.length() {
         length if length < NO_LENGTH => (DVec3::Y, 0.0, 0.0),
         length => (bone / length, length, 1.0 / length),
@@ -213,21 +209,24 @@ fn spring_quads(world: &World, posed: &Posed, link: &Link, rate: f64) -> [DVec4;
     if scene.has(Fault::StiffnessClamped) {
         params.stiffness = params.stiffness.min(1.0);
     }
-    if scene.particle() {
-        let direction = params.gravity_direction;
-        params.gravity_direction =
-            if direction.length() <= 0.001 { DVec3::NEG_Y } else { direction / direction.length() };
-        if settings.particle.stiffness_follows_rate {
-            let left = (1.0 - 0.15 * params.stiffness).max(0.0);
-            params.stiffness = (1.0 - libm::pow(left, TUNED_RATE / rate)) / 0.15;
-        }
-    } else {
-        params.stiffness *= force_scale;
-        if let Some(center) = scene.chains[scene.entries[link.entry].chain].center
-            && scene.has(Fault::GravityInCenterSpace)
-        {
+    match scene.traits.kernel {
+        Kernel::Particle => {
+            let direction = params.gravity_direction;
             params.gravity_direction =
-                posed.matrices[center].matrix3 * params.gravity_direction / posed.scale(center, true);
+                if direction.length() <= 0.001 { DVec3::NEG_Y } else { direction / direction.length() };
+            if settings.particle.stiffness_follows_rate {
+                let left = (1.0 - 0.15 * params.stiffness).max(0.0);
+                params.stiffness = (1.0 - libm::pow(left, TUNED_RATE / rate)) / 0.15;
+            }
+        }
+        Kernel::Vrm => {
+            params.stiffness *= force_scale;
+            if let Some(center) = scene.chains[scene.entries[link.entry].chain].center
+                && scene.has(Fault::GravityInCenterSpace)
+            {
+                params.gravity_direction =
+                    posed.matrices[center].matrix3 * params.gravity_direction / posed.scale(center, true);
+            }
         }
     }
     let gravity = params.gravity * force_scale * if scene.has(Fault::GravityTimesG) { 9.8 } else { 1.0 };

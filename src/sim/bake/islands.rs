@@ -1,12 +1,12 @@
 //! Which nodes the solver must carry, and how they fall into islands.
 
 use super::JointOrigin;
-use super::links::{self, Link, colliders_of, kind_and_side};
+use super::links::{self, Link, colliders_of};
 use super::order::{self, Stop};
 use super::scene::Assembly;
 use crate::base::error::Warning;
 use crate::base::fault::Fault;
-use crate::sim::plan::{Model, NodeId};
+use crate::sim::plan::{Kernel, NodeId};
 use crate::sim::solver::program::{ColliderOp, InputAt, Island, JointOp, NONE, NodeOp, Visit};
 use disjoint::DisjointSet;
 use std::collections::BTreeMap;
@@ -66,7 +66,7 @@ fn simulated_nodes(scene: &Assembly) -> Vec<bool> {
 
 fn center_of(scene: &Assembly, link: &Link) -> Option<usize> {
     let center = scene.chains[scene.entries[link.entry].chain].center;
-    center.filter(|_| !scene.particle() && !scene.has(Fault::CenterIgnored))
+    center.filter(|_| scene.traits.uses_center && !scene.has(Fault::CenterIgnored))
 }
 
 fn has_dropped_joints(scene: &Assembly, actor: usize) -> bool {
@@ -97,14 +97,17 @@ impl Layout {
             links.push(link);
             links.len() - 1
         };
-        if scene.particle() {
-            let turning: BTreeMap<usize, usize> = links.iter().map(|&link| (link.node, enrol(link))).collect();
-            in_order().for_each(|node| stops[island_of[node]].push((node, turning.get(&node).copied())));
-        } else {
-            let (walk, cycle) = order::walk(scene, &links, &hits, &simulated);
-            warnings.extend(cycle);
-            for (node, link) in walk {
-                stops[island_of[node]].push((node, link.map(|link| enrol(links[link]))));
+        match scene.traits.kernel {
+            Kernel::Particle => {
+                let turning: BTreeMap<usize, usize> = links.iter().map(|&link| (link.node, enrol(link))).collect();
+                in_order().for_each(|node| stops[island_of[node]].push((node, turning.get(&node).copied())));
+            }
+            Kernel::Vrm => {
+                let (walk, cycle) = order::walk(scene, &links, &hits, &simulated);
+                warnings.extend(cycle);
+                for (node, link) in walk {
+                    stops[island_of[node]].push((node, link.map(|link| enrol(links[link]))));
+                }
             }
         }
 
@@ -156,16 +159,8 @@ impl Layout {
                 let first = island.hits.len() as u32;
                 for &id in &hits[chain] {
                     island.hits.push(*slots.entry(id).or_insert_with(|| {
-                        let (kind, side) = kind_and_side(scene.colliders[id].shape.at(0));
-                        let carrier = carried(scene.colliders[id].node);
-                        island.colliders.push(ColliderOp {
-                            shape: InputAt::default(),
-                            kind,
-                            side,
-                            carrier,
-                            gain: 0,
-                            id: id as u32,
-                        });
+                        let (shape, carrier) = (scene.colliders[id].shape.at(0), carried(scene.colliders[id].node));
+                        island.colliders.push(ColliderOp::new(shape, carrier, id as u32));
                         island.colliders.len() as u32 - 1
                     }));
                 }
@@ -189,7 +184,7 @@ impl Layout {
             Some(joint) => Visit { node: local[&node], joint, from: joint.wrapping_sub(1), to: joint },
             None => Visit { node: local[&node], joint: NONE, from: NONE, to: NONE },
         }));
-        if scene.particle() && scene.has(Fault::WriteBackDesync) {
+        if scene.traits.root_particles && scene.has(Fault::WriteBackDesync) {
             lose_place(scene, links, &mut island.visits);
         }
         island
@@ -208,7 +203,7 @@ impl Layout {
 
     pub fn joint_origins(&self, scene: &Assembly) -> Vec<JointOrigin> {
         let origin = |link: &Link| JointOrigin {
-            label: scene.nodes[if scene.particle() { link.tail } else { link.node }].label.clone(),
+            label: scene.nodes[if scene.traits.root_particles { link.tail } else { link.node }].label.clone(),
             settings_of: scene.nodes[scene.entries[link.entry].node].id,
             root: link.is_root(),
         };
@@ -235,7 +230,7 @@ fn tie(scene: &Assembly, links: &[Link], hits: &[Vec<usize>], simulated: &[bool]
         join(link.node, center_of(scene, link));
         hits[scene.entries[link.entry].chain].iter().for_each(|&hit| join(link.node, scene.colliders[hit].node));
     }
-    if scene.particle() && scene.has(Fault::WriteBackDesync) {
+    if scene.traits.root_particles && scene.has(Fault::WriteBackDesync) {
         // Write-back that has lost its place reads the chain before.
         let actor = |link: &Link| scene.nodes[link.node].id.actor;
         for pair in links.windows(2).filter(|pair| actor(&pair[0]) == actor(&pair[1])) {
@@ -247,12 +242,12 @@ fn tie(scene: &Assembly, links: &[Link], hits: &[Vec<usize>], simulated: &[bool]
 
 fn joint_flags(scene: &Assembly, link: &Link) -> u32 {
     let tail = &scene.nodes[link.tail];
-    let skips = !scene.particle() && tail.parent != Some(link.node);
+    let skips = !scene.traits.root_particles && tail.parent != Some(link.node);
     let measurable = !tail.virtual_tail && tail.rest.translation != glam::DVec3::ZERO;
     let unaimed = scene.has(Fault::BindDirectionsDropped) && has_dropped_joints(scene, tail.id.actor);
     [
         (JointOp::GENERAL, skips || center_of(scene, link) == Some(link.node)),
-        (JointOp::STALE, scene.plan.settings.model == Model::ThreeVrm && measurable),
+        (JointOp::STALE, scene.traits.stale_length && measurable),
         (JointOp::ROOT, link.is_root()),
         (JointOp::UNAIMED, unaimed),
     ]

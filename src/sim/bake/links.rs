@@ -1,10 +1,8 @@
 //! How each model reads the chains: its links, and the colliders that each one meets.
 
 use super::scene::{Assembly, SceneChain};
-use crate::avatar::rig::Shape;
 use crate::base::fault::{Fault, Faults};
-use crate::sim::plan::ColliderId;
-use crate::sim::solver::program::ColliderOp;
+use crate::sim::plan::{ColliderId, Kernel};
 use std::collections::BTreeMap;
 
 /// A joint that turns `node` toward `tail`. Under `particle` it is the particle at `tail`.
@@ -28,7 +26,7 @@ pub fn links(scene: &Assembly) -> Vec<Link> {
     let heads = scene.chains.iter().flat_map(|chain| chain.entries.start..chain.entries.end - 1);
     let listed =
         heads.map(|entry| Link { node: scene.entries[entry].node, tail: scene.entries[entry + 1].node, entry });
-    if !scene.particle() {
+    if !scene.traits.root_particles {
         return listed.collect();
     }
     // A node has one particle, so of several entries the last stands.
@@ -51,16 +49,6 @@ pub fn links(scene: &Assembly) -> Vec<Link> {
     links
 }
 
-/// A shape's [`ColliderOp::kind`] and [`ColliderOp::side`].
-pub fn kind_and_side(shape: &Shape) -> (u32, i32) {
-    let side = |inside: bool| if inside { -1 } else { 1 };
-    match *shape {
-        Shape::Sphere { inside, .. } => (ColliderOp::SPHERE, side(inside)),
-        Shape::Capsule { inside, .. } => (ColliderOp::CAPSULE, side(inside)),
-        Shape::Plane { .. } => (ColliderOp::PLANE, 1),
-    }
-}
-
 /// The colliders that act on `chain`, in the order in which it meets them. Lists, not masks, so any number of groups.
 pub fn colliders_of(scene: &Assembly, chain: &SceneChain, faults: &Faults) -> Vec<usize> {
     let (plan, actor) = (scene.plan, chain.id.actor);
@@ -80,9 +68,12 @@ pub fn colliders_of(scene: &Assembly, chain: &SceneChain, faults: &Faults) -> Ve
     let hitting = |index: &usize| plan.colliders[*index].hits.as_ref().is_none_or(|hits| hits.contains(&chain.id));
     let added = (0..plan.colliders.len()).filter(hitting).map(ColliderId::Scene);
     let mut list: Vec<usize> = own.chain(others).chain(added).map(|id| scene.collider(id)).collect();
-    if scene.particle() {
-        list.sort_by_key(|&collider| (kind_and_side(scene.colliders[collider].shape.at(0)).0, collider));
-        list.dedup();
+    match scene.traits.kernel {
+        Kernel::Vrm => {}
+        Kernel::Particle => {
+            list.sort_by_key(|&collider| (scene.colliders[collider].shape.at(0).kind(), collider));
+            list.dedup();
+        }
     }
     list
 }

@@ -15,12 +15,11 @@ mod world;
 
 pub use columns::InputRows;
 pub use inputs::shape_quads;
-pub use links::kind_and_side;
 pub use recorder::Recorder;
 pub use validate::{check_size, validate};
 
 use crate::base::error::{Result, Warning};
-use crate::sim::plan::{Model, NodeId, Plan};
+use crate::sim::plan::{NodeId, Plan};
 use crate::sim::solver::program::{NONE, Program, Step, fault_bits};
 use inputs::InputWriter;
 use islands::Layout;
@@ -100,7 +99,7 @@ pub fn bake(plan: &Plan) -> Result<Baked> {
     let warnings = scene.warnings.iter().chain(&layout.warnings).cloned().collect();
     let (islands, inputs) = inputs.finish();
     let program = Program {
-        particle: plan.settings.model == Model::Particle,
+        kernel: scene.traits.kernel,
         dead_zone: if plan.settings.particle.dead_zone { DEAD_ZONE } else { 2.0 },
         faults: fault_bits(&plan.faults),
         samples: names.samples.len(),

@@ -4,7 +4,6 @@ use super::links::Link;
 use super::scene::Assembly;
 use crate::base::error::Warning;
 use crate::base::fault::Fault;
-use crate::sim::plan::Model;
 
 /// A node whose matrix is made, and the link that turns it first, if any.
 pub type Stop = (usize, Option<usize>);
@@ -34,7 +33,7 @@ pub fn walk(scene: &Assembly, links: &[Link], hits: &[Vec<usize>], simulated: &[
     for link in order {
         let node = links[link].node;
         // Only in a cycle can a joint run before one above it.
-        if cycle.is_some() && scene.plan.settings.model == Model::Vrm {
+        if cycle.is_some() && !scene.traits.stale_length {
             let above: Vec<usize> = scene.upward(node).skip(1).filter(|&above| simulated[above]).collect();
             above.into_iter().rev().for_each(|above| walk.refresh(above));
         }

@@ -38,6 +38,7 @@ pub struct Recorder {
     /// The step that ends each frame.
     steps: Vec<usize>,
     rigid_from_parent: bool,
+    has_guards: bool,
 }
 
 fn point(position: DVec3) -> Vec3 {
@@ -113,6 +114,7 @@ impl Recorder {
             },
             carriers: scene.colliders.iter().map(|collider| layout.places[collider.node?]).collect(),
             steps: Vec::new(),
+            has_guards: scene.traits.guards,
             rigid_from_parent: scene.has(Fault::RigidFromSimulatedParent),
         }
     }
@@ -206,7 +208,7 @@ impl Recorder {
             }
             out.particles.get_or_insert_default().push(particle);
             out.contacts.get_or_insert_default().push(contact);
-            if program.particle {
+            if self.has_guards {
                 out.guards.get_or_insert_default().push(guards);
             }
         }

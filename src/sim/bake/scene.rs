@@ -3,11 +3,12 @@
 use crate::avatar::rig::{Chain, JointParams, Shape, Transform};
 use crate::base::error::{Result, Warning};
 use crate::base::fault::Fault;
-use crate::sim::plan::{ChainId, ColliderId, Model, NodeId, Plan, Poser, Track, Velocity};
+use crate::sim::plan::{ChainId, ColliderId, ModelTraits, NodeId, Plan, Poser, Track, Velocity};
 use std::collections::BTreeMap;
 
 pub struct Assembly<'a> {
     pub plan: &'a Plan,
+    pub traits: &'static ModelTraits,
     pub posers: Vec<Poser<'a>>,
     /// Every actor's nodes, then the virtual tails.
     pub nodes: Vec<WorldNode>,
@@ -62,6 +63,7 @@ impl<'a> Assembly<'a> {
     pub fn new(plan: &'a Plan) -> Result<Self> {
         let mut scene = Self {
             plan,
+            traits: plan.settings.model.traits(),
             posers: plan.actors.iter().map(Poser::new).collect::<Result<_>>()?,
             nodes: Vec::new(),
             order: Vec::new(),
@@ -86,7 +88,7 @@ impl<'a> Assembly<'a> {
         }
         (0..plan.actors.len()).for_each(|actor| scene.warn_about(actor));
         let model = plan.settings.model;
-        if plan.settings.wind.is_some() && model != Model::Particle {
+        if plan.settings.wind.is_some() && !scene.traits.uses_wind {
             scene.warnings.push(Warning::new("wind", format!("it acts on `particle` alone, so `{model}` ignores it")));
         }
         Ok(scene)
@@ -94,10 +96,6 @@ impl<'a> Assembly<'a> {
 
     pub fn has(&self, fault: Fault) -> bool {
         self.plan.faults.has(fault)
-    }
-
-    pub fn particle(&self) -> bool {
-        self.plan.settings.model == Model::Particle
     }
 
     pub fn node(&self, id: NodeId) -> usize {
@@ -179,11 +177,11 @@ impl<'a> Assembly<'a> {
         warnings.extend(actor.clip.iter().flat_map(|play| play.clip.warnings.clone()));
         let cycles = &self.posers[index].constraints.warnings;
         warnings.extend(cycles.iter().filter(|warning| !actor.rig.warnings.contains(warning)).cloned());
-        if actor.velocity != Velocity::Unset && !self.particle() {
+        if actor.velocity != Velocity::Unset && !self.traits.uses_wind {
             warnings.push(Warning::new("velocity", format!("it acts on `particle` alone, so `{model}` ignores it")));
         }
-        for chain in actor.rig.chains.iter().filter(|chain| self.particle() && chain.center.is_some()) {
-            warnings.push(Warning::new(&chain.name, "`particle` ignores this chain's `center`"));
+        for chain in actor.rig.chains.iter().filter(|chain| !self.traits.uses_center && chain.center.is_some()) {
+            warnings.push(Warning::new(&chain.name, format!("`{model}` ignores this chain's `center`")));
         }
         for (&animated, motion) in &actor.nodes {
             if motion.rotation.is_some() && node(animated).turns {

@@ -139,7 +139,7 @@ impl<'a> Timeline<'a> {
         let mut stepping = Stepping { frame_s, paused, reset, ..Stepping::default() };
         let mut beat = Beat { resets, ..self.beat(Held::Current, Vec::new()) };
         let seconds = self.as_measured(frame_s);
-        let mut count = match self.scene.particle() {
+        let mut count = match self.scene.traits.substepped {
             _ if paused || self.scene.has(Fault::PhysicsOff) => 0,
             true => self.substeps_due(seconds, &mut stepping),
             false => u32::from(seconds > 0.0),
@@ -191,7 +191,7 @@ impl<'a> Timeline<'a> {
         let seconds = if clock.steps() == 0 { 1.0 / 60.0 } else { clock.step_length(frame.max(1)) };
         for step in 1..=steps {
             let substep = self.substep(seconds, 1, 1, !self.scene.has(Fault::SettlingOutlivesWarmUp));
-            let flags = if self.scene.particle() && step == steps { Step::STILL } else { 0 };
+            let flags = if self.scene.traits.substepped && step == steps { Step::STILL } else { 0 };
             beats.push(Beat { flags, ..self.beat(held, vec![substep]) });
         }
         self.owed = 0.0;
@@ -203,7 +203,7 @@ impl<'a> Timeline<'a> {
 
     /// The step length that goes into the forces, on a frame of `seconds`.
     fn force_seconds(&self, seconds: f64) -> f64 {
-        match self.scene.particle() {
+        match self.scene.traits.substepped {
             _ if self.scene.has(Fault::StaleStepLength) => 1.0 / TUNED_RATE,
             true => 1.0 / self.rate,
             false => seconds,
@@ -213,7 +213,7 @@ impl<'a> Timeline<'a> {
     /// Substep `k` of `count`, from 1.
     fn substep(&mut self, frame_s: f64, k: u32, count: u32, settles: bool) -> Substep {
         let seconds = self.force_seconds(frame_s);
-        if !self.scene.particle() {
+        if !self.scene.traits.substepped {
             return Substep { seconds: seconds as f32, ..Substep::default() };
         }
         let (settings, wind) = (&self.scene.plan.settings.particle, self.scene.plan.settings.wind.unwrap_or_default());

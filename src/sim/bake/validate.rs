@@ -1,9 +1,8 @@
 //! What a plan must satisfy before it is baked. Plans also come from files, so nothing is taken on trust.
 
-use super::links::kind_and_side;
 use crate::avatar::rig::{Hierarchy, Rig};
 use crate::base::error::{Error, Result};
-use crate::sim::plan::{Action, Clock, ColliderId, MAX_FRAMES, Model, Plan};
+use crate::sim::plan::{Action, Clock, ColliderId, MAX_FRAMES, Plan};
 use std::fmt::Display;
 
 /// The most joints in a run, over all its avatars.
@@ -78,12 +77,8 @@ fn clock(clock: &Clock) -> Result<()> {
 
 fn colliders(plan: &Plan) -> Result<()> {
     for collider in &plan.colliders {
-        let (name, first) = (&collider.name, kind_and_side(collider.shape.at(0)));
-        require(
-            collider.shape.values().iter().all(|shape| kind_and_side(shape) == first),
-            name,
-            "its kind of shape changes",
-        )?;
+        let (name, kinds) = (&collider.name, collider.shape.map(|shape| (shape.kind(), shape.is_inside())));
+        require(kinds.values().iter().all(|kind| kind == kinds.at(0)), name, "its kind of shape changes")?;
         if let Some(id) = collider.node {
             exists(id.actor, plan.actors.len(), "avatar", name)?;
             exists(id.node, plan.actors[id.actor].rig.nodes.len(), "node", name)?;
@@ -158,7 +153,7 @@ pub fn check_size(plan: &Plan) -> Result<()> {
     }
     let rows = joints + total(&|rig| rig.chains.len() + if plan.humanoid { rig.humanoid.len() } else { 0 });
     let mut samples = steps * (rows + colliders + 1) as f64;
-    if plan.settings.model == Model::Particle {
+    if plan.settings.model.traits().substepped {
         let most = plan.settings.particle.most_substeps(hz);
         let substeps: f64 = (1..=plan.clock.steps()).map(|frame| (plan.clock.step_length(frame) * hz).min(most)).sum();
         samples = samples.max(substeps * (colliders + 1) as f64);

@@ -2,7 +2,7 @@
 
 use crate::avatar::rig::{Rig, Shape, Version};
 use crate::base::fault::Subject;
-use crate::sim::plan::{Action, Model, Plan};
+use crate::sim::plan::{Action, Kernel, Plan};
 use glam::DVec3;
 
 /// Whether a plan uses a feature.
@@ -12,16 +12,14 @@ type Uses = fn(&Plan) -> bool;
 pub const FEATURES: [(&str, &str, Uses); 10] = [
     ("vrm0", "VRM 0.x avatars", |plan| rigs(plan).any(|rig| rig.version == Version::Vrm0)),
     ("colliders", "sphere and capsule colliders", |plan| shapes(plan).next().is_some()),
-    ("extended_colliders", "plane and inside colliders", |plan| {
-        shapes(plan).any(|it| !matches!(it, Shape::Sphere { inside: false, .. } | Shape::Capsule { inside: false, .. }))
-    }),
+    ("extended_colliders", "plane and inside colliders", |plan| shapes(plan).any(|it| it.solid().is_none())),
     ("center", "center nodes", |plan| rigs(plan).flat_map(|rig| &rig.chains).any(|chain| chain.center.is_some())),
     ("scale", "scaled nodes", is_scaled),
     ("scale_radii", "radii that follow a scale", |plan| plan.settings.scale_radii && is_scaled(plan)),
     ("scale_forces", "forces that follow a scale", |plan| plan.settings.scale_forces && is_scaled(plan)),
     ("set_joints", "changing joints in mid-run", |plan| acts(plan, |it| matches!(it, Action::SetJoints { .. }))),
     ("pause", "pausing", |plan| acts(plan, |it| matches!(it, Action::Pause { .. }))),
-    ("particle", "the particle model", |plan| plan.settings.model == Model::Particle),
+    ("particle", "the particle model", |plan| plan.settings.model.traits().kernel == Kernel::Particle),
 ];
 
 /// The feature of an engine that reads springs from a glTF file with no VRM around them. No plan needs it.

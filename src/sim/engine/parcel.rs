@@ -17,18 +17,9 @@ pub struct Parcel<'a> {
     pub carried: Vec<&'a SceneCollider>,
 }
 
-/// A shape's anchor, its axis, and its radius.
-fn parts(shape: &Shape) -> (DVec3, DVec3, f64) {
-    match *shape {
-        Shape::Sphere { center, radius, .. } => (center, DVec3::ZERO, radius),
-        Shape::Capsule { from, to, radius, .. } => (from, to - from, radius),
-        Shape::Plane { point, normal } => (point, normal.normalize_or_zero(), 0.0),
-    }
-}
-
 /// The local transform, on `frame`, of the node that carries `collider`, in an avatar under `root`.
 pub fn carrier(collider: &SceneCollider, frame: u32, root: &Transform) -> Transform {
-    let ((_, first, _), (anchor, axis, _)) = (parts(collider.shape.at(0)), parts(collider.shape.at(frame)));
+    let ((_, first, _), (anchor, axis, _)) = (collider.shape.at(0).parts(), collider.shape.at(frame).parts());
     let rotation = rotation_between(first, axis);
     if collider.node.is_some() {
         return Transform { rotation, ..Transform::at(anchor) };
@@ -49,9 +40,9 @@ pub fn facing(plan: &Plan, actor: usize, root: Transform) -> Transform {
 /// Why the plan's colliders cannot be put on nodes, if they cannot.
 pub fn uncarried(plan: &Plan) -> Option<String> {
     let resized = plan.colliders.iter().find(|collider| {
-        let (_, first, radius) = parts(collider.shape.at(0));
-        let mut shapes = collider.shape.values().iter().map(parts);
-        shapes.any(|(_, axis, now)| now != radius || (axis.length() - first.length()).abs() > 1e-9)
+        let ((_, first, radius), has_size) = (collider.shape.at(0).parts(), collider.shape.at(0).radius().is_some());
+        let mut shapes = collider.shape.values().iter().map(Shape::parts);
+        has_size && shapes.any(|(_, axis, now)| now != radius || (axis.length() - first.length()).abs() > 1e-9)
     });
     let mut scales = plan.actors.iter().flat_map(|actor| actor.root.values()).map(|root| root.scale);
     let sheared = scales.any(|scale| scale != DVec3::splat(scale.x) || scale.x == 0.0);
@@ -74,7 +65,7 @@ impl<'a> Parcel<'a> {
         for collider in &plan.colliders {
             let (mut node, mut shape) = (collider.node.map(|id| id.node), *collider.shape.at(0));
             if node.is_none() || collider.shape.values().len() > 1 {
-                shape = shape.placed(&Transform::at(-parts(&shape).0).matrix(), 1.0);
+                shape = shape.placed(&Transform::at(-shape.parts().0).matrix(), 1.0);
                 rig.nodes.push(Node { name: collider.name.clone(), parent: node, rest: carrier(collider, 0, &root) });
                 node = Some(rig.nodes.len() - 1);
                 carried.push(collider);

@@ -6,7 +6,7 @@ use super::protocol::{Answer, JointSettings, NodePose, Request, StepRequest};
 use super::session::Session;
 use crate::avatar::rig::{Hierarchy, JointParams, Pose, Transform};
 use crate::base::error::{At, Result, Warning};
-use crate::sim::plan::{Action, Event, Model, Plan, Poser, Velocity};
+use crate::sim::plan::{Action, Event, Plan, Poser, Velocity};
 use crate::trajectories::{BoneKind, Trajectory};
 use glam::{DAffine3, DQuat, DVec3};
 use std::collections::{BTreeMap, BTreeSet};
@@ -88,13 +88,13 @@ impl<'a> Player<'a> {
     fn frame(&mut self, frame: u32, time: f64, paused: bool, actions: &[&Action]) -> Result<Answer> {
         let mut step =
             StepRequest { dt: self.plan.clock.step_length(frame), reset: frame == 0, paused, ..StepRequest::default() };
-        let (mut early, mut late) = (0, 0);
+        let (mut early, mut late, traits) = (0, 0, self.plan.settings.model.traits());
         for &action in actions {
             match *action {
                 Action::Teleport { actor, by } if actor == self.actor => self.teleport += by,
                 Action::Reset { actor } => step.reset |= actor.is_none_or(|actor| actor == self.actor),
                 Action::WarmUp { steps, before_pose } => *(if before_pose { &mut early } else { &mut late }) += steps,
-                Action::SetRate { hz } if self.is_particle() => (self.rate, step.rate) = (hz, Some(hz)),
+                Action::SetRate { hz } if traits.substepped => (self.rate, step.rate) = (hz, Some(hz)),
                 Action::SetJoints { actor, ref nodes, change } if actor == self.actor => {
                     for &node in nodes {
                         let params = self.params.get_mut(&node).into_iter();
@@ -114,30 +114,18 @@ impl<'a> Player<'a> {
         let root = self.plan.actors[self.actor].root.at(frame);
         self.root = facing(self.plan, self.actor, Transform { translation: root.translation + self.teleport, ..*root });
         step.nodes = self.changes_to(self.with_carriers(self.poser.pose(frame, time), frame));
-        step.velocity = self.velocity(frame, step.dt);
+        step.velocity = match &self.plan.actors[self.actor].velocity {
+            Velocity::Unset => None,
+            Velocity::Root if step.dt == 0.0 => None,
+            _ => traits.uses_wind.then(|| self.plan.actors[self.actor].velocity_on(&self.plan.clock, frame)),
+        };
         let answer = self.send(StepRequest { dt: if step.reset { 0.0 } else { step.dt }, ..step }, frame)?;
         Ok(self.warm_up(late, frame)?.unwrap_or(answer))
     }
 
-    fn is_particle(&self) -> bool {
-        self.plan.settings.model == Model::Particle
-    }
-
-    fn velocity(&self, frame: u32, dt: f64) -> Option<DVec3> {
-        let actor = &self.plan.actors[self.actor];
-        match &actor.velocity {
-            _ if !self.is_particle() => None,
-            Velocity::Given(track) => Some(*track.at(frame)),
-            Velocity::Root if dt > 0.0 => {
-                Some((actor.root.at(frame).translation - actor.root.at(frame - 1).translation) / dt)
-            }
-            _ => None,
-        }
-    }
-
     fn warm_up(&mut self, steps: u32, frame: u32) -> Result<Option<Answer>> {
         let dt = match &self.plan.clock {
-            _ if self.is_particle() => 1.0 / self.rate,
+            _ if self.plan.settings.model.traits().substepped => 1.0 / self.rate,
             clock if clock.steps() == 0 => 1.0 / 60.0,
             clock => clock.step_length(frame.max(1)),
         };

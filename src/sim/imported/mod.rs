@@ -5,7 +5,7 @@
 
 mod fit;
 
-use crate::avatar::rig::{Collider, Hierarchy, HumanBone, Rig, Shape};
+use crate::avatar::rig::{Collider, Hierarchy, HumanBone, Rig};
 use crate::base::error::{Error, Result};
 use crate::base::verdict::{Status, Verdict, amount};
 use crate::results::diff::listed;
@@ -158,7 +158,8 @@ impl<'a> RecordedSkeleton<'a> {
         let fit = Fit::new(markers.iter().map(|&(.., rest)| rest).collect());
         let fit = fit.ok_or("the file has no point on the bone; record the humanoid's rows too")?;
         let shape = collider.shape.placed(&self.rest[collider.node], 1.0);
-        if !defining_points(shape).into_iter().all(|point| fit.fixes(point)) {
+        let (point, span, _) = shape.parts();
+        if !(fit.fixes(point) && fit.fixes(point + span)) {
             return Err("the file does not show how the bone is turned".into());
         }
         let on_frame = |index: usize| {
@@ -174,14 +175,5 @@ impl<'a> RecordedSkeleton<'a> {
         };
         let shapes = (0..file.frames.len()).map(on_frame).collect::<Result<_, _>>()?;
         Ok(ColliderPath { name: collider.name.clone(), shapes })
-    }
-}
-
-/// Two points that, once placed, place the shape.
-fn defining_points(shape: Shape) -> [DVec3; 2] {
-    match shape {
-        Shape::Sphere { center, .. } => [center; 2],
-        Shape::Capsule { from, to, .. } => [from, to],
-        Shape::Plane { point, normal } => [point, point + normal],
     }
 }

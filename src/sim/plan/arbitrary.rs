@@ -1,7 +1,7 @@
 //! Random plans, for property tests: branches, skipped and scaled nodes, centers, carried colliders, cycles and events.
 
 use super::*;
-use crate::avatar::rig::{Chain, Collider, ColliderGroup, Joint, JointParams, Node, Rig, Transform};
+use crate::avatar::rig::{Chain, Collider, ColliderGroup, Joint, JointParams, Node, Rig, ShapeKind, Transform};
 use crate::base::num::random;
 use glam::{DQuat, DVec3};
 
@@ -34,10 +34,12 @@ impl Dice {
     fn shape(&mut self) -> Shape {
         let (center, inside) = (self.vector(0.2), self.one_in(6));
         let radius = self.between(0.02, 0.15) + if inside { 0.3 } else { 0.0 };
-        match self.below(5) {
-            0 => Shape::Plane { point: center - DVec3::Y * 0.2, normal: (DVec3::Y + self.sparse(0.5)).normalize() },
-            1 | 2 => Shape::Capsule { from: center, to: center + self.vector(0.2), radius, inside },
-            _ => Shape::Sphere { center, radius, inside },
+        match ShapeKind::ALL[self.below(ShapeKind::ALL.len())] {
+            ShapeKind::Sphere => Shape::Sphere { center, radius, inside },
+            ShapeKind::Capsule => Shape::Capsule { from: center, to: center + self.vector(0.2), radius, inside },
+            ShapeKind::Plane => {
+                Shape::Plane { point: center - DVec3::Y * 0.2, normal: (DVec3::Y + self.sparse(0.5)).normalize() }
+            }
         }
     }
 
@@ -155,7 +157,7 @@ impl Dice {
         plan.events = (0..self.below(3))
             .map(|_| Event { frame: self.below(steps as usize) as u32, action: self.action() })
             .collect();
-        plan.settings.model = Model::ALL[self.below(3)];
+        plan.settings.model = Model::all().nth(self.below(Model::all().len())).unwrap();
         (plan.settings.scale_radii, plan.settings.scale_forces) = (self.one_in(6), self.one_in(6));
         plan.settings.wind = self.one_in(2).then(|| Wind { amplitude: self.between(0.0, 5.0), ..Wind::default() });
         plan.settings.particle.settling = if self.one_in(4) { 20 } else { 0 };

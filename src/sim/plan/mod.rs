@@ -4,12 +4,14 @@ mod actor;
 #[cfg(test)]
 pub(crate) mod arbitrary;
 mod event;
+mod model;
 mod settings;
 mod track;
 
 pub use actor::{Actor, ClipPlay, NodeMotion, Poser, Velocity};
 pub use event::{Action, ColliderId, Event, JointChange};
-pub use settings::{Model, ParticleSettings, RootHistory, Settings, Wind};
+pub use model::{Kernel, Model, ModelTraits};
+pub use settings::{ParticleSettings, RootHistory, Settings, Wind};
 pub use track::{Clock, Track};
 
 use crate::avatar::rig::Shape;
@@ -105,9 +107,9 @@ impl Plan {
 
     /// Its joints times its steps or, under `particle`, its substeps: the measure of its work.
     pub fn joint_steps(&self) -> f64 {
-        let steps = match self.settings.model {
-            Model::Particle => (self.clock.times().last().unwrap_or(&0.0) * self.settings.particle.rate).round(),
-            _ => self.clock.steps().into(),
+        let steps = match self.settings.model.traits().substepped {
+            true => (self.clock.times().last().unwrap_or(&0.0) * self.settings.particle.rate).round(),
+            false => self.clock.steps().into(),
         };
         steps * self.actors.iter().map(|actor| actor.rig.joint_count()).sum::<usize>() as f64
     }

@@ -1,61 +1,8 @@
-//! The solver models, and the settings on which engines differ.
+//! The settings on which engines differ.
 
-use crate::base::error::unknown;
+use super::Model;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
-use std::fmt::{self, Display};
-use std::str::FromStr;
-
-/// A spring-bone algorithm.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case", try_from = "String")]
-#[non_exhaustive]
-pub enum Model {
-    /// The VRMC_springBone algorithm.
-    #[default]
-    Vrm,
-    /// The same with three-vrm's stale bone length.
-    ThreeVrm,
-    /// Substepped Verlet with position constraints.
-    Particle,
-}
-
-impl Model {
-    /// Every model.
-    pub const ALL: [Model; 3] = [Model::Vrm, Model::ThreeVrm, Model::Particle];
-
-    /// The name that scripts and `--model` take.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Vrm => "vrm",
-            Self::ThreeVrm => "three-vrm",
-            Self::Particle => "particle",
-        }
-    }
-}
-
-impl FromStr for Model {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        let found = Self::ALL.into_iter().find(|model| model.name() == name);
-        found.ok_or_else(|| unknown("model", name, Self::ALL.map(Self::name)))
-    }
-}
-
-impl TryFrom<String> for Model {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        name.parse()
-    }
-}
-
-impl Display for Model {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
 
 /// The model and its settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,6 +2,7 @@
 
 use crate::base::verdict::{Status, Verdict};
 use crate::sim::bake::Names;
+use crate::sim::plan::Kernel;
 use crate::sim::solver::program::{NONE, Program, Quad, Sample, Stage};
 use crate::sim::solver::{Recorded, Stretch};
 
@@ -63,7 +64,7 @@ pub fn first_differing_frame(
 fn straddles_dead_zone(program: &Program, [a, b]: [Quad; 2], tolerance: f64) -> bool {
     let cosine = |q: Quad| 2.0 * f64::from(q[3]).powi(2) - 1.0;
     let on_edge = |q: Quad| (cosine(q) - f64::from(program.dead_zone)).abs() < tolerance / 10.0;
-    program.particle && (a[3] == 1.0 && on_edge(b) || b[3] == 1.0 && on_edge(a))
+    program.kernel == Kernel::Particle && (a[3] == 1.0 && on_edge(b) || b[3] == 1.0 && on_edge(a))
 }
 
 impl Mismatch {
@@ -80,8 +81,10 @@ impl Mismatch {
         let coordinates =
             scalar.samples.iter().filter(|sample| sample.is_finite()).flat_map(|sample| &sample.position[..3]);
         let extent = coordinates.fold(1.0_f64, |extent, word| extent.max(word.abs().into()));
-        // `particle` turns its nodes after all other stages; `vrm` takes each joint through all four.
-        let passes: &[&[Stage]] = if program.particle { &[&Stage::ALL[..3], &Stage::ALL[3..]] } else { &[&Stage::ALL] };
+        let passes: &[&[Stage]] = match program.kernel {
+            Kernel::Vrm => &[&Stage::ALL],
+            Kernel::Particle => &[&Stage::ALL[..3], &Stage::ALL[3..]],
+        };
         let (mut largest, mut frame) = (0.0_f64, stretch.frames.start);
         for row in stretch.steps.clone() {
             for substep in program.substeps_of(row).filter(|_| frame < end_frame) {
@@ -120,7 +123,7 @@ impl Mismatch {
                 let origin = &names.joints[joint];
                 words = if stage == Stage::Rotate { 4 } else { 3 };
                 let name = if origin.root && stage == Stage::Predict { "kinematic" } else { stage.name() };
-                let relative = if program.particle || stage == Stage::Rotate { "" } else { " (tail from head)" };
+                let relative = if program.kernel == Kernel::Vrm && words == 3 { " (tail from head)" } else { "" };
                 (&origin.label, format!("substep {substep}, stage {name}, joint {}{relative}", origin.label))
             }
             Divergence::Sample { node, field } => {

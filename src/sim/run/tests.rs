@@ -55,7 +55,7 @@ fn arm(params: JointParams, steps: u32) -> Plan {
 
 #[test]
 fn a_world_stops_at_its_first_non_finite_value_with_one_digest() {
-    for model in Model::ALL {
+    for model in Model::all() {
         let mut plan = arm(JointParams { gravity: 3e38, ..JointParams::default() }, 10);
         plan.settings.model = model;
         let run = LOCKSTEP.run(plan.clone()).unwrap();
@@ -68,7 +68,7 @@ fn a_world_stops_at_its_first_non_finite_value_with_one_digest() {
 
 #[test]
 fn motion_that_dies_away_to_nothing_stays_in_lockstep() {
-    for model in Model::ALL {
+    for model in Model::all() {
         let mut plan = arm(JointParams { stiffness: 4.0, ..JointParams::default() }, 600);
         (plan.settings.model, plan.settings.particle.dead_zone) = (model, false);
         plan.actors[0].root = [DVec3::new(0.0, 0.05, 0.02), DVec3::ZERO].map(Transform::at).into_iter().collect();

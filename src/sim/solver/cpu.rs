@@ -174,34 +174,39 @@ fn record<R: Real>(
     samples
 }
 
-/// Whether `island` gives its own bits in a lane that runs `leader`'s operations: they are the same but for their
-/// inputs or, with `padding`, the leader's are those of a longer chain.
+/// Whether `island` gives its own bits in a lane that runs `leader`'s operations. A lane has only its inputs to itself,
+/// so the operations must be the same in all else. With `padding`, the leader's may be those of a longer chain.
 fn can_follow(island: &Island, leader: &Island, padding: bool) -> bool {
-    fn starts<T, U: PartialEq>(short: &[T], long: &[T], shape: impl Fn(&T) -> U) -> bool {
-        short.len() <= long.len() && short.iter().zip(long).all(|(a, b)| shape(a) == shape(b))
+    fn starts<T, U: PartialEq>(short: &[T], long: &[T], structure: impl Fn(&T) -> U) -> bool {
+        short.len() <= long.len() && short.iter().zip(long).all(|(a, b)| structure(a) == structure(b))
     }
     let source = InputAt::default();
-    let (last, walk) = (island.nodes.len() as u32 - 1, island.visits.len() - 1);
+    let resets_together = island.timeline == leader.timeline;
+    let same_colliders = island.hits == leader.hits
+        && island.colliders.len() == leader.colliders.len()
+        && starts(&island.colliders, &leader.colliders, |op| ColliderOp { shape: source, id: 0, ..*op });
+    let starts_alike = starts(&island.nodes, &leader.nodes, |op| NodeOp { local: source, sample: 0, ..*op })
+        && starts(&island.joints, &leader.joints, |op| JointOp { spring: source, velocity: source, ..*op });
     let ends_alike = match island.nodes.len() == leader.nodes.len() {
         true => island.visits == leader.visits && island.joints.len() == leader.joints.len(),
-        false => {
-            let unread = island.colliders.iter().all(|op| op.carrier == NONE)
-                && island.joints.iter().all(|op| op.center != last)
-                && island.nodes[last as usize].sample != NONE;
-            padding
-                && unread
-                && leader.visits.len() == leader.nodes.len()
-                && island.visits.len() == island.nodes.len()
-                && island.visits[..walk] == leader.visits[..walk]
-                && island.visits[walk] == Visit { node: last, joint: NONE, from: NONE, to: NONE }
-                && leader.visits[walk].node == last
-        }
+        false => padding && survives_padding(island, leader),
     };
-    ends_alike
-        && island.timeline == leader.timeline
-        && island.hits == leader.hits
-        && island.colliders.len() == leader.colliders.len()
-        && starts(&island.colliders, &leader.colliders, |op| ColliderOp { shape: source, id: 0, ..*op })
-        && starts(&island.nodes, &leader.nodes, |op| NodeOp { local: source, sample: 0, ..*op })
-        && starts(&island.joints, &leader.joints, |op| JointOp { spring: source, velocity: source, ..*op })
+    resets_together && same_colliders && starts_alike && ends_alike
+}
+
+/// Whether it does `island` no harm that the longer `leader` turns its last node, and then visits nodes that it lacks.
+fn survives_padding(island: &Island, leader: &Island) -> bool {
+    let (last, final_visit) = (island.nodes.len() as u32 - 1, island.visits.len() - 1);
+    // A second visit would spread that turn to other nodes.
+    let each_node_visited_once = [island, leader].iter().all(|it| it.visits.len() == it.nodes.len());
+    let turn_is_unread =
+        island.colliders.iter().all(|op| op.carrier == NONE) && island.joints.iter().all(|op| op.center != last);
+    // `scatter` takes the turn out of the last node's sample, which is right only if no joint of its own turns it.
+    let turn_can_be_undone = island.nodes[last as usize].sample != NONE
+        && island.visits[final_visit] == Visit { node: last, joint: NONE, from: NONE, to: NONE };
+    each_node_visited_once
+        && turn_is_unread
+        && turn_can_be_undone
+        && island.visits[..final_visit] == leader.visits[..final_visit]
+        && leader.visits[final_visit].node == last
 }

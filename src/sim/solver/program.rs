@@ -1,7 +1,9 @@
 //! A baked plan: flat tables that every backend steps through. Twin: `shaders/program.wgsl`.
 
 use super::folds::FoldOp;
+use crate::avatar::rig::{Shape, ShapeKind};
 use crate::base::fault::{Fault, Faults};
+use crate::sim::plan::Kernel;
 use bytemuck::{Pod, Zeroable};
 
 /// An absent index.
@@ -93,16 +95,15 @@ impl JointOp {
 }
 
 /// A collider that some joint of the island meets.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ColliderOp {
     /// A row for each substep: a point and the radius; the segment or normal, and the segment's inverse squared length,
     /// which is negative while the collider is removed. In the world, or in the carrier's frame.
     pub shape: InputAt,
-    /// `SPHERE`, `CAPSULE` or `PLANE`, which is also the order of `particle`'s passes.
-    pub kind: u32,
-    /// 1 if it keeps joints out, -1 if it keeps them in.
-    pub side: i32,
+    /// What those numbers describe.
+    pub kind: ShapeKind,
+    /// Whether it keeps joints in.
+    pub inside: bool,
     /// The simulated node that carries it.
     pub carrier: u32,
     /// The gain that multiplies its radius.
@@ -111,13 +112,14 @@ pub struct ColliderOp {
     pub id: u32,
 }
 
-#[allow(missing_docs, reason = "the shapes' names")]
 impl ColliderOp {
     /// Quads of input.
     pub const WIDTH: usize = 2;
-    pub const SPHERE: u32 = 0;
-    pub const CAPSULE: u32 = 1;
-    pub const PLANE: u32 = 2;
+
+    /// The operation for `shape`, as yet with no input and no gain.
+    pub fn new(shape: &Shape, carrier: u32, id: u32) -> Self {
+        Self { shape: InputAt::default(), kind: shape.kind(), inside: shape.is_inside(), carrier, gain: 0, id }
+    }
 }
 
 /// One stop on the walk through an island: a node's matrix is made, after its joint has turned it, if it names one.
@@ -215,22 +217,23 @@ pub const WIND_GAIN: usize = 2;
 /// How many gains every world has at least.
 pub const FIXED_GAINS: usize = 3;
 
-/// The faults that live inside the kernels. A fault's place here is its bit in [`Program::faults`].
-pub const KERNEL_FAULTS: [Fault; 13] = [
-    Fault::CollapseWrongAxis,
-    Fault::CollidersPushRoots,
-    Fault::StaleRootHistory,
-    Fault::BindDirectionsDropped,
-    Fault::NoInertiaCompensation,
-    Fault::NoDistancePass,
-    Fault::TailsStartInWorldSpace,
-    Fault::UnguardedNormalize,
-    Fault::ResetKeepsHistory,
-    Fault::PlaneIgnoresBehind,
-    Fault::RotationNotNormalized,
-    Fault::GpuRoughLength,
-    Fault::GpuSubstepsSeeLastInput,
-];
+macro_rules! kernel_faults {
+    ($($name:ident),*) => {
+        /// The faults that a kernel can ask about. A fault's place here is its bit in [`Program::faults`].
+        #[derive(Clone, Copy)]
+        #[allow(missing_docs, dead_code, reason = "they are described in the catalogue, and some are in WGSL alone")]
+        pub enum KernelFault { $($name),* }
+
+        /// The same, as the catalogue has them.
+        pub const KERNEL_FAULTS: &[Fault] = &[$(Fault::$name),*];
+    };
+}
+
+kernel_faults! {
+    CollapseWrongAxis, CollidersPushRoots, StaleRootHistory, BindDirectionsDropped, NoInertiaCompensation,
+    NoDistancePass, TailsStartInWorldSpace, UnguardedNormalize, ResetKeepsHistory, PlaneIgnoresBehind,
+    RotationNotNormalized, GpuRoughLength, GpuSubstepsSeeLastInput
+}
 
 /// The bits of those of `faults` that live inside the kernels.
 pub fn fault_bits(faults: &Faults) -> u32 {
@@ -240,8 +243,8 @@ pub fn fault_bits(faults: &Faults) -> u32 {
 /// Everything that a backend needs. Read-only, and shared by all worlds.
 #[derive(Clone, Debug, Default)]
 pub struct Program {
-    /// Whether the `particle` kernel runs, rather than the `vrm` one.
-    pub particle: bool,
+    /// What steps it.
+    pub kernel: Kernel,
     /// Write-back ignores a bend whose cosine is above this.
     pub dead_zone: f32,
     /// See [`fault_bits`].

@@ -5,7 +5,7 @@ use crate::base::fault::{Fault, Subject};
 use crate::base::verdict::{Status, Verdict};
 use crate::report::Catch;
 use crate::results::outcome::{Check, Outcome};
-use crate::sim::plan::Model;
+use crate::sim::plan::Kernel;
 use crate::suite::Job;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -62,12 +62,12 @@ fn under(audit: &Audit, job: &Job, faults: &[Fault]) -> Outcome {
 fn subjects_felt(audit: &Audit, job: &Job, sound: &Outcome) -> Vec<Subject> {
     let plans = sound.runs.iter().filter_map(|run| run.plan.as_ref());
     let with_springs = plans.filter(|plan| plan.actors.iter().any(|actor| actor.rig.joint_count() > 0));
-    let models: Vec<Model> = with_springs.map(|plan| plan.settings.model).collect();
+    let kernels: Vec<Kernel> = with_springs.map(|plan| plan.settings.model.traits().kernel).collect();
     let is_evident = |subject: &Subject| match subject {
-        Subject::Particle => models.contains(&Model::Particle),
-        Subject::Vrm => models.iter().any(|&model| model != Model::Particle),
-        Subject::Springs | Subject::Harness => !models.is_empty(),
-        Subject::Gpu => !models.is_empty() && audit.no_lockstep.is_none(),
+        Subject::Particle => kernels.contains(&Kernel::Particle),
+        Subject::Vrm => kernels.contains(&Kernel::Vrm),
+        Subject::Springs | Subject::Harness => !kernels.is_empty(),
+        Subject::Gpu => !kernels.is_empty() && audit.no_lockstep.is_none(),
         _ => false,
     };
     let subjects: BTreeSet<Subject> = audit.faults().map(Fault::subject).collect();

@@ -63,14 +63,17 @@ fn shape_numbers(shape: &Option<Shape>) -> [f64; 9] {
     [kind, a.x, a.y, a.z, b.x, b.y, b.z, radius, f64::from(inside)]
 }
 
-fn shape_from([kind, ax, ay, az, bx, by, bz, radius, inside]: [f64; 9]) -> Option<Shape> {
+fn shape_from([kind, ax, ay, az, bx, by, bz, radius, inside]: [f64; 9]) -> Result<Option<Shape>> {
     let (a, b, inside) = (DVec3::new(ax, ay, az), DVec3::new(bx, by, bz), inside != 0.0);
-    match kind as u8 {
-        1 => Some(Shape::Sphere { center: a, radius, inside }),
-        2 => Some(Shape::Capsule { from: a, to: b, radius, inside }),
-        3 => Some(Shape::Plane { point: a, normal: b }),
-        _ => None,
-    }
+    Ok(match kind {
+        0.0 => None,
+        1.0 => Some(Shape::Sphere { center: a, radius, inside }),
+        2.0 => Some(Shape::Capsule { from: a, to: b, radius, inside }),
+        3.0 => Some(Shape::Plane { point: a, normal: b }),
+        _ => {
+            return Err(Error::input(KEY, format!("a collider is of kind {kind}, which this springlab does not know")));
+        }
+    })
 }
 
 /// The metadata's value for `trajectory`.
@@ -112,7 +115,7 @@ pub(super) fn read(note: &str, table: &Table) -> Result<Trajectory> {
     }
     if let Some(paths) = colliders {
         let path = |(name, shapes): (String, PackedDoubles)| {
-            Ok(ColliderPath { name, shapes: shapes.unpacked(frames, shape_from)? })
+            Ok(ColliderPath { name, shapes: shapes.unpacked(frames, shape_from)?.into_iter().collect::<Result<_>>()? })
         };
         let paths = paths.into_iter().map(path).collect::<Result<_>>()?;
         let hit_radii = grid.arranged(&table.singles(columns::HIT_RADIUS)?);

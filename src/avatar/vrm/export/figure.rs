@@ -1,6 +1,6 @@
 //! A skinned mesh that makes a rig visible: a capsule for each bone, link and solid collider.
 
-use crate::avatar::rig::{Hierarchy, Rig, Shape};
+use crate::avatar::rig::{Hierarchy, Rig};
 use crate::avatar::vrm::Gltf;
 use crate::avatar::vrm::t_pose::above;
 use crate::base::error::Result;
@@ -60,11 +60,7 @@ fn body(rig: &Rig, world: &[DAffine3], own_nodes: usize) -> Vec<BodyCapsule> {
         Some(BodyCapsule { node, from, to, radius: (0.15 * from.distance(to)).max(0.007) })
     });
     let colliders = rig.colliders.iter().filter_map(|collider| {
-        let (from, to, radius) = match collider.shape.placed(&world[collider.node], 1.0) {
-            Shape::Sphere { center, radius, inside: false } => (center, center, radius),
-            Shape::Capsule { from, to, radius, inside: false } => (from, to, radius),
-            _ => return None,
-        };
+        let ([from, to], radius) = collider.shape.placed(&world[collider.node], 1.0).solid()?;
         (radius <= LARGEST_BODY_PART_M).then_some(BodyCapsule { node: collider.node, from, to, radius })
     });
     bones.chain(colliders).collect()

@@ -68,7 +68,9 @@ fn collider_groups(rig: &Rig) -> Result<(Vec<Value>, Vec<Vec<usize>>)> {
             let offset = vector(center * DVec3::new(1.0, 1.0, -1.0));
             Ok(json!({ "offset": offset, "radius": radius, "extras": { "name": rig.colliders[index].name } }))
         }
-        _ => Err(cannot_hold(&rig.colliders[index].name, "its only colliders are spheres that keep joints out")),
+        Shape::Sphere { inside: true, .. } | Shape::Capsule { .. } | Shape::Plane { .. } => {
+            Err(cannot_hold(&rig.colliders[index].name, "its only colliders are spheres that keep joints out"))
+        }
     };
     let (mut groups, mut numbers) = (Vec::new(), Vec::new());
     for group in &rig.groups {

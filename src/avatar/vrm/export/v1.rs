@@ -85,21 +85,22 @@ fn joint_json(&Joint { node, params }: &Joint) -> Value {
 
 fn collider_json(collider: &Collider) -> Value {
     let out_of_reach = |inside: bool| inside.then_some((DVec3::NEG_Y * 10.0 * PLANE_STAND_IN_M, 0.0));
-    let (kind, mut body, stand_in) = match collider.shape {
+    let kind = collider.shape.kind().name();
+    let (mut body, stand_in) = match collider.shape {
         Shape::Sphere { center, radius, inside } => {
-            ("sphere", json!({ "offset": center, "radius": radius }), out_of_reach(inside))
+            (json!({ "offset": center, "radius": radius }), out_of_reach(inside))
         }
         Shape::Capsule { from, to, radius, inside } => {
-            ("capsule", json!({ "offset": from, "tail": to, "radius": radius }), out_of_reach(inside))
+            (json!({ "offset": from, "tail": to, "radius": radius }), out_of_reach(inside))
         }
         Shape::Plane { point, normal } => {
             let below = point - normal.normalize_or(DVec3::Y) * PLANE_STAND_IN_M;
-            ("plane", json!({ "offset": point, "normal": normal }), Some((below, PLANE_STAND_IN_M)))
+            (json!({ "offset": point, "normal": normal }), Some((below, PLANE_STAND_IN_M)))
         }
     };
     let mut entry = json!({ "node": collider.node, "shape": { kind: body }, "extras": { "name": collider.name } });
     if let Some((offset, radius)) = stand_in {
-        if kind != "plane" {
+        if collider.shape.is_inside() {
             body["inside"] = json!(true);
         }
         entry["shape"] = json!({ "sphere": { "offset": offset, "radius": radius } });

@@ -2,7 +2,7 @@
 
 use super::Gpu;
 use super::encode::{Encoded, is_plain};
-use super::shader::{Kernel, WORKGROUP};
+use super::shader::{ShaderOptions, WORKGROUP};
 use crate::base::error::{Error, Result};
 use crate::sim::solver::folds::FoldWords;
 use crate::sim::solver::program::{FIXED_GAINS, Program, Quad, Sample, Taps};
@@ -16,6 +16,9 @@ const ITERATION_BUDGET: usize = 50_000;
 
 /// The most device memory that a sweep takes for its worlds: enough to fill the largest GPU with threads.
 const STATE_BYTES: u64 = 3 << 29;
+
+/// The value of `tapping` at which the GPU goes on from the reference's values.
+pub const TAPPING_AGAINST: u32 = 2;
 
 /// See `Dispatch` in `shaders/program.wgsl`.
 #[repr(C)]
@@ -70,7 +73,7 @@ struct Batch<'a> {
 
 /// What one pass over some steps reads and writes, besides the program and its state.
 struct Pass<'a> {
-    kernel: Kernel,
+    shader: ShaderOptions,
     job: Dispatch,
     steps: Range<usize>,
     gains: &'a wgpu::Buffer,
@@ -112,11 +115,11 @@ impl<'a> Batch<'a> {
 
     fn run(&self, pass: Pass) -> Result<()> {
         let (gpu, islands, worlds) = (self.gpu, pass.job.islands as usize, pass.job.worlds as usize);
-        let (threads, grid) = (islands * worlds, if pass.kernel.folds { [worlds, islands] } else { [islands, 1] });
+        let (threads, grid) = (islands * worlds, if pass.shader.folds { [worlds, islands] } else { [islands, 1] });
         if threads == 0 {
             return Ok(());
         }
-        let (pipeline, finished) = (gpu.pipeline(pass.kernel)?, gpu.zeroed(4)?);
+        let (pipeline, finished) = (gpu.pipeline(pass.shader)?, gpu.zeroed(4)?);
         let buffers =
             [&self.uniform, &self.code, &self.inputs, pass.gains, &self.state, pass.output, pass.taps, &finished];
         let bindings = gpu.bind(&pipeline, &buffers);
@@ -158,7 +161,7 @@ pub fn fold_worlds(gpu: &Gpu, program: &Program, gains: &[Vec<f32>]) -> Result<V
             (0..worlds[0].len()).flat_map(|gain| worlds.iter().map(move |world| world[gain])).collect();
         let output = gpu.zeroed((worlds.len() * program.figures * size_of::<FoldWords>()) as u64)?;
         batch.run(Pass {
-            kernel: Kernel { particle: program.particle, instrumented: program.faults != 0, folds: true, plain },
+            shader: ShaderOptions { kernel: program.kernel, instrumented: program.faults != 0, folds: true, plain },
             job: Dispatch { worlds: worlds.len() as u32, ..batch.job },
             steps: 0..program.steps().len(),
             gains: &gpu.upload(&by_gain)?,
@@ -187,16 +190,12 @@ impl Stepper for GpuStepper<'_> {
         let (mode, tap_count, taps) = match tapping {
             Tapping::Off => (0, 0, gpu.zeroed(0)?),
             Tapping::On => (1, all_taps, gpu.zeroed((all_taps * size_of::<Taps>()) as u64)?),
-            Tapping::Against(reference) => (2, all_taps, gpu.upload(reference)?),
+            Tapping::Against(reference) => (TAPPING_AGAINST, all_taps, gpu.upload(reference)?),
         };
         let output = gpu.zeroed((samples * size_of::<Sample>()) as u64)?;
+        let instrumented = mode != 0 || program.faults != 0;
         self.0.run(Pass {
-            kernel: Kernel {
-                particle: program.particle,
-                instrumented: mode != 0 || program.faults != 0,
-                folds: false,
-                plain: false,
-            },
+            shader: ShaderOptions { kernel: program.kernel, instrumented, folds: false, plain: false },
             job: Dispatch {
                 first_frame: stretch.frames.start as u32,
                 first_substep: stretch.substeps.start as u32,

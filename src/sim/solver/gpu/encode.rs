@@ -1,22 +1,51 @@
 //! Packing a program into the quads that `shaders/program.wgsl` reads.
 
+use crate::avatar::rig::ShapeKind;
 use crate::sim::solver::folds::Fold;
-use crate::sim::solver::program::{ColliderOp, Island, JointOp, NONE, Program, Quad};
+use crate::sim::solver::program::{ColliderOp, Island, JointOp, NONE, NodeOp, Program, Quad};
+use bytemuck::{Pod, Zeroable};
 
 /// State slots of a node, a joint and a carried collider; see `shaders/state.wgsl`.
-const NODE_SLOTS: usize = 5;
-const JOINT_SLOTS: usize = 5;
-const CARRIER_SLOTS: usize = 8;
+pub const NODE_SLOTS: usize = 5;
+pub const JOINT_SLOTS: usize = 5;
+pub const CARRIER_SLOTS: usize = 8;
 
-/// See `FORWARDED` in `shaders/program.wgsl`.
-const FORWARDED: u32 = 4;
+/// A node's flag: its children are visited straight after it, so they find its matrix in registers.
+pub const FORWARDED: u32 = 4;
+
+/// Where an island's operations start in the code, how many it has, and where its slots start in the state.
+/// `Island` in `shaders/program.wgsl` reads it.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct IslandHeader {
+    nodes_at: u32,
+    joints_at: u32,
+    colliders_at: u32,
+    hits_at: u32,
+    visits_at: u32,
+    steps_at: u32,
+    first_joint: u32,
+    folds_at: u32,
+    nodes: u32,
+    joints: u32,
+    colliders: u32,
+    visits: u32,
+    node_slots: u32,
+    joint_slots: u32,
+    carrier_slots: u32,
+    folds: u32,
+}
 
 /// Whether a sweep has none of the rarer cases: centers, carried, inside and plane colliders, the general path, and the
 /// larger folds. A kernel without them needs fewer registers, and so keeps more threads in flight.
 pub fn is_plain(program: &Program) -> bool {
+    let round = |kind| match kind {
+        ShapeKind::Sphere | ShapeKind::Capsule => true,
+        ShapeKind::Plane => false,
+    };
     program.islands.iter().all(|island| {
         island.joints.iter().all(|op| op.center == NONE && op.flags & JointOp::GENERAL == 0)
-            && island.colliders.iter().all(|op| op.carrier == NONE && op.side > 0 && op.kind != ColliderOp::PLANE)
+            && island.colliders.iter().all(|op| op.carrier == NONE && !op.inside && round(op.kind))
             && island.folds.iter().all(|op| !matches!(op.fold, Fold::Flutter | Fold::Drift | Fold::Tunnel))
     })
 }
@@ -35,7 +64,16 @@ pub struct Encoded {
 
 /// A collider operation, with the index under which its state and its contacts are kept.
 fn collider_quad(op: &ColliderOp, index: u32) -> [u32; 4] {
-    [op.shape.offset, op.shape.stride | op.kind << 8 | u32::from(op.side < 0) << 16 | op.gain << 24, op.carrier, index]
+    let packed = op.shape.stride | (op.kind as u32) << 8 | u32::from(op.inside) << 16 | op.gain << 24;
+    [op.shape.offset, packed, op.carrier, index]
+}
+
+fn joint_quads(op: &JointOp) -> [[u32; 4]; 3] {
+    [
+        [op.spring.offset, op.spring.stride, op.velocity.offset, op.velocity.stride],
+        [op.node, op.tail, op.center, op.flags],
+        [op.first_hit, op.end_hit, op.gains, 0],
+    ]
 }
 
 impl Encoded {
@@ -61,7 +99,7 @@ impl Encoded {
             .collect();
         for (index, island) in program.islands.iter().enumerate() {
             let header = encoded.island(island, timelines[island.timeline]);
-            encoded.code[4 * index..][..4].copy_from_slice(&header);
+            encoded.code[4 * index..][..4].copy_from_slice(bytemuck::cast_slice(&[header]));
         }
         encoded
     }
@@ -79,45 +117,39 @@ impl Encoded {
         (self.slots - slots) as u32
     }
 
-    fn island(&mut self, island: &Island, steps_at: u32) -> [[u32; 4]; 4] {
+    fn island(&mut self, island: &Island, steps_at: u32) -> IslandHeader {
         let mut flags: Vec<u32> = island.nodes.iter().map(|op| op.flags | FORWARDED).collect();
         let before = std::iter::once(NONE).chain(island.visits.iter().map(|visit| visit.node));
         for (before, visit) in before.zip(&island.visits) {
             let parent = island.nodes[visit.node as usize].parent;
-            flags
-                .get_mut(parent as usize)
-                .into_iter()
-                .filter(|_| parent != before)
-                .for_each(|flags| *flags &= !FORWARDED);
+            if parent != NONE && parent != before {
+                flags[parent as usize] &= !FORWARDED;
+            }
         }
-        let nodes_at = self.append(island.nodes.iter().zip(flags).flat_map(|(op, flags)| {
+        let node_quads = |(op, flags): (&NodeOp, u32)| {
             [[op.local.offset, op.local.stride, op.parent, flags], [op.particle, op.sample, 0, 0]]
-        }));
-        let joints_at = self.append(island.joints.iter().flat_map(|op| {
-            [
-                [op.spring.offset, op.spring.stride, op.velocity.offset, op.velocity.stride],
-                [op.node, op.tail, op.center, op.flags],
-                [op.first_hit, op.end_hit, op.gains, 0],
-            ]
-        }));
+        };
         let collider = |index: u32| collider_quad(&island.colliders[index as usize], index);
         // The list serves only to keep carriers up to date.
         let colliders = if island.colliders.iter().any(|op| op.carrier != NONE) { island.colliders.len() } else { 0 };
-        let colliders_at = self.append((0..colliders as u32).map(collider));
-        let hits_at = self.append(island.hits.iter().copied().map(collider));
-        let visits_at = self.append(island.visits.iter().map(|&visit| bytemuck::cast(visit)));
-        let folds_at = self.folds(island);
-        [
-            [nodes_at, joints_at, colliders_at, hits_at],
-            [visits_at, steps_at, island.first_joint as u32, folds_at],
-            [island.nodes.len(), island.joints.len(), colliders, island.visits.len()].map(|count| count as u32),
-            [
-                self.allot(NODE_SLOTS * island.nodes.len()),
-                self.allot(JOINT_SLOTS * island.joints.len()),
-                self.allot(CARRIER_SLOTS * colliders),
-                island.folds.len() as u32,
-            ],
-        ]
+        IslandHeader {
+            nodes_at: self.append(island.nodes.iter().zip(flags).flat_map(node_quads)),
+            joints_at: self.append(island.joints.iter().flat_map(joint_quads)),
+            colliders_at: self.append((0..colliders as u32).map(collider)),
+            hits_at: self.append(island.hits.iter().copied().map(collider)),
+            visits_at: self.append(island.visits.iter().map(|&visit| bytemuck::cast(visit))),
+            steps_at,
+            first_joint: island.first_joint as u32,
+            folds_at: self.folds(island),
+            nodes: island.nodes.len() as u32,
+            joints: island.joints.len() as u32,
+            colliders: colliders as u32,
+            visits: island.visits.len() as u32,
+            node_slots: self.allot(NODE_SLOTS * island.nodes.len()),
+            joint_slots: self.allot(JOINT_SLOTS * island.joints.len()),
+            carrier_slots: self.allot(CARRIER_SLOTS * colliders),
+            folds: island.folds.len() as u32,
+        }
     }
 
     fn folds(&mut self, island: &Island) -> u32 {

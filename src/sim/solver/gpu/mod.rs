@@ -11,7 +11,8 @@ pub use batch::{GpuStepper, fold_worlds};
 pub use shader::UserStages;
 
 use crate::base::error::{Error, Result};
-use shader::Kernel;
+use crate::sim::plan::Kernel;
+use shader::ShaderOptions;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
@@ -31,7 +32,7 @@ pub struct Gpu {
     queue: wgpu::Queue,
     stages: UserStages,
     /// Each is compiled once, by the first thread to need it, while other threads compile others.
-    pipelines: Mutex<HashMap<Kernel, Arc<Compiled>>>,
+    pipelines: Mutex<HashMap<ShaderOptions, Arc<Compiled>>>,
     /// The first error that the device reported. It is not used after that.
     failure: Arc<OnceLock<String>>,
 }
@@ -45,12 +46,8 @@ impl Gpu {
             gpu.adapter.lower_to_tolerance();
             gpu.stages = stages;
             // A mistake in the user's files is reported once, before any scenario.
-            gpu.compile(&gpu.stages.source(Kernel {
-                particle: false,
-                instrumented: true,
-                folds: false,
-                plain: false,
-            }))?;
+            let options = ShaderOptions { kernel: Kernel::Vrm, instrumented: true, folds: false, plain: false };
+            gpu.compile(&gpu.stages.source(options))?;
         }
         Ok(Some(gpu))
     }
@@ -87,9 +84,10 @@ impl Gpu {
         limits.max_buffer_size.min(limits.max_storage_buffer_binding_size).min(1 << 31)
     }
 
-    fn pipeline(&self, kernel: Kernel) -> Result<wgpu::ComputePipeline> {
-        let compiled = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner).entry(kernel).or_default().clone();
-        let compile = || self.link(&self.compile(&self.stages.source(kernel))?, Some(&batch::layout(&self.device)));
+    fn pipeline(&self, options: ShaderOptions) -> Result<wgpu::ComputePipeline> {
+        let compiled =
+            self.pipelines.lock().unwrap_or_else(PoisonError::into_inner).entry(options).or_default().clone();
+        let compile = || self.link(&self.compile(&self.stages.source(options))?, Some(&batch::layout(&self.device)));
         compiled.get_or_init(compile).clone()
     }
 

@@ -1,9 +1,13 @@
 //! Putting a kernel together from `shaders/`, with the user's stages in place of ours.
 
 use super::Gpu;
+use super::batch::TAPPING_AGAINST;
+use super::encode::{CARRIER_SLOTS, FORWARDED, JOINT_SLOTS, NODE_SLOTS};
+use crate::avatar::rig::ShapeKind;
 use crate::base::error::{At, Error, Result, unknown};
 use crate::base::files::{self, MIB};
-use crate::sim::solver::program::{KERNEL_FAULTS, Stage};
+use crate::sim::plan::Kernel;
+use crate::sim::solver::program::{JointOp, KERNEL_FAULTS, NONE, NodeOp, Stage, Step, VELOCITY_GAIN, WIND_GAIN};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -25,11 +29,30 @@ const COMMON: [&str; 6] =
 const STAGES: [&str; 4] =
     [shader!("stages/predict"), shader!("stages/length"), shader!("stages/collide"), shader!("stages/rotate")];
 
-/// Which kernel is compiled.
+/// Rust's constants, each with the last part of its path for a name.
+macro_rules! named {
+    ($($path:path),*) => { [$((stringify!($path).rsplit(':').next().unwrap_or_default().trim(), $path as u32)),*] };
+}
+
+/// Declares in WGSL the flags, kinds and indices that the host writes, so that the two cannot differ.
+fn shared_constants() -> String {
+    let listed = named! {
+        NONE, NodeOp::ROTATED, NodeOp::SCALED, FORWARDED, JointOp::GENERAL, JointOp::STALE, JointOp::ROOT,
+        JointOp::UNAIMED, Step::RESET, Step::CARRY, Step::STILL, VELOCITY_GAIN, WIND_GAIN, NODE_SLOTS, JOINT_SLOTS,
+        CARRIER_SLOTS, TAPPING_AGAINST
+    };
+    let constants = (listed.into_iter().chain([("SHAPE_KINDS", ShapeKind::ALL.len() as u32)]))
+        .chain(ShapeKind::ALL.iter().map(|&kind| (kind.name(), kind as u32)))
+        .chain(Stage::ALL.map(|stage| (stage.name(), stage as u32)))
+        .chain(KERNEL_FAULTS.iter().zip(0..).map(|(fault, bit)| (fault.name(), 1 << bit)));
+    constants.map(|(name, value)| format!("const {} = {value}u;", name.to_uppercase().replace('-', "_"))).collect()
+}
+
+/// What decides the text of a shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Kernel {
-    /// `particle`, or `vrm`.
-    pub particle: bool,
+pub struct ShaderOptions {
+    /// The step.
+    pub kernel: Kernel,
     /// Whether faults and taps are compiled in.
     pub instrumented: bool,
     /// Whether frames are folded into a sweep's figures, or recorded.
@@ -71,7 +94,7 @@ impl UserStages {
         self.0.is_empty()
     }
 
-    pub(super) fn source(&self, kernel: Kernel) -> ShaderText {
+    pub(super) fn source(&self, ShaderOptions { kernel, instrumented, folds, plain }: ShaderOptions) -> ShaderText {
         let mut source = ShaderText::default();
         // The user's files come first, so that an `enable` directive in one is still at the top.
         for (path, text) in self.0.values() {
@@ -83,14 +106,14 @@ impl UserStages {
             .zip(STAGES)
             .filter(|(stage, _)| !self.0.contains_key(stage))
             .for_each(|(_, text)| source.add(text));
-        let Kernel { instrumented, folds, plain, .. } = kernel;
         source.add(&format!("const INSTRUMENTED = {instrumented}; const FOLDS = {folds}; const PLAIN = {plain};"));
-        for (bit, fault) in KERNEL_FAULTS.iter().enumerate() {
-            source.add(&format!("const {} = {}u;", fault.name().to_uppercase().replace('-', "_"), 1 << bit));
-        }
+        source.add(&shared_constants());
         COMMON.iter().for_each(|text| source.add(text));
-        source.add(if kernel.particle { shader!("particle") } else { shader!("vrm") });
-        source.add(if kernel.folds { shader!("fold") } else { shader!("record") });
+        source.add(match kernel {
+            Kernel::Vrm => shader!("vrm"),
+            Kernel::Particle => shader!("particle"),
+        });
+        source.add(if folds { shader!("fold") } else { shader!("record") });
         source
     }
 }

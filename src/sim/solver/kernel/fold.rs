@@ -3,6 +3,7 @@
 use super::Bundle;
 use super::inputs::LaneShape;
 use super::stages::nearest_offset;
+use crate::avatar::rig::ShapeKind;
 use crate::base::num::{Real, V3, V4};
 use crate::sim::solver::folds::{Fold, FoldOp, LOWEST, WILD};
 use crate::sim::solver::program::{ColliderOp, Island, NONE};
@@ -30,11 +31,11 @@ fn root<R: Real>(squared: R) -> R {
 #[inline(always)]
 fn gap<R: Real>(op: &ColliderOp, shape: &LaneShape<R>, point: V3<R>, radius: R) -> R {
     let offset = nearest_offset(op.kind, shape, point);
-    if op.kind == ColliderOp::PLANE {
+    if op.kind == ShapeKind::Plane {
         return offset.dot(shape.span) - radius;
     }
     let outside = root(offset.length_squared()) - shape.radius;
-    (if op.side > 0 { outside } else { -outside }) - radius
+    (if !op.inside { outside } else { -outside }) - radius
 }
 
 /// The least [`gap`] to a solid on the way from `from` to `to`, seen from the collider as it ends up.
@@ -192,7 +193,7 @@ impl<R: Real> Bundle<'_, R> {
     fn deepest(&self, op: &FoldOp, gains: &[R], frame: u32, position: V3<R>, radius: R, mut depth: R) -> R {
         for collider in &self.island.fold_hits[op.first_hit as usize..op.end_hit as usize] {
             let Some(shape) = self.described(collider, gains, frame) else { continue };
-            if collider.kind == ColliderOp::PLANE || collider.side < 0 {
+            if collider.kind == ShapeKind::Plane || collider.inside {
                 depth = depth.at_least(-gap(collider, &shape, position, radius));
                 continue;
             }
@@ -215,7 +216,7 @@ impl<R: Real> Bundle<'_, R> {
             let Some(after) = self.described(collider, gains, frame) else { continue };
             let at_ends =
                 (-gap(collider, &before, last.xyz, radius)).at_least(-gap(collider, &after, position, radius));
-            let solid = collider.kind != ColliderOp::PLANE && collider.side > 0;
+            let solid = collider.kind != ShapeKind::Plane && !collider.inside;
             let depth = if solid { -swept_gap([&before, &after], [last.xyz, position], radius) } else { at_ends };
             let index = R::splat(collider.id as f32);
             let pushed = (last.w - index).abs().lt(half) | (self.pusher(op) - index).abs().lt(half);

@@ -11,9 +11,9 @@ mod walk;
 pub use fold::Folds;
 pub use inputs::Lane;
 
-use super::program::{Island, KERNEL_FAULTS, NONE, Program, Sample, Stage, Step};
-use crate::base::fault::Fault;
+use super::program::{Island, KernelFault, NONE, Program, Sample, Stage, Step};
 use crate::base::num::{Affine, Real, V3, V4};
+use crate::sim::plan::Kernel;
 use inputs::Inputs;
 
 /// A joint's state.
@@ -48,7 +48,7 @@ pub struct Bundle<'a, R> {
 /// What lets faults in and intermediate values out. A sound run's probe compiles to nothing.
 pub trait Probe<R> {
     /// Whether `fault` is on.
-    fn has(&self, fault: Fault) -> bool;
+    fn has(&self, fault: KernelFault) -> bool;
     /// Sees a joint's value after a stage.
     fn tap(&mut self, substep: usize, joint: usize, stage: Stage, value: V4<R>);
 }
@@ -58,7 +58,7 @@ pub struct Sound;
 
 impl<R> Probe<R> for Sound {
     #[inline(always)]
-    fn has(&self, _: Fault) -> bool {
+    fn has(&self, _: KernelFault) -> bool {
         false
     }
     #[inline(always)]
@@ -78,8 +78,8 @@ pub type Tap<R> = (usize, usize, Stage, V4<R>);
 
 impl<R> Probe<R> for Instrumented<R> {
     #[inline(always)]
-    fn has(&self, fault: Fault) -> bool {
-        KERNEL_FAULTS.iter().position(|&listed| listed == fault).is_some_and(|bit| self.faults >> bit & 1 == 1)
+    fn has(&self, fault: KernelFault) -> bool {
+        self.faults >> fault as u32 & 1 == 1
     }
     #[inline(always)]
     fn tap(&mut self, substep: usize, joint: usize, stage: Stage, value: V4<R>) {
@@ -133,10 +133,10 @@ impl<'a, R: Real> Bundle<'a, R> {
         if step.first_substep == step.end_substep {
             self.hold(probe, step, row == 0);
         }
-        if self.program.particle {
-            self.step_particles(probe, step);
-        } else if step.first_substep != step.end_substep {
-            self.step_joints(probe, step.first_substep as usize);
+        match self.program.kernel {
+            Kernel::Vrm if step.first_substep == step.end_substep => {}
+            Kernel::Vrm => self.step_joints(probe, step.first_substep as usize),
+            Kernel::Particle => self.step_particles(probe, step),
         }
         if step.flags & Step::STILL != 0 {
             self.tails.iter_mut().for_each(|tail| tail.previous = tail.position);

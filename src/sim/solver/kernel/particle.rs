@@ -7,9 +7,9 @@ use super::inputs::{LaneShape, Spring};
 use super::stages::{predict_particle, swing, with_length};
 use super::walk::{contact, normalized};
 use super::{Bundle, Probe, tap_point};
-use crate::base::fault::Fault;
+use crate::avatar::rig::ShapeKind;
 use crate::base::num::{Real, V3, V4};
-use crate::sim::solver::program::{ColliderOp, JointOp, NONE, Stage, Step, Substep};
+use crate::sim::solver::program::{ColliderOp, JointOp, KernelFault, NONE, Stage, Step, Substep};
 
 const DOWN: [f32; 3] = [0.0, -1.0, 0.0];
 /// A half turn is taken where `1 + from·to` is below this.
@@ -84,7 +84,7 @@ impl<R: Real> Bundle<'_, R> {
                         let inverse_scale = along.length_squared().inverse_sqrt();
                         self.tails[joint].length = spring.length * (along.length_squared() * inverse_scale);
                         self.tails[joint].aim = (along * inverse_scale).snapped();
-                        if probe.has(Fault::BindDirectionsDropped)
+                        if probe.has(KernelFault::BindDirectionsDropped)
                             && self.island.joints[joint].flags & JointOp::UNAIMED != 0
                         {
                             self.tails[joint].aim = V3::splat([0.0; 3]);
@@ -116,7 +116,7 @@ impl<R: Real> Bundle<'_, R> {
                         false => self.advance(probe, index, joint, &spring, substep, parent),
                     };
                     let mut position = parent.after;
-                    if !root || probe.has(Fault::CollidersPushRoots) {
+                    if !root || probe.has(KernelFault::CollidersPushRoots) {
                         position = self.collide_particle(probe, joint, position, spring.radius, substep);
                     }
                     self.tails[joint].position = position.snapped();
@@ -138,7 +138,7 @@ impl<R: Real> Bundle<'_, R> {
         let tail = &mut self.tails[joint];
         let position = tail.aim.back_to(tail.last_aim, R::splat(substep.remaining));
         tail.previous = match substep.history < 1.0 {
-            _ if probe.has(Fault::StaleRootHistory) => tail.position,
+            _ if probe.has(KernelFault::StaleRootHistory) => tail.position,
             true => tail.aim.back_to(tail.last_aim, R::splat(substep.history)).snapped(),
             false => tail.last_aim,
         };
@@ -168,7 +168,7 @@ impl<R: Real> Bundle<'_, R> {
         if let Some((over, cut)) = limited(velocity, MAX_VELOCITY, &mut guards) {
             velocity = V3::select(over, cut, velocity);
         }
-        if !probe.has(Fault::NoInertiaCompensation) {
+        if !probe.has(KernelFault::NoInertiaCompensation) {
             // The step is zero below 2 mm, so a falling parent has no effect.
             let share = parent.rise.smooth_step(0.002, 55.555_557) * R::splat(substep.compensation);
             velocity.y = velocity.y - parent.rise * share;
@@ -187,10 +187,10 @@ impl<R: Real> Bundle<'_, R> {
         }
         tap_point(probe, index, joint, Stage::Predict, moved.snapped());
 
-        if !probe.has(Fault::NoDistancePass) {
+        if !probe.has(KernelFault::NoDistancePass) {
             let arm = moved - parent.after;
             let mut recovery = V3::select(aimed, aim, V3::splat(DOWN));
-            if probe.has(Fault::CollapseWrongAxis) {
+            if probe.has(KernelFault::CollapseWrongAxis) {
                 let next = self.island.joints.get(joint + 1).filter(|next| next.flags & JointOp::ROOT == 0);
                 recovery = if next.is_some() { self.tails[joint + 1].aim } else { V3::splat(DOWN) };
             }
@@ -213,7 +213,7 @@ impl<R: Real> Bundle<'_, R> {
         substep: &Substep,
     ) -> V3<R> {
         let op = &self.island.joints[joint];
-        let (mut point, mut pushed, mut kind) = (start, start, ColliderOp::SPHERE);
+        let (mut point, mut pushed, mut kind) = (start, start, ShapeKind::Sphere);
         for &index in &self.island.hits[op.first_hit as usize..op.end_hit as usize] {
             let collider = &self.island.colliders[index as usize];
             if collider.kind != kind {

@@ -1,6 +1,7 @@
 //! The four stages, as pure functions. Twins: `shaders/stages/*.wgsl`, which users may replace.
 
 use super::inputs::{LaneShape, Spring};
+use crate::avatar::rig::ShapeKind;
 use crate::base::num::{Real, SNAP, V3, V4};
 use crate::sim::solver::program::{ColliderOp, Substep};
 
@@ -37,35 +38,33 @@ pub fn with_length<R: Real>(arm: V3<R>, length: R) -> V3<R> {
 
 /// To `point` from a sphere's centre, or from the nearest point of a capsule's segment.
 #[inline(always)]
-pub fn nearest_offset<R: Real>(kind: u32, shape: &LaneShape<R>, point: V3<R>) -> V3<R> {
+pub fn nearest_offset<R: Real>(kind: ShapeKind, shape: &LaneShape<R>, point: V3<R>) -> V3<R> {
     let offset = point - shape.point;
-    if kind != ColliderOp::CAPSULE {
-        return offset;
+    match kind {
+        ShapeKind::Sphere | ShapeKind::Plane => offset,
+        ShapeKind::Capsule => offset - shape.span * (offset.dot(shape.span) * shape.inverse_span).between(0.0, 1.0),
     }
-    offset - shape.span * (offset.dot(shape.span) * shape.inverse_span).between(0.0, 1.0)
 }
 
 /// The lanes in which a ball of `radius` at `point` overlaps the collider, and the push that would free it there.
 /// `None` if there are none.
 #[inline(always)]
 pub fn push_out<R: Real>(op: &ColliderOp, shape: &LaneShape<R>, point: V3<R>, radius: R) -> Option<(R::Mask, V3<R>)> {
-    let zero = R::splat(0.0);
     let offset = nearest_offset(op.kind, shape, point);
-    if op.kind == ColliderOp::PLANE {
-        let depth = radius - offset.dot(shape.span);
-        let hit = depth.gt(R::splat(SNAP));
-        return if R::any(hit) { Some((hit, shape.span * depth)) } else { None };
+    match op.kind {
+        ShapeKind::Plane => {
+            let depth = radius - offset.dot(shape.span);
+            let hit = depth.gt(R::splat(SNAP));
+            if R::any(hit) { Some((hit, shape.span * depth)) } else { None }
+        }
+        ShapeKind::Sphere | ShapeKind::Capsule => {
+            let (squared, reach) = (offset.length_squared(), shape.radius + if op.inside { -radius } else { radius });
+            let hit =
+                if op.inside { squared.gt(reach * reach) | reach.lt(R::splat(0.0)) } else { squared.lt(reach * reach) };
+            // A point at the very centre has no direction to leave in, so its push is zero.
+            if R::any(hit) { Some((hit, offset * (reach * squared.inverse_sqrt() - R::splat(1.0)))) } else { None }
+        }
     }
-    let distance_squared = offset.length_squared();
-    let (reach, hit) = if op.side > 0 {
-        let reach = shape.radius + radius;
-        (reach, distance_squared.lt(reach * reach))
-    } else {
-        let reach = shape.radius - radius;
-        (reach, distance_squared.gt(reach * reach) | reach.lt(zero))
-    };
-    // A point at the very centre has no direction to leave in, so its push is zero.
-    if R::any(hit) { Some((hit, offset * (reach * distance_squared.inverse_sqrt() - R::splat(1.0)))) } else { None }
 }
 
 /// The shortest rotation between two unit vectors, not yet normalised; a half turn if `1 + from·to < opposed`.

@@ -3,9 +3,8 @@
 use super::stages::{predict_tail, swing, with_length};
 use super::walk::{contact, normalized};
 use super::{Bundle, Probe, tap_point};
-use crate::base::fault::Fault;
 use crate::base::num::{Affine, Real, TINY, V3};
-use crate::sim::solver::program::{JointOp, NONE, Stage};
+use crate::sim::solver::program::{JointOp, KernelFault, NONE, Stage};
 
 /// three.js takes a half turn where `1 + from·to` is below this.
 const OPPOSED: f32 = 1e-8;
@@ -67,7 +66,7 @@ impl<R: Real> Bundle<'_, R> {
         self.tails[joint].position = self.in_center(op.center, head + arm).snapped();
 
         let mut direction = arm * inverse_length;
-        if probe.has(Fault::UnguardedNormalize) {
+        if probe.has(KernelFault::UnguardedNormalize) {
             let rounded = (head + arm) - head;
             direction = V3::select(rounded.length_squared().lt(R::splat(TINY)), V3::splat([f32::NAN; 3]), direction);
         }

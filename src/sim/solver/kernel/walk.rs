@@ -3,9 +3,9 @@
 use super::inputs::LaneShape;
 use super::stages::push_out;
 use super::{Bundle, Probe};
-use crate::base::fault::Fault;
+use crate::avatar::rig::ShapeKind;
 use crate::base::num::{Affine, Real, V3, V4};
-use crate::sim::solver::program::{ColliderOp, NONE, NodeOp, Step};
+use crate::sim::solver::program::{ColliderOp, KernelFault, NONE, NodeOp, Step};
 
 impl<R: Real> Bundle<'_, R> {
     /// A node's world matrix with its bind rotation, before its own scale.
@@ -83,11 +83,11 @@ impl<R: Real> Bundle<'_, R> {
             true => self.matrices[op.node as usize].point(spring.axis * spring.length),
             false => self.matrices[op.tail as usize].position,
         };
-        let center = if reset && probe.has(Fault::TailsStartInWorldSpace) { NONE } else { op.center };
+        let center = if reset && probe.has(KernelFault::TailsStartInWorldSpace) { NONE } else { op.center };
         let point = self.in_center(center, point);
         if reset {
             tail.position = point.snapped();
-            if first || !probe.has(Fault::ResetKeepsHistory) {
+            if first || !probe.has(KernelFault::ResetKeepsHistory) {
                 tail.previous = tail.position;
             }
         } else if step.flags & Step::CARRY != 0 {
@@ -102,9 +102,11 @@ impl<R: Real> Bundle<'_, R> {
 impl<R: Real> LaneShape<R> {
     /// This shape, given in its carrier's frame, in the world.
     #[inline(always)]
-    pub fn carried_by(self, carrier: &Affine<R>, kind: u32) -> Self {
-        let span =
-            if kind == ColliderOp::PLANE { carrier.dual().linear(self.span).unit() } else { carrier.linear(self.span) };
+    pub fn carried_by(self, carrier: &Affine<R>, kind: ShapeKind) -> Self {
+        let span = match kind {
+            ShapeKind::Sphere | ShapeKind::Capsule => carrier.linear(self.span),
+            ShapeKind::Plane => carrier.dual().linear(self.span).unit(),
+        };
         let root = span.length_squared().inverse_sqrt();
         let inverse_span = R::select(self.inverse_span.lt(R::splat(0.0)), self.inverse_span, root * root);
         Self { point: carrier.point(self.point), radius: self.radius, span, inverse_span }
@@ -121,7 +123,7 @@ pub(super) fn contact<R: Real>(
     radius: R,
 ) -> Option<(R::Mask, V3<R>)> {
     let (mut hit, push) = push_out(op, shape, point, radius)?;
-    if probe.has(Fault::PlaneIgnoresBehind) && op.kind == ColliderOp::PLANE {
+    if probe.has(KernelFault::PlaneIgnoresBehind) && op.kind == ShapeKind::Plane {
         hit = hit & (point - shape.point).dot(shape.span).gt(R::splat(0.0));
     }
     Some((hit & !shape.inverse_span.lt(R::splat(0.0)), push))
@@ -130,7 +132,7 @@ pub(super) fn contact<R: Real>(
 /// A swing of unit length, as it is stored.
 #[inline(always)]
 pub(super) fn normalized<R: Real>(probe: &impl Probe<R>, turn: V4<R>) -> V4<R> {
-    if probe.has(Fault::RotationNotNormalized) {
+    if probe.has(KernelFault::RotationNotNormalized) {
         return turn.scaled(R::splat(0.5)).snapped();
     }
     turn.scaled((turn.xyz.length_squared() + turn.w * turn.w).inverse_sqrt()).snapped()

@@ -7,7 +7,6 @@ use crate::base::error::Result;
 use crate::base::verdict::{Status, Verdict};
 use crate::checks::{self, Points, Spec};
 use crate::results::outcome::Check;
-use crate::sim::plan::Model;
 use crate::sim::run::Run;
 
 /// The verdicts on the `index`-th run. A check with nothing to judge on this avatar is left out.
@@ -55,7 +54,7 @@ pub(super) fn springs_respond(survey: &Survey, turn: &Trial) -> Result<Option<Ch
             && chain.points(&survey.world).windows(2).any(|link| off_axis(&link[1]) && link[0].distance(link[1]) > 0.01)
     };
     // The dead zone of `particle` can hide the swing of a stiff chain.
-    if turn.run.plan.settings.model == Model::Particle || !survey.rig.chains.iter().any(must_swing) {
+    if turn.run.plan.settings.model.traits().root_particles || !survey.rig.chains.iter().any(must_swing) {
         return Ok(None);
     }
     let spec = Spec::from(checks::Lag { min_degrees: Some(0.01), ..Default::default() });

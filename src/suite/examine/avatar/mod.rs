@@ -14,7 +14,7 @@ mod troubles;
 use crate::avatar::rig::Rig;
 use crate::base::error::{Error, Result};
 use crate::results::outcome::{Finding, Outcome, RunRecord};
-use crate::sim::plan::{Actor, Model, Plan, Velocity};
+use crate::sim::plan::{Actor, Plan, Velocity};
 use crate::sim::run::Run;
 use motions::StandardMotion;
 use survey::Survey;
@@ -52,7 +52,7 @@ pub fn examine(
     for motion in StandardMotion::ALL {
         let mut plan = motion.plan(&actor, &survey)?;
         setup(&mut plan);
-        if plan.settings.model == Model::Particle {
+        if plan.settings.model.traits().uses_wind {
             plan.actors[0].velocity = Velocity::Root;
         }
         let finished = run(plan)?;

@@ -1,7 +1,7 @@
 //! What is allowed but unusual in an avatar, or is treated differently by different engines.
 
 use super::survey::{Survey, finding, listed};
-use crate::avatar::rig::{Chain, ConstraintKind, HumanBone, JointParams, Shape};
+use crate::avatar::rig::{Chain, ConstraintKind, HumanBone, JointParams};
 use crate::base::verdict::amount;
 use crate::results::outcome::{Finding, Severity};
 use glam::{DQuat, DVec3};
@@ -204,16 +204,11 @@ impl Remarks<'_> {
         let (mut large, mut special, mut scaled) =
             <(BTreeMap<_, Vec<&str>>, BTreeMap<_, Vec<&str>>, BTreeMap<_, Vec<&str>>)>::default();
         for collider in &rig.colliders {
-            let (kind, solid_radius) = match collider.shape {
-                Shape::Sphere { radius, inside: false, .. } => (None, radius),
-                Shape::Capsule { radius, inside: false, .. } => (Some("capsule"), radius),
-                Shape::Sphere { .. } => (Some("inside sphere"), 0.0),
-                Shape::Capsule { .. } => (Some("inside capsule"), 0.0),
-                Shape::Plane { .. } => (Some("plane"), 0.0),
-            };
+            let (shape, solid_radius) = (collider.shape, collider.shape.solid().map_or(0.0, |(_, radius)| radius));
+            let kind = format!("{}{}", if shape.is_inside() { "inside " } else { "" }, shape.kind().name());
             let scale = world[collider.node].matrix3.x_axis.length();
             let said = [
-                (&mut special, kind.map(str::to_owned)),
+                (&mut special, Some(kind).filter(|kind| kind != "sphere")),
                 (
                     &mut large,
                     (solid_radius > LARGE_COLLIDER_RADIUS * self.survey.size())

@@ -1,0 +1,128 @@
+//! The solver models. Each is one row of a table, and other code asks for a trait instead of naming a model.
+
+use crate::base::error::unknown;
+use serde::{Deserialize, Serialize};
+use std::fmt::{self, Display};
+use std::str::FromStr;
+
+/// A spring-bone algorithm.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", try_from = "String")]
+#[non_exhaustive]
+pub enum Model {
+    /// The VRMC_springBone algorithm.
+    #[default]
+    Vrm,
+    /// The same with three-vrm's stale bone length.
+    ThreeVrm,
+    /// Substepped Verlet with position constraints.
+    Particle,
+}
+
+/// The code that steps a model: a file under `solver/kernel/`, and one under `shaders/`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Kernel {
+    /// Takes each joint through every stage, and turns its node, before the next.
+    #[default]
+    Vrm,
+    /// Moves particles through a frame's substeps, and then turns the nodes.
+    Particle,
+}
+
+/// What sets a model apart.
+#[derive(Clone, Copy, Debug)]
+pub struct ModelTraits {
+    model: Model,
+    /// The name that scripts and `--model` take.
+    pub name: &'static str,
+    /// What steps it.
+    pub kernel: Kernel,
+    /// Whether a frame takes as many substeps of a fixed length as are due, rather than one step.
+    pub substepped: bool,
+    /// Whether each node of a chain is a particle, the first of which follows the animation.
+    pub root_particles: bool,
+    /// Whether it repairs runaway particles, and counts the repairs.
+    pub guards: bool,
+    /// Whether inertia is kept in the space of a chain's center.
+    pub uses_center: bool,
+    /// Whether wind and the character velocity act on it.
+    pub uses_wind: bool,
+    /// Whether a link is measured to where its tail node was on the last frame.
+    pub stale_length: bool,
+}
+
+const VRM: ModelTraits = ModelTraits {
+    model: Model::Vrm,
+    name: "vrm",
+    kernel: Kernel::Vrm,
+    substepped: false,
+    root_particles: false,
+    guards: false,
+    uses_center: true,
+    uses_wind: false,
+    stale_length: false,
+};
+
+const MODELS: &[ModelTraits] = &[
+    VRM,
+    ModelTraits { model: Model::ThreeVrm, name: "three-vrm", stale_length: true, ..VRM },
+    ModelTraits {
+        model: Model::Particle,
+        name: "particle",
+        kernel: Kernel::Particle,
+        substepped: true,
+        root_particles: true,
+        guards: true,
+        uses_center: false,
+        uses_wind: true,
+        stale_length: false,
+    },
+];
+
+impl Model {
+    /// The models of the first release. [`Model::all`] gives every model.
+    pub const ALL: [Model; 3] = [Model::Vrm, Model::ThreeVrm, Model::Particle];
+
+    /// Every model.
+    pub fn all() -> impl ExactSizeIterator<Item = Self> + Clone {
+        MODELS.iter().map(|row| row.model)
+    }
+
+    /// Every model's name, for help texts.
+    pub fn names() -> String {
+        Vec::from_iter(Self::all().map(Self::name)).join(", ")
+    }
+
+    /// Its row of the table.
+    pub fn traits(self) -> &'static ModelTraits {
+        MODELS.iter().find(|row| row.model == self).expect("every model has a row")
+    }
+
+    /// The name that scripts and `--model` take.
+    pub fn name(self) -> &'static str {
+        self.traits().name
+    }
+}
+
+impl FromStr for Model {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let found = Self::all().find(|model| model.name() == name);
+        found.ok_or_else(|| unknown("model", name, Self::all().map(Self::name)))
+    }
+}
+
+impl TryFrom<String> for Model {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        name.parse()
+    }
+}
+
+impl Display for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
