@@ -15,12 +15,15 @@
 //! ```
 
 #![warn(missing_docs)]
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "much is used by the commands alone"))]
 
 pub use front::{check, clip, error, fault, mannequin, plan, rig, run, trajectory, vrm};
 
 /// What the binary and the integration tests reach. It is no part of the library's promise.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod internals {
+    pub use crate::avatar::{mannequin, rig, vrm};
     pub use crate::base::num::random::unit;
     pub use crate::cli::main;
     pub use crate::face::exam::{Allowance, Defect, Exam};
@@ -35,20 +38,29 @@ pub mod internals {
     pub use crate::script::Lab;
     pub use crate::sim::devices::{Devices, Hands};
     pub use crate::sim::{engine::installed, imported::place_colliders};
+    pub use crate::sim::{plan, run};
     pub use crate::suite::{Agenda, AgendaFilter, examine::avatar::lint, in_parallel};
+    pub use crate::trajectories::Trajectory;
 }
 
 mod avatar;
 mod base;
 mod checks;
+#[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "cli")]
 mod face;
 mod front;
 mod input;
+#[cfg(feature = "cli")]
 mod report;
+#[cfg(feature = "cli")]
 mod results;
+#[cfg(feature = "cli")]
 mod script;
+#[cfg(feature = "cli")]
 mod search;
 mod sim;
+#[cfg(feature = "cli")]
 mod suite;
 mod trajectories;

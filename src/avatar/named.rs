@@ -1,7 +1,7 @@
 //! The one place where a name, built in or a path, becomes an avatar.
 
 use super::mannequin::rig;
-use crate::avatar::rig::{Rig, Source, Version};
+use crate::avatar::rig::{Rig, RigDocument, Version};
 use crate::avatar::vrm::{self, Gltf, LoadOptions};
 use crate::base::error::{Error, Result, unknown};
 use std::path::Path;
@@ -27,7 +27,7 @@ pub fn avatar(name: &str, base: &Path, options: &LoadOptions) -> Result<Rig> {
 
 /// The avatar in a document, which it keeps so that another engine can be given that very file.
 pub(crate) fn with_source(gltf: &Arc<Gltf>, options: &LoadOptions) -> Result<Rig> {
-    Ok(Rig { source: Source::new(gltf.clone()), ..vrm::from_gltf(gltf, options)? })
+    Ok(Rig { source: RigDocument(Some(gltf.clone())), ..vrm::from_gltf(gltf, options)? })
 }
 
 /// The glTF document of the avatar called `name`, to patch and then read with [`vrm::from_gltf`].

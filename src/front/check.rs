@@ -1,4 +1,202 @@
 //! Invariants: a trajectory in, a verdict out.
 
+use super::mirror::{Mirror, frozen, shared};
+use super::plan::{Model, Plan, Settings};
+use super::trajectory::Trajectory;
+use crate::base::error::Result;
+use crate::checks::{self as inner};
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
 pub use crate::base::verdict::{Annotation, Bounds, Drawing, Grid, Plot, Series, Status, Verdict};
-pub use crate::checks::*;
+pub use inner::{Points, Quantity, Rest, Selection};
+pub use options::*;
+
+shared!(Points);
+
+macro_rules! specs {
+    ($($kind:literal => $module:ident::$variant:ident,)*) => {
+        /// Every check's options. A frozen copy in the module above takes the place of its namesake here.
+        mod options {
+            #[allow(unused_imports, reason = "some are replaced by frozen copies")]
+            pub use crate::checks::{$($variant),*};
+        }
+
+        shared!($(inner::$variant),*);
+
+        /// A check and its options.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[non_exhaustive]
+        pub enum Spec {
+            $(#[doc = concat!("`check.", $kind, "`.")] #[serde(rename = $kind)] $variant($variant),)*
+        }
+
+        impl Mirror<inner::Spec> for Spec {
+            fn inward_over(&self, _: Option<&inner::Spec>) -> inner::Spec {
+                match self { $(Self::$variant(options) => inner::Spec::$variant(options.inward()),)* }
+            }
+
+            fn outward(inner: &inner::Spec) -> Result<Self> {
+                match inner { $(inner::Spec::$variant(options) => Mirror::outward(options).map(Self::$variant),)* }
+            }
+        }
+
+        impl Spec {
+            /// `min` and `max`, of a check that takes both.
+            pub fn bounds_mut(&mut self) -> Option<[&mut Option<f64>; 2]> {
+                match self { Self::Peak(Peak { min, max, .. }) | Self::Stays(Stays { min, max, .. }) | Self::Drift(Drift { min, max, .. }) => Some([min, max]), _ => None }
+            }
+        }
+
+        $(impl From<$variant> for Spec {
+            fn from(options: $variant) -> Self {
+                Self::$variant(options)
+            }
+        })*
+    };
+}
+
+specs! {
+    "stable" => state::Stable,
+    "finite" => state::Finite,
+    "link_length" => state::LinkLength,
+    "unit_rotations" => state::UnitRotations,
+    "continuous_rotations" => state::ContinuousRotations,
+    "attached" => state::Attached,
+    "roots_follow_animation" => stepping::RootsFollowAnimation,
+    "root_history" => stepping::RootHistory,
+    "no_guards" => stepping::NoGuards,
+    "substeps_add_up" => stepping::SubstepsAddUp,
+    "clearance" => contact::Clearance,
+    "link_clearance" => contact::LinkClearance,
+    "no_tunnelling" => contact::NoTunnelling,
+    "no_push_without_overlap" => contact::NoPushWithoutOverlap,
+    "group_filtering" => contact::GroupFiltering,
+    "recovers" => contact::Recovers,
+    "rests_in_contact" => contact::RestsInContact,
+    "lag" => motion::Lag,
+    "no_flutter" => motion::NoFlutter,
+    "drift" => motion::Drift,
+    "stays_at_rest" => response::StaysAtRest,
+    "settles" => response::Settles,
+    "steady" => response::Steady,
+    "no_kick" => response::NoKick,
+    "sag" => response::Sag,
+    "peak" => quantity::Peak,
+    "stays" => quantity::Stays,
+    "agrees" => agreement::Agrees,
+    "same_at_rate" => symmetry::SameAtRate,
+    "same_at_scale" => symmetry::SameAtScale,
+    "same_when_moved" => symmetry::SameWhenMoved,
+    "same_when_delayed" => symmetry::SameWhenDelayed,
+    "same_when_reordered" => symmetry::SameWhenReordered,
+    "same_across_versions" => symmetry::SameAcrossVersions,
+    "repeatable" => symmetry::Repeatable,
+    "reach" => limbs::Reach,
+    "hold" => limbs::Hold,
+    "continuity" => limbs::Continuity,
+    "skeleton_lengths" => limbs::SkeletonLengths,
+    "inputs_accounted" => inputs::InputsAccounted,
+    "atomic_commit" => expressions::AtomicCommit,
+    "valid_weights" => expressions::ValidWeights,
+    "returns_to_neutral" => expressions::ReturnsToNeutral,
+    "says" => expressions::Says,
+    "expressions_agree" => expressions::ExpressionsAgree,
+}
+
+impl Spec {
+    /// Every kind of check, by the name that scripts use.
+    pub const KINDS: &[&str] = inner::Spec::KINDS;
+
+    /// The name that scripts and reports use.
+    pub fn kind(&self) -> &'static str {
+        self.inward().kind()
+    }
+
+    /// The check of this kind with its default options.
+    pub fn of_kind(kind: &str) -> Option<Self> {
+        inner::Spec::of_kind(kind).as_ref().map(Self::known)
+    }
+
+    /// The bones and frames that it looks at.
+    pub fn selection(&self) -> Selection {
+        self.inward().selection()
+    }
+
+    /// Makes it look at other bones and frames.
+    pub fn select(&mut self, selection: Selection) {
+        let mut inner = self.inward();
+        inner.select(selection);
+        *self = Self::known(&inner);
+    }
+
+    /// The key under which a script gives the run to compare with, if the check needs one.
+    pub fn reference_key(&self) -> Option<&'static str> {
+        self.inward().reference_key()
+    }
+
+    /// Why it could not fail under one of the lab's own models, if it could not.
+    pub fn idle_under(&self, model: Model) -> Option<String> {
+        self.inward().idle_under(model.inward())
+    }
+
+    /// Whether its reference is the run of [`Spec::twin`].
+    pub fn is_symmetry(&self) -> bool {
+        self.inward().is_symmetry()
+    }
+
+    /// For a symmetry, the plan whose trajectory is the reference; `None` for any other check.
+    pub fn twin(&self, plan: &Plan) -> Result<Option<Plan>> {
+        Mirror::outward(&self.inward().twin(&plan.inward())?)
+    }
+
+    /// Judges `trajectory`. Comparisons need a `reference`; other checks ignore it.
+    ///
+    /// An error is a mistake in the options, such as a pattern that matches no bone.
+    pub fn judge(&self, trajectory: &Trajectory, reference: Option<&Trajectory>) -> Result<Verdict> {
+        let (trajectory, reference) = (trajectory.inward(), reference.map(Trajectory::inward));
+        self.inward().judge(&trajectory, reference.as_ref())
+    }
+}
+
+frozen! {
+    /// The first link of each chain rests where stiffness and gravity balance. By default, on the last frame.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(default, deny_unknown_fields)]
+    pub struct Sag {
+        /// A regex, matched anywhere in a bone's label; every bone if `None`.
+        pub bones: Option<String>,
+        /// A regex, matched anywhere in the name of a bone's chain.
+        pub chains: Option<String>,
+        /// A half-open window of frame numbers.
+        pub frames: Option<[u32; 2]>,
+        /// A half-open window of time, in place of `frames`.
+        pub seconds: Option<[f64; 2]>,
+        /// The stiffness that the link is meant to have.
+        pub stiffness: f64,
+        /// The gravity power that it is meant to have.
+        pub gravity: f64,
+        /// The direction that gravity is meant to have, in the world.
+        pub gravity_direction: DVec3,
+        /// The most that it may be off, in degrees.
+        pub tolerance: f64,
+        /// Nodes or particles.
+        pub on: Points,
+        /// Which closed form applies.
+        pub settings: Settings,
+    }
+    from |_| inner::Sag::default();
+}
+
+impl Sag {
+    /// The bones and frames that it looks at.
+    pub fn selection(&self) -> Selection {
+        self.inward().selection()
+    }
+}
+
+impl Default for Sag {
+    fn default() -> Self {
+        Self::known(&inner::Sag::default())
+    }
+}

@@ -1,3 +1,3 @@
 //! Humanoid motion from files.
 
-pub use crate::input::clip::*;
+pub use crate::input::clip::{Clip, Keys, export, from_gltf, load};

@@ -1,3 +1,3 @@
 //! Errors and warnings, each with its place.
 
-pub use crate::base::error::*;
+pub use crate::base::error::{Error, Result, Warning};

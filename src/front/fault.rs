@@ -1,3 +1,3 @@
 //! Named bugs that can be switched on.
 
-pub use crate::base::fault::*;
+pub use crate::base::fault::{Fault, Faults, Subject};

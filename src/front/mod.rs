@@ -5,6 +5,7 @@ pub mod clip;
 pub mod error;
 pub mod fault;
 pub mod mannequin;
+mod mirror;
 pub mod plan;
 pub mod rig;
 pub mod run;

@@ -2,7 +2,9 @@
 
 pub mod bake;
 pub mod devices;
+#[cfg(feature = "cli")]
 pub mod engine;
+#[cfg(feature = "cli")]
 pub mod imported;
 pub mod plan;
 pub mod run;

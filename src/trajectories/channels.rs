@@ -37,7 +37,7 @@ pub struct Colliders {
 }
 
 /// One collider through a run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ColliderPath {
     /// What scripts and reports call it.
     pub name: String,

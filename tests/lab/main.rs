@@ -7,6 +7,7 @@ mod devices;
 mod engines;
 mod faces;
 mod layers;
+mod library;
 mod reports;
 mod solver;
 mod stored;

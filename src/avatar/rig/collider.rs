@@ -141,6 +141,13 @@ pub struct Collider {
     pub shape: Shape,
 }
 
+impl Collider {
+    /// `shape` on `node`, with no name yet.
+    pub fn new(node: usize, shape: Shape) -> Self {
+        Self { name: String::new(), entry: String::new(), node, shape }
+    }
+}
+
 /// Colliders that a chain selects together.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ColliderGroup {

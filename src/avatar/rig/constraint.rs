@@ -79,6 +79,11 @@ impl ConstraintOrder {
 }
 
 impl Constraint {
+    /// Makes `node` follow `source` fully.
+    pub fn new(node: usize, source: usize, kind: ConstraintKind) -> Self {
+        Self { node, source, kind, weight: 1.0 }
+    }
+
     /// The nodes whose rotation this constraint reads.
     pub fn inputs(&self, rig: &Rig) -> Vec<usize> {
         match self.kind {

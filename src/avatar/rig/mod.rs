@@ -10,10 +10,10 @@ pub use constraint::{Constraint, ConstraintKind, ConstraintOrder};
 pub use humanoid::HumanBone;
 pub use pose::{Hierarchy, Pose, Transform, rotation_between};
 
+use super::vrm::Gltf;
 use crate::base::error::Warning;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
-use std::any::Any;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
@@ -53,24 +53,14 @@ pub struct Rig {
     pub warnings: Vec<Warning>,
     /// The document that it was read from, for another engine to load. Edits to the rig do not reach it.
     #[serde(skip)]
-    pub source: Source,
+    pub source: RigDocument,
 }
 
-/// A rig's document, whose type is of a later module. It is no part of the rig's value.
+/// The document that a rig was read from. It is no part of the rig's value.
 #[derive(Clone, Debug, Default)]
-pub struct Source(Option<Arc<dyn Any + Send + Sync>>);
+pub struct RigDocument(pub Option<Arc<Gltf>>);
 
-impl Source {
-    pub(crate) fn new(document: Arc<dyn Any + Send + Sync>) -> Self {
-        Self(Some(document))
-    }
-
-    pub(crate) fn get<T: Any>(&self) -> Option<&T> {
-        self.0.as_ref()?.downcast_ref()
-    }
-}
-
-impl PartialEq for Source {
+impl PartialEq for RigDocument {
     fn eq(&self, _: &Self) -> bool {
         true
     }
@@ -117,7 +107,7 @@ impl Chain {
 }
 
 /// One entry of a chain.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Joint {
     /// Its node.
     pub node: usize,

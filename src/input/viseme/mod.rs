@@ -3,8 +3,11 @@
 mod analyser;
 mod audio;
 mod baseline;
+#[cfg(feature = "cli")]
+mod decode;
 mod driver;
 mod fit;
+#[cfg(feature = "cli")]
 mod labels;
 mod mfcc;
 mod smoothing;
@@ -17,6 +20,7 @@ pub use analyser::{Analyser, Classifier, Loudness};
 pub use audio::Audio;
 pub use driver::{VisemeDriver, VisemeOptions};
 pub use fit::{Example, Fitter};
+#[cfg(feature = "cli")]
 pub use labels::{Accuracy, Labelled, Score};
 pub use mfcc::FittedClassifier;
 pub use smoothing::Smoothing;

@@ -78,7 +78,7 @@ impl<'a> Parcel<'a> {
             rig.colliders.push(Collider { name: name(), entry: name(), node: node.unwrap_or_default(), shape });
         }
         let readable = reads_bare_files || rig.version != Version::Bare;
-        let own = rig.source.get::<Gltf>().filter(|own| readable && vrm::from_gltf(own, &options).as_ref() == Ok(&rig));
+        let own = rig.source.0.as_deref().filter(|own| readable && vrm::from_gltf(own, &options).as_ref() == Ok(&rig));
         let gltf = match own {
             Some(own) => own.packed().map_err(|error: Error| error.within(&own.name))?,
             None => written(&rig, &options)?,

@@ -7,6 +7,7 @@ use crate::input::clip::Clip;
 use crate::input::normalised::Normalised;
 use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -83,6 +84,19 @@ pub enum Velocity {
     Given(Track<DVec3>),
 }
 
+impl Velocity {
+    /// Its value on `frame`, for an actor whose root moves as `root`.
+    pub(crate) fn on(&self, root: &Track<Transform>, clock: &Clock, frame: u32) -> DVec3 {
+        match (self, clock.step_length(frame)) {
+            (Self::Given(track), _) => *track.at(frame),
+            (Self::Root, seconds) if seconds > 0.0 => {
+                (root.at(frame).translation - root.at(frame - 1).translation) / seconds
+            }
+            _ => DVec3::ZERO,
+        }
+    }
+}
+
 impl Actor {
     /// `rig` standing still at the origin.
     pub fn new(rig: impl Into<Arc<Rig>>) -> Self {
@@ -101,13 +115,7 @@ impl Actor {
 
     /// Its character velocity on `frame`.
     pub fn velocity_on(&self, clock: &Clock, frame: u32) -> DVec3 {
-        match (&self.velocity, clock.step_length(frame)) {
-            (Velocity::Given(track), _) => *track.at(frame),
-            (Velocity::Root, seconds) if seconds > 0.0 => {
-                (self.root.at(frame).translation - self.root.at(frame - 1).translation) / seconds
-            }
-            _ => DVec3::ZERO,
-        }
+        self.velocity.on(&self.root, clock, frame)
     }
 
     /// The half turn, below the root, that makes a 0.x avatar face +Z; identity for any other.
@@ -120,7 +128,7 @@ impl Actor {
 /// Poses an actor, frame by frame. Springs play no part.
 #[derive(Clone, Debug)]
 pub struct Poser<'a> {
-    actor: &'a Actor,
+    actor: Cow<'a, Actor>,
     /// The order of the rig's nodes.
     pub hierarchy: Hierarchy,
     /// The rig's humanoid.
@@ -132,12 +140,17 @@ pub struct Poser<'a> {
 impl<'a> Poser<'a> {
     /// Prepares to pose `actor`.
     pub fn new(actor: &'a Actor) -> Result<Self> {
+        Self::of(Cow::Borrowed(actor))
+    }
+
+    /// As [`Poser::new`], for an actor that it may own.
+    pub fn of(actor: Cow<'a, Actor>) -> Result<Self> {
         let rig = &actor.rig;
         if actor.clip.is_some() && rig.humanoid.is_empty() {
             return Err(Error::input("clip", "a clip needs an avatar with a humanoid"));
         }
         let (hierarchy, humanoid) = (Hierarchy::new(rig)?, Normalised::new(rig)?);
-        Ok(Self { actor, hierarchy, humanoid, constraints: ConstraintOrder::new(rig) })
+        Ok(Self { hierarchy, humanoid, constraints: ConstraintOrder::new(rig), actor })
     }
 
     /// The bind pose under the clip and the node tracks, before constraints.

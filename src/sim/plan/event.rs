@@ -13,6 +13,13 @@ pub struct Event {
     pub action: Action,
 }
 
+impl Event {
+    /// `action` on `frame`.
+    pub fn new(frame: u32, action: Action) -> Self {
+        Self { frame, action }
+    }
+}
+
 /// What an event does.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

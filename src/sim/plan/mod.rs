@@ -73,6 +73,13 @@ pub struct SceneCollider {
     pub enabled: bool,
 }
 
+impl SceneCollider {
+    /// `shape`, fixed in the world and acting on every chain, with no name yet.
+    pub fn new(shape: Track<Shape>) -> Self {
+        Self { name: String::new(), shape, node: None, hits: None, enabled: true }
+    }
+}
+
 impl Plan {
     /// One actor, with default settings and nothing else.
     pub fn new(actor: Actor, clock: Clock) -> Self {

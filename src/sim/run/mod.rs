@@ -20,7 +20,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 /// What to say to someone who has no adapter.
-pub(crate) const NO_GPU: &str = "no GPU adapter was found; `springlab doctor` says how to get a driver";
+pub(crate) const NO_GPU: &str = match cfg!(feature = "gpu") {
+    true => "no GPU adapter was found; `springlab doctor` says how to get a driver",
+    false => "springlab was built without its `gpu` feature",
+};
 
 /// Samples or taps that a backend hands over at a time: 16 MiB of them.
 const STRETCH_ENTRIES: usize = 1 << 18;

@@ -1,7 +1,9 @@
 //! Stepping a baked program on the CPU and the GPU, to the same bits.
 
+mod adapter;
 pub mod cpu;
 pub mod folds;
+#[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
 pub mod gpu;
 pub mod kernel;
 pub mod program;

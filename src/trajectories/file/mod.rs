@@ -48,6 +48,7 @@ impl FromStr for Axes {
 
 impl Trajectory {
     /// The 12 columns of the CSV and one for each other sample channel, as a polars dataframe.
+    #[cfg(feature = "parquet")]
     pub fn dataframe(&self) -> polars::prelude::DataFrame {
         columns::with_channels(columns::positions(self), self).dataframe()
     }

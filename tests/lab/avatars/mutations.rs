@@ -4,10 +4,10 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use serde_json::{Value, json};
 use springlab::clip;
-use springlab::mannequin;
-use springlab::plan::{Actor, ClipPlay, Poser};
-use springlab::rig::{Rig, Shape, Version};
-use springlab::vrm::{self, Gltf, LoadOptions};
+use springlab::internals::mannequin;
+use springlab::internals::plan::{Actor, ClipPlay, Poser};
+use springlab::internals::rig::{Rig, Shape, Version};
+use springlab::internals::vrm::{self, Gltf, LoadOptions};
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -34,7 +34,7 @@ static DOCUMENTS: LazyLock<Vec<(Gltf, Vec<String>)>> = LazyLock::new(|| {
         value.as_object().into_iter().flatten().for_each(|(key, item)| pointers(item, format!("{at}/{key}"), found));
         found.push(at);
     }
-    let mut run = mannequin::clip("builtin:run", Path::new("")).unwrap();
+    let mut run = springlab::mannequin::clip("builtin:run", Path::new("")).unwrap();
     run.rotations.retain(|bone, _| !bone.name().starts_with("right"));
     let mut documents =
         [Version::Vrm0, Version::Vrm1].map(|version| vrm::export(&small_rig(), version).unwrap()).to_vec();

@@ -130,7 +130,7 @@ proptest! {
 
     #[test]
     fn a_mutated_suite_is_read_or_refused_by_name(edits in prop::collection::vec((0..MATRIX.len(), "[ -.0-~\n\t]{0,2}"), 1..4)) {
-        use springlab::run::{Backend, RunOptions, Runner};
+        use springlab::internals::run::{Backend, RunOptions, Runner};
         use springlab::internals::{Agenda, AgendaFilter};
         let mut text = MATRIX.to_owned();
         for (at, with) in edits {

@@ -2,10 +2,10 @@
 
 use crate::support::shared;
 use glam::DVec3;
+use springlab::internals::plan::{Actor, ClipPlay, Clock, Plan, Poser, Track};
 use springlab::internals::{Devices, Goal, Hands, Side, unit};
-use springlab::plan::{Actor, ClipPlay, Clock, Plan, Poser, Track};
 use springlab::rig::Transform;
-use springlab::{mannequin, vrm};
+use springlab::{internals::vrm, mannequin};
 use std::path::Path;
 
 const TARGETS: u32 = 10_000;

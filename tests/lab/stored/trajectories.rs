@@ -1,11 +1,12 @@
 use super::*;
 use crate::support::shared;
 use glam::DVec3;
-use springlab::mannequin;
-use springlab::plan::{Actor, ClipPlay, Clock, Plan};
-use springlab::rig::Shape;
-use springlab::run::{Backend, RunOptions, Runner};
-use springlab::trajectory::{Axes, BoneKind, Trajectory};
+use springlab::internals::Trajectory;
+use springlab::internals::mannequin;
+use springlab::internals::plan::{Actor, ClipPlay, Clock, Plan};
+use springlab::internals::rig::Shape;
+use springlab::internals::run::{Backend, RunOptions, Runner};
+use springlab::trajectory::{Axes, BoneKind};
 
 const SIMULATE: &str = "simulate builtin:mannequin --drive sway --frames 20";
 
@@ -81,7 +82,7 @@ fn our_parquet_shows_what_only_the_solver_knew() {
 
 #[test]
 fn colliders_placed_from_positions_alone_are_where_the_run_had_them() {
-    let clip = mannequin::clip("builtin:run", "".as_ref()).unwrap();
+    let clip = springlab::mannequin::clip("builtin:run", "".as_ref()).unwrap();
     let actor = Actor { clip: Some(ClipPlay::new(clip)), ..Actor::new(mannequin::rig()) };
     let plan = Plan { humanoid: true, ..Plan::new(actor, Clock::Steady { fps: 30.0, steps: 12 }) };
     let runner = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() }).unwrap();

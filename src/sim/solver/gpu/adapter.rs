@@ -1,29 +1,12 @@
 //! Finding adapters, and what is reported of them.
 
-use super::Gpu;
+use super::{Adapter, Gpu};
 use crate::base::error::Result;
-use serde::{Deserialize, Serialize};
 use wgpu::DeviceType;
 
 /// What each stage may differ by under the `tolerance` tier, in metres; beyond 1 m from the origin, this share of the
 /// distance. It is about a hundred rounding steps of an `f32` at 1 m, and far below what an eye can see.
 const TOLERANCE_M: f64 = 1e-5;
-
-/// A GPU adapter and how it is compared with the CPU.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Adapter {
-    /// The device.
-    pub name: String,
-    /// The API, driver and version.
-    pub driver: String,
-    /// `exact`, or `tolerance` if it failed the arithmetic self-test or runs a user's shader.
-    pub tier: String,
-    /// The allowed difference in each stage under the `tolerance` tier, in metres.
-    pub tolerance_m: Option<f64>,
-    /// Whether it is a program on the CPU, such as lavapipe.
-    #[serde(default)]
-    pub software: bool,
-}
 
 impl Adapter {
     pub(super) fn exact(info: &wgpu::AdapterInfo) -> Self {

@@ -6,7 +6,8 @@ mod encode;
 mod self_test;
 mod shader;
 
-pub use adapter::{Adapter, adapters};
+pub use super::adapter::Adapter;
+pub use adapter::adapters;
 pub use batch::{GpuStepper, fold_worlds};
 pub use shader::UserStages;
 

@@ -1,3 +1,0 @@
-//! A run as plain data.
-
-pub use crate::sim::plan::*;
