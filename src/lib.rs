@@ -34,9 +34,9 @@ pub mod internals {
         Analyser, Audio, Classifier, FittedClassifier, Labelled, VISEMES, synthetic::Tones,
     };
     pub use crate::input::vmc::{Message, Placement, osc};
-    pub use crate::report::Report;
-    pub use crate::script::Lab;
+    pub use crate::results::report::Report;
     pub use crate::sim::devices::{Devices, Hands};
+    pub use crate::sim::lab::Lab;
     pub use crate::sim::{engine::installed, imported::place_colliders};
     pub use crate::sim::{plan, run};
     pub use crate::suite::{Agenda, AgendaFilter, examine::avatar::lint, in_parallel};

@@ -3,6 +3,7 @@
 use crate::base::error::{At, Error, Result};
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use serde::Deserialize;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
@@ -84,4 +85,21 @@ pub fn gzip(bytes: &[u8], level: Compression) -> Vec<u8> {
 pub fn slug(name: &str, is_letter: fn(char) -> bool, most: usize) -> String {
     let words: Vec<_> = name.split(|letter| !is_letter(letter)).filter(|word| !word.is_empty()).collect();
     words.join("-").to_lowercase().chars().take(most).collect::<String>().trim_end_matches('-').into()
+}
+
+/// Refuses a format other than the one that this release reads.
+pub fn require_format(found: u32, known: u32) -> Result<()> {
+    let cause = || format!("the file has format {found}, and this springlab reads format {known}");
+    if found == known { Ok(()) } else { Err(Error::input("format", cause())) }
+}
+
+/// Parses JSON whose `format` field must be `known`. `kind` is what the file should be, such as `a baseline`.
+pub fn versioned<'a, T: Deserialize<'a>>(json: &'a [u8], kind: &str, known: u32) -> Result<T> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format: u32,
+    }
+    let place = format!("not {kind}");
+    require_format(serde_json::from_slice::<Versioned>(json).at(&place)?.format, known)?;
+    serde_json::from_slice(json).at(place)
 }

@@ -8,4 +8,5 @@ pub mod panics;
 pub mod table;
 #[cfg(test)]
 pub mod testing;
+pub mod text;
 pub mod verdict;

@@ -5,7 +5,7 @@ use super::flags::{BackendFlags, OpenFlags, OutFlags, SelectFlags};
 use crate::base::error::{At, Error, Result};
 use crate::base::fault::{Fault, Faults};
 use crate::base::files;
-use crate::report::Report;
+use crate::results::report::Report;
 use crate::sim::run::Backend;
 use crate::suite::audit::Audit;
 use crate::suite::{Agenda, Job};

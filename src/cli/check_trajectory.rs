@@ -7,7 +7,7 @@ use crate::avatar::named;
 use crate::avatar::vrm::LoadOptions;
 use crate::base::error::{Error, Result};
 use crate::checks::{Clearance, Stable};
-use crate::report::Report;
+use crate::results::report::Report;
 use crate::suite::examine::trajectory::{self, Limits};
 use crate::trajectories::{Axes, Trajectory};
 use std::path::Path;

@@ -6,6 +6,7 @@ use crate::avatar::rig::Version;
 use crate::avatar::vrm::{self, LoadOptions};
 use crate::base::error::{Error, Result};
 use crate::base::files;
+use crate::base::text::plain;
 use crate::input::clip;
 use std::path::{Path, PathBuf};
 
@@ -61,7 +62,7 @@ pub(super) fn run(Args { source, out, format }: Args) -> Result<Exit> {
             (vrm::export(&rig, version).map_err(|error| error.within(&source))?, rig.warnings)
         }
     };
-    warnings.iter().for_each(|warning| eprintln!("warning: {}", crate::report::plain(&warning.to_string())));
+    warnings.iter().for_each(|warning| eprintln!("warning: {}", plain(&warning.to_string())));
     files::write(&out, gltf.to_glb()?)?;
     say(format!("wrote {}", out.display()));
     Ok(Exit::of(true))

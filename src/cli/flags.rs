@@ -3,8 +3,9 @@
 use super::values::named;
 use crate::base::error::Result;
 use crate::base::fault::{Fault, Faults};
-use crate::script::{Lab, Variant};
+use crate::script::Variant;
 use crate::sim::engine::Engines;
+use crate::sim::lab::Lab;
 use crate::sim::run::{Backend, RunOptions, Runner};
 use crate::suite::AgendaFilter;
 use regex::Regex;

@@ -5,8 +5,8 @@ use super::stored::HistoryFlags;
 use super::{Cli, Command, Exit};
 use crate::base::error::{At, Error, Result};
 use crate::base::files;
-use crate::report::Report;
 use crate::results::outcome;
+use crate::results::report::Report;
 use crate::script::{DEFERRED, KEPT_WORK, source};
 use crate::suite::merged;
 use clap::Parser;
@@ -62,7 +62,7 @@ fn gather_kept_work(shard: &Path, out: &Path) -> Result<()> {
 }
 
 /// Runs a split scenario again, whole, which finds its sweep done.
-fn finish(part: &outcome::Outcome, args: &Args, lab: &Arc<crate::script::Lab>) -> Result<outcome::Outcome> {
+fn finish(part: &outcome::Outcome, args: &Args, lab: &Arc<crate::sim::lab::Lab>) -> Result<outcome::Outcome> {
     let lost =
         || Error::input(&part.file, format!("`{}` is split over the shards, and cannot be found again", part.name));
     let Ok(Cli { command: Command::Run(mut replay), .. }) = Cli::try_parse_from(&part.replay) else {

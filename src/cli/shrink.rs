@@ -4,11 +4,12 @@ use super::flags::{BackendFlags, FaultFlags, OutFlags, SelectFlags};
 use super::{Exit, say};
 use crate::base::error::{Error, Result};
 use crate::base::files;
+use crate::base::text::{plain, shell_line};
 use crate::base::verdict::Status;
-use crate::report::{plain, shell_line};
 use crate::results::outcome::{self, Check};
-use crate::script::Lab;
+use crate::script::Script;
 use crate::search::shrink::{Shrunk, can_shrink, shrink};
+use crate::sim::lab::Lab;
 use crate::sim::run::Backend;
 use crate::suite::Agenda;
 use regex::Regex;
@@ -63,7 +64,8 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         );
     }
     let started = Instant::now();
-    let shrunk = shrink(&lab, &outcome, &check, started + Duration::from_secs(args.time_limit.into()))?;
+    let run_script = |text: &str| Script::new("shrunk.lua", text).run_all(&lab);
+    let shrunk = shrink(&lab, &run_script, &outcome, &check, started + Duration::from_secs(args.time_limit.into()))?;
     files::write(&file, &shrunk.script)?;
     let replay = [vec!["springlab".into(), "run".into(), file.display().to_string()], args.backend.words()].concat();
     summarise(&shrunk, started.elapsed(), &shell_line(&replay));

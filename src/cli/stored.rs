@@ -1,8 +1,8 @@
 //! The flags for baselines and history, and their part in a run.
 
 use crate::base::error::Result;
-use crate::report::Report;
 use crate::results::outcome::Outcome;
+use crate::results::report::Report;
 use crate::results::store::history::History;
 use crate::results::store::{baseline, repro};
 use crate::suite::Job;

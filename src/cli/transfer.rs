@@ -8,7 +8,7 @@ use crate::base::files;
 use crate::face::exam::Exam;
 use crate::face::mesh::Face;
 use crate::face::transfer::{FaceFile, Rule, TransferOptions, transfer};
-use crate::report::Report;
+use crate::results::report::Report;
 use regex::Regex;
 use std::path::PathBuf;
 use std::time::Instant;

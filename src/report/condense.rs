@@ -1,10 +1,11 @@
 //! Turning an outcome's bulky data into the small files that a report keeps.
 
+use super::draw_svg;
 use super::plot::draw_small_svg;
 use super::scene::{self, PlayerScene};
-use super::{Report, draw_svg};
 use crate::base::verdict::{Plot, Status};
 use crate::results::outcome::{Attachment, Figure, Outcome, ScenarioStatus};
+use crate::results::report::Report;
 use std::collections::BTreeMap;
 
 const TRENDS: &str = "trends";
@@ -18,10 +19,10 @@ const MAX_SAMPLES_OF_SOUND: usize = 24_000;
 /// Scenarios that pass get a player if they are among this many first ones.
 const MAX_SOUND_SCENES: usize = 150;
 
-/// Concludes `outcome`, draws its plots, packs the runs worth watching for the player, and lets go of every plan and
+/// Draws the plots of `outcome`, packs the runs worth watching for the player, and lets go of every plan and
 /// trajectory. Call it as each scenario ends, with `ordinal` set, so that they do not pile up.
 pub fn condense(outcome: &mut Outcome) {
-    outcome.conclude();
+    outcome.list_comparisons();
     for check in &mut outcome.checks {
         check.svg = check.verdict.plot.take().map(|plot| drawn(&check.verdict.name, &plot)).or(check.svg.take());
     }
@@ -63,7 +64,7 @@ fn worth_watching(outcome: &Outcome) -> BTreeMap<usize, Watch> {
             watched.entry(run).or_insert(suspect).focus.extend(frame);
         }
     }
-    if outcome.status == ScenarioStatus::Pass && outcome.ordinal >= MAX_SOUND_SCENES {
+    if outcome.status() == ScenarioStatus::Pass && outcome.ordinal >= MAX_SOUND_SCENES {
         return watched;
     }
     // The other runs share one allowance, which the first may use up.

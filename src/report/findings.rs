@@ -1,8 +1,8 @@
 //! A report's findings, grouped by chain and by trouble.
 
-use super::Report;
-use super::wording::count_of;
+use crate::base::text::count_of;
 use crate::results::outcome::{Finding, Outcome};
+use crate::results::report::Report;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 

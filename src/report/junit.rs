@@ -1,10 +1,11 @@
 //! `junit.xml`: a suite for each file, and a case for each scenario.
 
-use super::Report;
 use super::terminal::TerminalText;
-use super::wording::{self, Standing, plain};
+use super::wording::{self, Standing};
 use crate::base::error::{At, Result};
+use crate::base::text::plain;
 use crate::results::outcome::Outcome;
+use crate::results::report::Report;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use std::collections::BTreeMap;
 use std::time::Duration;

@@ -1,9 +1,9 @@
 //! `summary.md`: the report in brief, for a CI job's page.
 
 use super::terminal::TerminalText;
-use super::wording::{count_of, plain};
-use super::{AuditMatrix, Changes, Report};
+use crate::base::text::{count_of, plain};
 use crate::results::outcome::ScenarioStatus;
+use crate::results::report::{AuditMatrix, Changes, Report};
 
 /// The most entries of one list. GitHub drops a job summary of over 1 MiB.
 const MAX_ENTRIES: usize = 25;
@@ -14,7 +14,7 @@ pub(super) fn render(report: &Report) -> String {
     page.extend(report.hardware().map(|hardware| format!("\n{}\n", text(&hardware))));
     page += &section("Problems", report.problems.iter().map(|problem| bullet(problem)));
     page.extend(report.changes.as_ref().map(changes));
-    let failed = report.scenarios.iter().filter(|outcome| outcome.status != ScenarioStatus::Pass);
+    let failed = report.scenarios.iter().filter(|outcome| outcome.status() != ScenarioStatus::Pass);
     page += &section("Failures", failed.map(|it| verbatim(&TerminalText::new(report, None, false).of_scenario(it))));
     page.extend(report.audit.as_ref().map(audit));
     page += &section("Findings", report.troubles().iter().map(|trouble| bullet(&trouble.line())));

@@ -1,7 +1,8 @@
 //! Progress on standard error: a bar on a terminal, and plain lines in a log.
 
 use super::terminal::painted;
-use super::wording::{Standing, plain};
+use super::wording::Standing;
+use crate::base::text::plain;
 use crate::results::outcome::Outcome;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, IsTerminal, Write};
@@ -27,7 +28,7 @@ impl Progress {
         Self { bar, done: AtomicUsize::new(0), total }
     }
 
-    /// Shows a concluded scenario, and what its script printed.
+    /// Shows a scenario that has ended, and what its script printed.
     pub fn scenario(&self, outcome: &Outcome) {
         let (done, total) = (self.done.fetch_add(1, Ordering::Relaxed) + 1, self.total);
         let width = total.to_string().len();

@@ -1,11 +1,12 @@
 //! The summary that ends a command.
 
 use super::findings::Trouble;
-use super::wording::{self, Standing, count_of, plain, shell_line, tally};
-use super::{AuditMatrix, Changes, Report};
+use super::wording::{self, Standing};
 use crate::base::error::Result;
+use crate::base::text::{count_of, place, plain, shell_line, tally};
 use crate::base::verdict::{Status, amount};
 use crate::results::outcome::{Attachment, Check, Outcome, ScenarioStatus, Severity};
+use crate::results::report::{AuditMatrix, Changes, Report};
 use std::collections::BTreeSet;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
@@ -64,7 +65,7 @@ impl<'a> TerminalText<'a> {
         self.findings();
         self.excused();
         self.saved();
-        for outcome in report.scenarios.iter().filter(|outcome| outcome.status != ScenarioStatus::Pass) {
+        for outcome in report.scenarios.iter().filter(|outcome| outcome.status() != ScenarioStatus::Pass) {
             self.failures(outcome);
         }
         report.audit.iter().for_each(|audit| self.audit(audit));
@@ -116,7 +117,7 @@ impl<'a> TerminalText<'a> {
             self.row("and", &count_of(failed.len() - MAX_LISTED, "more failed check"));
         }
         if outcome.error.is_some() || failed.is_empty() {
-            let place = wording::place(&outcome.file, outcome.line);
+            let place = place(&outcome.file, outcome.line);
             self.heading(Standing::of(outcome), &format!("{} ({place})", outcome.name));
             self.row("cause", &wording::trouble(outcome).unwrap_or_default());
         }
@@ -135,7 +136,7 @@ impl<'a> TerminalText<'a> {
 
     fn failed_check(&mut self, outcome: &Outcome, check: &Check) {
         let verdict = &check.verdict;
-        let place = wording::place(&outcome.file, check.line);
+        let place = place(&outcome.file, check.line);
         let idle = verdict.status == Status::NotExercised;
         let name = if idle { format!("{} was not exercised", verdict.name) } else { verdict.name.clone() };
         self.heading(Standing::Fail, &format!("{}: {name} ({place})", outcome.name));
@@ -176,7 +177,7 @@ impl<'a> TerminalText<'a> {
 
     /// The files of the scenarios that passed. Those of the others are listed with their failures.
     fn saved(&mut self) {
-        let passed = self.report.scenarios.iter().filter(|outcome| outcome.status == ScenarioStatus::Pass);
+        let passed = self.report.scenarios.iter().filter(|outcome| outcome.status() == ScenarioStatus::Pass);
         let paths: Vec<_> = passed.flat_map(|outcome| &outcome.files).filter_map(|it| self.path(Some(it))).collect();
         self.list("Saved", paths);
     }

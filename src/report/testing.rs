@@ -1,8 +1,8 @@
 //! Small outcomes and reports for tests.
 
-use super::Report;
 use crate::base::verdict::{Plot, Series, Status, Verdict};
 use crate::results::outcome::{Check, Outcome, RunRecord};
+use crate::results::report::Report;
 use crate::sim::run::Adapter;
 use crate::trajectories::{Bone, Trajectory};
 use glam::Vec3;

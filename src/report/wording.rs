@@ -1,8 +1,9 @@
 //! The words and figures that every form of the report shares.
 
-use super::Report;
+use crate::base::text::{count_of, tally};
 use crate::base::verdict::{Status, amount};
 use crate::results::outcome::{Check, Outcome, RunRecord, ScenarioStatus};
+use crate::results::report::Report;
 use serde::Serialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -25,7 +26,7 @@ pub(super) enum Standing {
 impl Standing {
     pub(super) fn of(outcome: &Outcome) -> Self {
         let any = |status| outcome.own_checks().any(|check| check.verdict.status == status);
-        match outcome.status {
+        match outcome.status() {
             ScenarioStatus::Error => Self::Error,
             ScenarioStatus::Fail => Self::Fail,
             ScenarioStatus::Pass if any(Status::KnownFailure) => Self::KnownFailure,
@@ -69,20 +70,6 @@ impl From<Status> for Standing {
             Status::NotExercised => Self::NotExercised,
         }
     }
-}
-
-/// `1 check`, `2 checks`.
-pub(super) fn count_of(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// How often each item occurs.
-pub(super) fn tally<T: Ord>(items: impl IntoIterator<Item = T>) -> BTreeMap<T, usize> {
-    let mut counts = BTreeMap::new();
-    for item in items {
-        *counts.entry(item).or_default() += 1;
-    }
-    counts
 }
 
 /// `3 checks (1 failed, 2 passed)`.
@@ -163,13 +150,8 @@ impl Report {
 /// Why a scenario did not pass, in a line.
 pub(super) fn trouble(outcome: &Outcome) -> Option<String> {
     let failed = outcome.failures().next().map(|check| format!("{}: {}", check.verdict.name, check.verdict.detail));
-    let idle = || (outcome.status == ScenarioStatus::Fail).then(|| "it makes no check, so it could not fail".into());
+    let idle = || (outcome.status() == ScenarioStatus::Fail).then(|| "it makes no check, so it could not fail".into());
     outcome.error.as_ref().map(|error| error.message.clone()).or(failed).or_else(idle)
-}
-
-/// `file:line`.
-pub(super) fn place(file: &str, line: Option<u32>) -> String {
-    line.map_or_else(|| file.to_owned(), |line| format!("{file}:{line}"))
 }
 
 /// `scalar, SIMD and GPU`.
@@ -202,47 +184,5 @@ pub(super) fn cell(value: &Value) -> String {
         Value::String(text) => text.clone(),
         Value::Number(value) if value.is_f64() => value.as_f64().map(|value| amount(value, "")).unwrap_or_default(),
         other => other.to_string(),
-    }
-}
-
-/// Users' text on one line, with nothing that a terminal obeys or XML forbids.
-pub fn plain(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for letter in text.chars() {
-        if letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}') {
-            shown.extend(letter.escape_default());
-        } else {
-            shown.push(letter);
-        }
-    }
-    shown
-}
-
-/// A command's words as a line for a POSIX shell.
-pub fn shell_line(words: &[String]) -> String {
-    let bare = |letter: char| letter.is_alphanumeric() || "_-./:,+@%=".contains(letter);
-    let quoted = |word: &String| match word {
-        _ if !word.is_empty() && !word.starts_with('=') && word.chars().all(bare) => word.clone(),
-        _ if word.contains(char::is_control) => {
-            let escaped = |letter: char| match letter {
-                '\\' | '\'' => format!("\\{letter}"),
-                _ if letter.is_control() => letter.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect(),
-                _ => letter.to_string(),
-            };
-            format!("$'{}'", word.chars().map(escaped).collect::<String>())
-        }
-        _ => format!("'{}'", word.replace('\'', r"'\''")),
-    };
-    words.iter().map(quoted).collect::<Vec<_>>().join(" ")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_shell_reads_each_word_back() {
-        let words = ["run", "a b", "it's", "$(x)", "", "=1+1", "髪", "a\nb"].map(String::from);
-        assert_eq!(shell_line(&words), r"run 'a b' 'it'\''s' '$(x)' '' '=1+1' 髪 $'a\012b'");
     }
 }

@@ -3,37 +3,35 @@
 use super::arg::{Arg, FromArg, Options};
 use super::avatar::Avatar;
 use super::names::find_node;
-use super::recipe::Notes;
 use super::timeline::ScriptClock;
 use super::values::Scale;
-use crate::avatar::rig::{HumanBone, Transform};
+use crate::avatar::rig::Transform;
 use crate::input::clip;
 use crate::sim::bake;
-use crate::sim::plan::{Actor, ClipPlay, NodeMotion, Plan, Poser, Track, Velocity};
+use crate::sim::plan::{Actor, ClipPlay, NodeMotion, Plan, Track, Velocity};
 use glam::{DQuat, DVec3};
 use mlua::{Result, Value};
 use std::path::{Path, PathBuf};
 
 /// Reads one actor for `plan`, whose faults and settings bear on how its avatar is loaded.
-pub(super) fn read_actor(keys: &Options, timeline: &ScriptClock, plan: &Plan, notes: &mut Notes) -> Result<Actor> {
+pub(super) fn read_actor(keys: &Options, timeline: &ScriptClock, plan: &Plan) -> Result<Actor> {
     let avatar: Avatar =
         keys.arg_or_param("avatar")?.read::<Option<_>>()?.map_or_else(|| keys.require("avatar"), Ok)?;
     let mut actor = Actor::new(avatar.rig(&plan.faults, plan.settings.default_drag)?);
     // Before the motion is sampled, which takes seconds for a million frames.
     bake::check_size(&Plan::new(actor.clone(), timeline.clock.clone()))?;
     actor.keep_facing = keys.or("keep_facing", false)?;
-    if let Some(play) = keys.arg_or_param("clip")?.read()? {
-        play_clip(&mut actor, play, timeline)?;
-    }
+    let clip: Option<ClipPlay> = keys.arg_or_param("clip")?.read()?;
+    actor.clip = clip.map(|play| ClipPlay { speed: play.speed * timeline.retime.speed, ..play });
     if let Some(root) = keys.arg("root").given() {
         let poses = LocalParts::sample(root, timeline)?;
         actor.root = poses.iter().map(|pose| pose.over(Transform::IDENTITY)).collect();
     }
-    for (name, motion) in entries(&keys.arg("nodes"))? {
+    for (name, motion) in keys.arg("nodes").entries_or_none()? {
         let node = find_node(&actor.rig, &name, &motion)?;
         move_node(&mut actor, node, &LocalParts::sample(&motion, timeline)?);
     }
-    for (name, weight) in entries(&keys.arg("expressions"))? {
+    for (name, weight) in keys.arg("expressions").entries_or_none()? {
         actor.expressions.insert(name, timeline.track(&weight)?);
     }
     let velocity = keys.arg("velocity");
@@ -42,12 +40,7 @@ pub(super) fn read_actor(keys: &Options, timeline: &ScriptClock, plan: &Plan, no
         Value::String(_) => velocity.choice(&[("root", Velocity::Root)])?,
         _ => Velocity::Given(timeline.track(&velocity)?),
     };
-    notes.attach(super::devices::read(keys, timeline)?);
     Ok(actor)
-}
-
-fn entries(table: &Arg) -> Result<impl Iterator<Item = (String, Arg)> + use<>> {
-    Ok(table.given().map(Arg::entries).transpose()?.unwrap_or_default().into_iter())
 }
 
 /// A path, or `{ file = ..., speed = ..., start = ..., loop = ... }`.
@@ -63,23 +56,6 @@ impl FromArg for ClipPlay {
             Ok(Self { speed, start, looped: keys.or("loop", play.looped)?, ..play })
         })
     }
-}
-
-fn play_clip(actor: &mut Actor, play: ClipPlay, timeline: &ScriptClock) -> Result<()> {
-    if timeline.retime.delay == 0.0 {
-        actor.clip = Some(ClipPlay { speed: play.speed * timeline.retime.speed, ..play });
-        return Ok(());
-    }
-    // A clip cannot wait on its first pose, so a delayed one is sampled into the nodes' tracks.
-    let playing = Actor { clip: Some(play), ..actor.clone() };
-    let poser = Poser::new(&playing)?;
-    let poses: Vec<_> = timeline.times.iter().map(|&time| poser.animated(0, time)).collect();
-    for (&bone, &node) in &playing.rig.humanoid {
-        let translation = (bone == HumanBone::Hips).then(|| poses.iter().map(|pose| pose[node].translation).collect());
-        let rotation = Some(poses.iter().map(|pose| pose[node].rotation).collect());
-        actor.nodes.insert(node, NodeMotion { translation, rotation, scale: None });
-    }
-    Ok(())
 }
 
 /// The parts of a local transform that a script gave for one frame.

@@ -107,8 +107,7 @@ impl Arg {
 
     /// Reads an option table with `read`; `nil` is an empty one. A key that `read` never asked for is an error.
     pub fn options<T>(&self, read: impl FnOnce(&Options) -> Result<T>) -> Result<T> {
-        let given = if self.value.is_nil() { BTreeMap::new() } else { self.entries()? };
-        let options = Options { whole: self.clone(), given, asked: RefCell::default() };
+        let options = Options { whole: self.clone(), given: self.entries_or_none()?, asked: RefCell::default() };
         let value = read(&options)?;
         options.refuse_unknown_keys()?;
         Ok(value)
@@ -126,6 +125,11 @@ impl Arg {
         }
         self.charge_for(entries.len())?;
         Ok(entries)
+    }
+
+    /// As [`Self::entries`], with none for `nil`.
+    pub fn entries_or_none(&self) -> Result<BTreeMap<String, Arg>> {
+        self.given().map_or(Ok(BTreeMap::new()), Arg::entries)
     }
 
     /// The items of a list. A hole or a named key is an error, as its item would be dropped.
@@ -203,15 +207,6 @@ impl Options {
         self.given.get(key).cloned().unwrap_or_else(|| self.whole.child(format_args!(".{key}"), Value::Nil))
     }
 
-    /// The value of `key` or, if it is absent, of the parameter of that name.
-    pub fn arg_or_param(&self, key: &'static str) -> Result<Arg> {
-        let (arg, context) = (self.arg(key), self.whole.context());
-        match arg.value.is_nil().then(|| context.param(key)).flatten() {
-            Some(text) => Ok(arg.with(super::scenario::parameter(&arg.lua(), key, text, &Value::Nil)?)),
-            None => Ok(arg),
-        }
-    }
-
     /// The value of `key`, if it is given.
     pub fn get<T: FromArg>(&self, key: &'static str) -> Result<Option<T>> {
         self.arg(key).read()
@@ -220,6 +215,11 @@ impl Options {
     /// The value of `key`, or `default`.
     pub fn or<T: FromArg>(&self, key: &'static str, default: T) -> Result<T> {
         Ok(self.get(key)?.unwrap_or(default))
+    }
+
+    /// The entry of `choices` that `key` names, or `default`.
+    pub fn choice<T: Clone>(&self, key: &'static str, default: T, choices: &[(&str, T)]) -> Result<T> {
+        self.arg(key).given().map_or(Ok(default), |arg| arg.choice(choices))
     }
 
     /// The value of `key`, which must be given.

@@ -4,13 +4,13 @@ use super::arg::{Arg, FromArg, Options};
 use super::context::Context;
 use super::json::to_lua;
 use super::names::{chain_names, find_node, joint_labels, selected};
-use super::object::{Object, define, members, method};
+use super::object::{define, method, object};
 use super::rig::{build, find_groups, joint_change};
 use crate::avatar::named;
 use crate::avatar::rig::{Rig, Version};
 use crate::avatar::vrm::{self, Gltf, LoadOptions};
 use crate::base::fault::{Faults, Subject};
-use mlua::{Lua, Result, Table, UserData, UserDataMethods, Value};
+use mlua::{Lua, Result, Table, Value};
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -26,6 +26,15 @@ struct Making {
     made: RefCell<Option<(LoadOptions, Arc<Rig>)>>,
 }
 
+type Editor = fn(&mut Rig, &Options) -> Result<()>;
+/// The methods that give an edited copy.
+const EDITS: [(&str, Editor); 4] = [
+    ("with_joints", edit_joints),
+    ("with_chains", edit_chains),
+    ("with_colliders", edit_colliders),
+    ("only", keep_only),
+];
+
 type Edit = dyn Fn(Rig) -> Result<Rig>;
 
 enum Origin {
@@ -34,15 +43,7 @@ enum Origin {
     Edited(Avatar, Box<Edit>),
 }
 
-impl UserData for Avatar {
-    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        members(methods);
-    }
-}
-
-impl Object for Avatar {
-    const CLASS: &'static str = "Avatar";
-}
+object!(Avatar, "Avatar");
 
 impl Avatar {
     /// Makes the rig at once, so that an error is at the line that asked for it.
@@ -88,7 +89,7 @@ impl Avatar {
     }
 
     /// A copy whose rig is edited by reading `table`. Edits do not pile up without bound.
-    fn edited(&self, table: &Arg, edit: fn(&mut Rig, &Options) -> Result<()>) -> Result<Self> {
+    fn edited(&self, table: &Arg, edit: Editor) -> Result<Self> {
         /// The most edits that may lie between a loaded avatar and one that is used.
         const MAX_EDITS: usize = 500;
         let bases = std::iter::successors(Some(self), |avatar| match &avatar.0.origin {
@@ -142,17 +143,10 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
         let arg = Arg::new(lua, "avatar", given);
         if arg.value.is_table() { arg.options(load) } else { arg.read() }
     })?;
-    method(lua, "with_joints", |lua, avatar: &Avatar, table: Value| {
-        avatar.edited(&Arg::new(lua, "with_joints", table), edit_joints)
-    })?;
-    method(lua, "with_chains", |lua, avatar: &Avatar, table: Value| {
-        avatar.edited(&Arg::new(lua, "with_chains", table), edit_chains)
-    })?;
-    method(lua, "with_colliders", |lua, avatar: &Avatar, table: Value| {
-        avatar.edited(&Arg::new(lua, "with_colliders", table), edit_colliders)
-    })?;
-    method(lua, "only", |lua, avatar: &Avatar, table: Value| avatar.edited(&Arg::new(lua, "only", table), keep_only))?;
-    super::inspect::register(lua)
+    for (name, edit) in EDITS {
+        method(lua, name, move |lua, avatar: &Avatar, table: Value| avatar.edited(&Arg::new(lua, name, table), edit))?;
+    }
+    Ok(())
 }
 
 fn load(keys: &Options) -> Result<Avatar> {

@@ -1,17 +1,14 @@
 //! The scenario that is running: what it was given, and what it has recorded.
 
 use super::budget::{allow_for_rows, callers, charge, fatal};
-use super::run::ScriptRun;
 use super::source;
 use crate::avatar::vrm::Gltf;
 use crate::base::error::Warning;
 use crate::base::fault::Faults;
 use crate::base::verdict::{Plot, Status, Verdict};
-use crate::report::Shard;
 use crate::results::outcome::{Attachment, Check, Outcome, RunRecord};
-use crate::sim::engine::{self, Engines};
-use crate::sim::plan::Plan;
-use crate::sim::run::{Run, Runner};
+use crate::results::report::Shard;
+use crate::sim::lab::Lab;
 use mlua::{Lua, Result};
 use std::cell::{Cell, RefCell, RefMut};
 use std::collections::{BTreeMap, BTreeSet};
@@ -33,34 +30,6 @@ const MAX_OUTPUT_BYTES: usize = 1 << 30;
 pub const KEPT_WORK: &str = "sweeps";
 /// The kind of the one verdict that a split scenario has on a shard.
 pub const DEFERRED: &str = "deferred";
-
-/// What all the scenarios of one command share.
-#[derive(Debug)]
-pub struct Lab {
-    /// Runs plans.
-    pub runner: Runner,
-    /// The engine that runs them instead, unless a script names its own.
-    pub engine: Option<String>,
-    /// The engines that may be named.
-    pub engines: Engines,
-    /// The report's folder.
-    pub out: PathBuf,
-}
-
-impl Lab {
-    /// A lab with no other engine than the built-in one.
-    pub fn new(runner: Runner, out: &Path) -> Self {
-        Self { runner, engine: None, engines: Engines::default(), out: out.to_owned() }
-    }
-
-    /// Runs `plan` in `engine`, or on the lab's own solvers.
-    pub fn run(&self, plan: impl Into<Arc<Plan>>, engine: Option<&str>) -> crate::base::error::Result<Run> {
-        match engine {
-            None | Some(engine::OWN) => self.runner.run(plan),
-            Some(name) => self.engines.run(name, plan.into()),
-        }
-    }
-}
 
 /// What the command line or a suite gives a script.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -185,11 +154,8 @@ impl Context {
         self.records.set(self.records.get() + 1);
         self.output_bytes.set(self.output_bytes.get() + bytes);
         if self.records.get() > MAX_RECORDS {
-            let what = "checks, plots, files and printed lines";
-            return Err(fatal(
-                lua,
-                format!("the scenario has more than {MAX_RECORDS} {what}; is this an endless loop?"),
-            ));
+            let cause = format!("the scenario has more than {MAX_RECORDS} checks, plots, files and printed lines");
+            return Err(fatal(lua, format!("{cause}; is this an endless loop?")));
         }
         if self.output_bytes.get() > MAX_OUTPUT_BYTES {
             return Err(fatal(lua, format!("the scenario saves or prints more than {} MiB", MAX_OUTPUT_BYTES >> 20)));
@@ -201,10 +167,8 @@ impl Context {
     pub fn record_run(&self, lua: &Lua, mut run: RunRecord) -> Result<usize> {
         self.rows.set(self.rows.get() + run.frames * run.bones);
         if self.outcome().runs.len() >= MAX_RUNS {
-            return Err(fatal(
-                lua,
-                format!("the scenario has more than {MAX_RUNS} runs; `lab.sweep` is made for that"),
-            ));
+            let cause = format!("the scenario has more than {MAX_RUNS} runs; `lab.sweep` is made for that");
+            return Err(fatal(lua, cause));
         }
         if self.rows.get() > MAX_KEPT_ROWS {
             let cause =
@@ -216,19 +180,19 @@ impl Context {
         Ok(self.outcome().add_run(run))
     }
 
-    /// Records a verdict on `run` at the script's line, and returns it as it stands in the report.
+    /// Records a verdict on the `run`-th run at the script's line, and returns it as it stands in the report.
     pub fn record_check(
         &self,
         lua: &Lua,
         verdict: Verdict,
-        run: Option<&ScriptRun>,
+        run: Option<usize>,
         known_failure: Option<String>,
     ) -> Result<Verdict> {
         if !self.in_body.get() {
             return Err(mlua::Error::runtime("a check belongs inside the function given to `lab.scenario`"));
         }
         self.count_record(lua, 0)?;
-        let mut check = Check::new(verdict, self.line(lua), run.map(|run| run.index));
+        let mut check = Check::new(verdict, self.line(lua), run);
         if let Some(reason) = known_failure {
             check.expect_failure(&reason);
         }

@@ -20,8 +20,8 @@ fn load_trajectory(lua: &Lua, (path, options): (Value, Value)) -> Result<ScriptR
     let (arg, context) = (Arg::new(lua, "load_trajectory", path), Context::of(lua));
     let name: String = arg.read()?;
     let (axes, avatar, label) = arg.with(options).options(|keys| {
-        let axes = keys.arg("axes").given().map(|axes| axes.choice(&Axes::NAMED)).transpose()?;
-        Ok((axes.unwrap_or_default(), keys.get::<Avatar>("avatar")?, keys.or("label", name.clone())?))
+        let axes = keys.choice("axes", Axes::default(), &Axes::NAMED)?;
+        Ok((axes, keys.get::<Avatar>("avatar")?, keys.or("label", name.clone())?))
     })?;
     let mut trajectory = Trajectory::read(&context.input(lua, &name), axes)?;
     let unplaced = match avatar {

@@ -1,18 +1,18 @@
 //! `lab.transfer`, `lab.load_face`, and the checks on a face's shapes.
 
-use super::arg::{Arg, FromArg, Options};
+use super::arg::{Arg, Options};
 use super::budget::check_time;
 use super::checks::Handling;
 use super::context::Context;
 use super::json::to_lua;
-use super::object::{Object, define, field, members, method};
+use super::object::{define, field, method, object};
 use super::values::{NonNegative, Positive};
 use crate::base::error::{At, unknown};
 use crate::base::verdict::{Bounds, Verdict};
 use crate::face::exam::{Allowance, Amplitude, Defect, Exam};
 use crate::face::mesh::Face;
 use crate::face::transfer::{self, FaceFile, Landmark};
-use mlua::{Lua, Result, Table, UserData, UserDataMethods, Value};
+use mlua::{Lua, Result, Table, Value};
 use regex::Regex;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -24,21 +24,7 @@ struct ScriptFace {
     exam: Rc<Exam>,
 }
 
-impl UserData for ScriptFace {
-    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        members(methods);
-    }
-}
-
-impl Object for ScriptFace {
-    const CLASS: &'static str = "Face";
-}
-
-impl FromArg for ScriptFace {
-    fn from_arg(arg: &Arg) -> Result<Self> {
-        arg.object().ok_or_else(|| arg.expected("a face from `lab.transfer` or `lab.load_face`"))
-    }
-}
+object!(ScriptFace, "Face", "a face from `lab.transfer` or `lab.load_face`");
 
 pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
     define(lua, lab, "transfer", |lua, table: Value| Arg::new(lua, "transfer", table).options(transferred))?;

@@ -82,7 +82,7 @@ impl Arg {
         let (Json::Object(mut fields), rest) = (defaults, self.lua().create_table()?) else {
             unreachable!("options are a struct")
         };
-        for (key, value) in self.given().map(Arg::entries).transpose()?.unwrap_or_default() {
+        for (key, value) in self.entries_or_none()? {
             if others.contains(&key.as_str()) {
                 rest.raw_set(key, value.value)?;
             } else if fields.contains_key(&key) {

@@ -46,11 +46,31 @@ pub(super) fn names(tables: &[Table]) -> Vec<String> {
     names
 }
 
-/// A Rust value that scripts hold. Its [`UserData`] implementation calls [`members`].
+/// A Rust value that scripts hold. [`object!`] implements it.
 pub(super) trait Object: UserData + 'static {
     /// Its class in the editor stubs, without `springlab.`.
     const CLASS: &'static str;
 }
+
+/// Makes a type an [`Object`] of a class. Given what to expect in its place, it can be read as an argument too.
+macro_rules! object {
+    ($type:ty, $class:literal $(, $expected:literal)?) => {
+        impl mlua::UserData for $type {
+            fn add_methods<M: mlua::UserDataMethods<Self>>(methods: &mut M) {
+                crate::script::object::members(methods);
+            }
+        }
+        impl crate::script::object::Object for $type {
+            const CLASS: &'static str = $class;
+        }
+        $(impl crate::script::arg::FromArg for $type {
+            fn from_arg(arg: &crate::script::arg::Arg) -> mlua::Result<Self> {
+                arg.object().ok_or_else(|| arg.expected($expected))
+            }
+        })?
+    };
+}
+pub(super) use object;
 
 /// Makes an object answer to what [`method`] and [`field`] have added to its class.
 pub(super) fn members<T: Object>(methods: &mut impl UserDataMethods<T>) {

@@ -2,15 +2,15 @@
 
 use super::actor::read_actor;
 use super::arg::{Arg, Options};
+use super::devices::keys::read_devices;
 use super::events::read_scene;
 use super::names::find_actor;
 use super::timeline::{Retime, ScriptClock, read_clock};
-use crate::base::error::Warning;
 use crate::base::fault::Faults;
+use crate::sim::devices::{Devices, Log};
 use crate::sim::plan::{Model, Plan, Settings, Wind};
 use glam::DVec3;
 use mlua::Result;
-use std::any::Any;
 
 /// The table given to `lab.simulate`, kept so that its functions of time can be sampled again.
 #[derive(Clone)]
@@ -31,21 +31,8 @@ pub(super) struct Draft {
 /// What sampling a run's inputs leaves behind, such as a receiver's counters. It stays with the run.
 #[derive(Default)]
 pub(super) struct Notes {
-    /// They join the run's warnings.
-    pub warnings: Vec<Warning>,
-    attached: Vec<Box<dyn Any>>,
-}
-
-impl Notes {
-    /// Keeps `note`.
-    pub fn attach(&mut self, note: impl Any) {
-        self.attached.push(Box::new(note));
-    }
-
-    /// The notes of type `T`, in the order in which they were attached.
-    pub fn all<T: Any>(&self) -> impl Iterator<Item = &T> {
-        self.attached.iter().filter_map(|note| note.downcast_ref())
-    }
+    /// What each driven avatar's devices did.
+    pub logs: Vec<Log>,
 }
 
 impl Recipe {
@@ -72,10 +59,13 @@ pub(super) fn read_draft(keys: &Options, retime: &Retime) -> Result<Draft> {
         faults: keys.arg("faults").read::<Faults>()?,
         humanoid: keys.or("humanoid", false)?,
     };
-    let mut notes = Notes::default();
-    read_actors(keys, &timeline, &mut plan, &mut notes)?;
+    let devices = read_actors(keys, &timeline, &mut plan)?;
     read_scene(keys, &timeline, &mut plan)?;
-    super::devices::drive(&mut plan, &timeline, &mut notes)?;
+    let mut notes = Notes::default();
+    for (actor, devices) in devices.iter().enumerate().filter(|(_, devices)| !devices.is_empty()) {
+        notes.logs.push(devices.drive(&mut plan, actor, &timeline.times)?);
+        plan.humanoid |= !plan.actors[actor].rig.humanoid.is_empty();
+    }
     let engine = keys.get("engine")?.or_else(|| keys.whole().context().lab.engine.clone());
     Ok(Draft { plan, engine, label: keys.get("label")?, notes })
 }
@@ -101,19 +91,20 @@ fn read_settings(keys: &Options) -> Result<Settings> {
     })
 }
 
-/// One avatar's keys stand in the table itself; several have a table each, under `avatars`.
-fn read_actors(keys: &Options, timeline: &ScriptClock, plan: &mut Plan, notes: &mut Notes) -> Result<()> {
+/// One avatar's keys stand in the table itself; several have a table each, under `avatars`. Gives their devices.
+fn read_actors(keys: &Options, timeline: &ScriptClock, plan: &mut Plan) -> Result<Vec<Devices>> {
     let Some(tables) = keys.get::<Vec<Arg>>("avatars")? else {
-        plan.actors = vec![read_actor(keys, timeline, plan, notes)?];
-        return Ok(());
+        plan.actors = vec![read_actor(keys, timeline, plan)?];
+        return Ok(vec![read_devices(keys, timeline)?]);
     };
     if tables.is_empty() {
         return Err(keys.arg("avatars").error("the list is empty"));
     }
-    let mut partners = Vec::new();
+    let (mut partners, mut devices) = (Vec::new(), Vec::new());
     for table in &tables {
         table.options(|keys| {
-            let mut actor = read_actor(keys, timeline, plan, notes)?;
+            let mut actor = read_actor(keys, timeline, plan)?;
+            devices.push(read_devices(keys, timeline)?);
             actor.name = keys.or("name", format!("avatar{}", plan.actors.len() + 1))?;
             if plan.actors.iter().any(|other| other.name == actor.name) {
                 return Err(keys.error(format!("the run already has an avatar called `{}`", actor.name)));
@@ -126,5 +117,5 @@ fn read_actors(keys: &Options, timeline: &ScriptClock, plan: &mut Plan, notes: &
     for (actor, names) in partners.iter().enumerate() {
         plan.actors[actor].collides_with = names.iter().map(|name| find_actor(plan, name)).collect::<Result<_>>()?;
     }
-    Ok(())
+    Ok(devices)
 }

@@ -1,9 +1,9 @@
 //! The run object: what a script can read of a trajectory.
 
-use super::arg::{Arg, FromArg};
+use super::arg::Arg;
 use super::context::Context;
 use super::names::selected;
-use super::object::{Object, field, members, method};
+use super::object::{field, method, object};
 use super::recipe::{Notes, Recipe};
 use super::values::Positive;
 use crate::base::error::{At, Warning, unknown};
@@ -11,7 +11,7 @@ use crate::report::{Animation, Medium};
 use crate::results::outcome::RunRecord;
 use crate::sim::run::Run;
 use crate::trajectories::Trajectory;
-use mlua::{Lua, Result, UserData, UserDataMethods, Value};
+use mlua::{Lua, Result, Value};
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -35,21 +35,7 @@ pub(super) struct ScriptRun {
     pub index: usize,
 }
 
-impl UserData for ScriptRun {
-    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        members(methods);
-    }
-}
-
-impl Object for ScriptRun {
-    const CLASS: &'static str = "Run";
-}
-
-impl FromArg for ScriptRun {
-    fn from_arg(arg: &Arg) -> Result<Self> {
-        arg.object().ok_or_else(|| arg.expected("a run from `lab.simulate`"))
-    }
-}
+object!(ScriptRun, "Run", "a run from `lab.simulate`");
 
 impl ScriptRun {
     /// Records a trajectory that no plan made. `record` comes from [`RunRecord::of_trajectory`].
@@ -131,8 +117,7 @@ pub(super) fn register(lua: &Lua) -> Result<()> {
         Ok(nearest.and_then(|index| frames.get(index).copied()))
     })?;
     method(lua, "save", save)?;
-    method(lua, "animate", animate)?;
-    super::samples::register(lua)
+    method(lua, "animate", animate)
 }
 
 pub(super) fn file_name(arg: &Arg) -> Result<String> {

@@ -34,7 +34,7 @@ pub(super) fn if_supported(run: Result<ScriptRun>) -> Result<std::result::Result
 pub(super) fn simulate(lua: &Lua, draft: Draft, recipe: Option<Recipe>) -> Result<ScriptRun> {
     let Draft { plan, engine, label, notes } = draft;
     let mut run = execute(lua, plan, engine.as_deref())?;
-    run.warnings.extend(notes.warnings.iter().cloned());
+    run.warnings.extend(notes.logs.iter().flat_map(|log| log.warnings.clone()));
     let index = Context::of(lua).record_run(lua, RunRecord { label: label.clone(), ..RunRecord::from(&run) })?;
     let trajectory = run.trajectory.clone();
     Ok(ScriptRun { trajectory, run: Some(Rc::new(run)), recipe, engine, notes: Rc::new(notes), label, index })

@@ -13,7 +13,7 @@ pub fn stubs() -> impl Iterator<Item = (&'static Path, &'static [u8])> {
 #[cfg(test)]
 mod tests {
     use super::super::object::{classes, names};
-    use super::super::{library, sandbox};
+    use super::super::{library::library, sandbox};
     use super::*;
     use mlua::{Table, Value};
     use regex::Regex;
@@ -86,7 +86,8 @@ mod tests {
         let text: String = stubs().map(|(_, text)| String::from_utf8_lossy(text)).collect();
         let typed = Regex::new(r"@field (\w+)|[{,] (\w+)\??:").unwrap();
         let typed: BTreeSet<&str> = typed.captures_iter(&text).map(|found| found.extract::<1>().1[0]).collect();
-        let read = Regex::new(r#"\b(?:keys|options)\s*\.(?:arg\w*|get|or|require)(?:::<.*?>)?\("(\w+)""#).unwrap();
+        let read =
+            Regex::new(r#"\b(?:keys|options)\s*\.(?:arg\w*|choice|get|or|require)(?:::<.*?>)?\("(\w+)""#).unwrap();
         let sources = format!("{}/src/script/**/*.rs", glob::Pattern::escape(env!("CARGO_MANIFEST_DIR")));
         let source: String = glob::glob(&sources).unwrap().flatten().flat_map(std::fs::read_to_string).collect();
         let keys: BTreeSet<&str> = read.captures_iter(&source).map(|found| found.extract::<1>().1[0]).collect();

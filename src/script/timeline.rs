@@ -9,20 +9,18 @@ use mlua::{Result, Value};
 const SAME_TIME: f64 = 1e-9;
 
 /// Another way to play a script's motion: at run time `t`, its functions, clips and events are at
-/// `speed * max(t - delay, 0)`. Wind and a given character velocity keep their strength.
+/// `speed * t`. Wind and a given character velocity keep their strength.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Retime {
     /// The frames, in place of the script's own.
     pub clock: Option<Clock>,
     /// Script seconds for each second of the run.
     pub speed: f64,
-    /// How long the first pose is held, in seconds.
-    pub delay: f64,
 }
 
 impl Default for Retime {
     fn default() -> Self {
-        Self { clock: None, speed: 1.0, delay: 0.0 }
+        Self { clock: None, speed: 1.0 }
     }
 }
 
@@ -42,7 +40,7 @@ impl ScriptClock {
     pub fn new(written: Clock, retime: &Retime) -> Self {
         let written_times = written.times();
         let clock = retime.clock.clone().unwrap_or(written);
-        let times = clock.times().into_iter().map(|time| retime.speed * (time - retime.delay).max(0.0)).collect();
+        let times = clock.times().into_iter().map(|time| retime.speed * time).collect();
         Self { clock, times, retime: retime.clone(), written_times }
     }
 
@@ -67,15 +65,10 @@ impl ScriptClock {
         if arg.value.is_function() { arg.call(time, (time, frame)) } else { Ok(arg.clone()) }.map(Arg::free)
     }
 
-    /// What a function of `(t, frame)` gives on each frame, read by `read`; or a constant, read once.
-    pub fn values<T>(&self, arg: &Arg, mut read: impl FnMut(&Arg) -> Result<T>) -> Result<Vec<T>> {
-        let frames = if arg.value.is_function() { self.times.len() } else { 1 };
-        (0..frames).map(|frame| read(&self.on_frame(arg, frame)?)).collect()
-    }
-
     /// The track of a constant or a function of time.
     pub fn track<T: FromArg + PartialEq + Default>(&self, arg: &Arg) -> Result<Track<T>> {
-        Ok(self.values(arg, Arg::read)?.into_iter().collect())
+        let frames = if arg.value.is_function() { self.times.len() } else { 1 };
+        (0..frames).map(|frame| self.on_frame(arg, frame)?.read()).collect()
     }
 }
 

@@ -13,7 +13,8 @@ use std::time::{Duration, Instant};
 const STACK_BYTES: usize = 32 << 20;
 /// How long after its time limit a scenario may take to stop by itself and name its line.
 const GRACE: Duration = Duration::from_secs(1);
-/// How often the pulse is felt. Looks are counted rather than time, which also passes while the process is suspended.
+/// How often the watchdog checks that the script has made progress. It counts its checks, as time also passes while
+/// the process is suspended.
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 /// How long a script may stay inside Lua's own library.
 const STUCK: Duration = Duration::from_millis(1500);

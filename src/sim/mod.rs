@@ -6,6 +6,7 @@ pub mod devices;
 pub mod engine;
 #[cfg(feature = "cli")]
 pub mod imported;
+pub mod lab;
 pub mod plan;
 pub mod run;
 pub mod solver;

@@ -1,9 +1,11 @@
 //! One scenario that is to be run, and the threads that run many.
 
 use crate::base::error::Error;
+use crate::base::text::place;
 use crate::results::outcome::Outcome;
 use crate::results::store::repro::Repro;
-use crate::script::{Declared, Finished, Lab, Script, Variant, supervised};
+use crate::script::{Declared, Finished, Script, Variant, supervised};
+use crate::sim::lab::Lab;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
@@ -54,7 +56,7 @@ impl Work {
                 if let Err(error) = ended {
                     outcome.stop(&error.within(file.display()));
                 }
-                Finished { value: outcome, asked: [].into(), inputs: [file.to_owned()].into() }
+                Finished::new(outcome, file)
             }
         }
     }
@@ -102,7 +104,7 @@ impl Job {
         let mut finished = self.attempt(lab).unwrap_or_else(|error| {
             let mut outcome = Outcome { line: self.line(), ..Outcome::new("", self.file.display().to_string()) };
             outcome.stop(&error);
-            Finished { value: outcome, asked: [].into(), inputs: [self.file.clone()].into() }
+            Finished::new(outcome, &self.file)
         });
         let outcome = &mut finished.value;
         if let Some(key) = self.varied.iter().find(|key| outcome.error.is_none() && !finished.asked.contains(*key)) {
@@ -113,6 +115,7 @@ impl Job {
             outcome.expect_failure(reason);
         }
         (outcome.name, outcome.tags, outcome.ordinal) = (self.name.clone(), self.tags.clone(), self.ordinal);
+        outcome.list_comparisons();
         outcome.seconds = started.elapsed().as_secs_f64();
         finished
     }
@@ -128,8 +131,7 @@ impl Job {
     }
 
     fn place(&self) -> String {
-        let line = self.line().map(|line| format!(":{line}")).unwrap_or_default();
-        format!("{}{line}", self.file.display())
+        place(&self.file.to_string_lossy(), self.line())
     }
 
     fn attempt(&self, lab: &Arc<Lab>) -> Result<Finished<Outcome>, Error> {

@@ -1,7 +1,7 @@
 //! Joining the reports of a run's shards.
 
 use crate::base::error::{Error, Result};
-use crate::report::{Report, Shard};
+use crate::results::report::{Report, Shard};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::PathBuf;

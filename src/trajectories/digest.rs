@@ -6,7 +6,7 @@ use std::fmt::{self, Display};
 use xxhash_rust::xxh3::Xxh3;
 
 /// A versioned hash of every spring row's position and rotation on every frame, such as `v1:5f0c…`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Digest(String);
 

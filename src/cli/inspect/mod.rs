@@ -9,9 +9,9 @@ use crate::avatar::named;
 use crate::avatar::vrm::{self, LoadOptions};
 use crate::base::error::Result;
 use crate::base::files;
+use crate::base::text::plain;
 use crate::input;
 use crate::input::vmc::{Stream, StreamSummary};
-use crate::report;
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -53,7 +53,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         say(format!("{whole:#}"));
     } else {
         say(format!("{}: {kind}", args.file));
-        lines.iter().for_each(|line| say(report::plain(line)));
+        lines.iter().for_each(|line| say(plain(line)));
     }
     Ok(Exit::of(true))
 }

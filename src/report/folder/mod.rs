@@ -4,11 +4,11 @@
 //! written first, then drafts of the four main files, which are renamed only once all are on disk. A list of the files
 //! that we wrote says which may be removed afterwards. A lock makes two writers take turns.
 
-use super::model::json_path;
-use super::{Report, html, junit, markdown};
+use super::{html, junit, markdown};
 use crate::base::error::{At, Error, Result};
 use crate::base::files::{self, MIB};
 use crate::results::outcome::Attachment;
+use crate::results::report::{Report, json_path};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, Write};

@@ -5,11 +5,12 @@
 
 mod sections;
 
-use super::Report;
-use super::wording::{self, Standing, plain, shell_line, tally};
+use super::wording::{self, Standing};
 use crate::base::error::{At, Result};
+use crate::base::text::{count_of, place, plain, shell_line, tally};
 use crate::base::verdict::amount;
 use crate::results::outcome::{Attachment, Check, Figure, Listing, Outcome, RunRecord};
+use crate::results::report::Report;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use flate2::Compression;
@@ -165,7 +166,7 @@ impl Page<'_> {
         context! {
             index,
             name => plain(&outcome.name),
-            place => wording::place(&outcome.file, outcome.line),
+            place => place(&outcome.file, outcome.line),
             badge => badge(Standing::of(outcome)),
             trouble => wording::trouble(outcome),
             error => outcome.error.as_ref().map(|error| error.message.as_str()),
@@ -215,7 +216,7 @@ impl Page<'_> {
         context! {
             label => run.label.as_deref(),
             model => &run.model,
-            size => format!("{} of {}", wording::count_of(run.frames, "frame"), wording::count_of(run.bones, "bone")),
+            size => format!("{} of {}", count_of(run.frames, "frame"), count_of(run.bones, "bone")),
             backends => wording::agreement(self.report, run).unwrap_or_else(|| run.backends.join(", ")),
             digest => run.digest.to_string(),
             faults => run.faults.join(", "),
@@ -240,8 +241,12 @@ mod tests {
     use super::*;
     use crate::base::verdict::Status;
     use crate::report::testing::{outcome, report};
-    use crate::report::{AuditMatrix, AuditRow, Catch, Change, Changes};
     use crate::results::outcome::Finding;
+    use crate::results::report::AuditMatrix;
+    use crate::results::report::AuditRow;
+    use crate::results::report::Catch;
+    use crate::results::report::Change;
+    use crate::results::report::Changes;
 
     #[test]
     fn names_stay_text_in_every_section() {

@@ -1,9 +1,9 @@
 //! What the templates show of changes, findings and the audit.
 
 use super::{Page, list};
+use crate::base::text::shell_line;
 use crate::report::findings::{Found, Trouble};
-use crate::report::wording::shell_line;
-use crate::report::{AuditMatrix, Changes};
+use crate::results::report::{AuditMatrix, Changes};
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 use std::collections::{BTreeMap, BTreeSet};

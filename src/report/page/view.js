@@ -303,11 +303,11 @@ export class View {
     const { scene, index, ghost } = this.shot;
     const point = scene.points[which];
     if (!point) return;
-    const [place, twin] = [placeOn(point.path, index), placeOn(point.ghost, index)];
+    const [place, counterpart] = [placeOn(point.path, index), placeOn(point.ghost, index)];
     if (!place) return this.write(`${point.label} is not finite on this frame`, [8, 18], colour);
     const [x, y] = this.spot(place);
     this.paint(colour, 2.2, () => this.circle([x, y], 8));
-    const apart = ghost && twin ? Math.hypot(...plus(place, twin, -1)) : 0;
+    const apart = ghost && counterpart ? Math.hypot(...plus(place, counterpart, -1)) : 0;
     // Positions are rounded, so a small gap would be shown with false digits.
     const gap =
       apart > 20 * scene.quantum

@@ -1,7 +1,7 @@
 //! A plot's drawing surface, colours and text.
 
 use super::axis::PlotAxis;
-use crate::report::wording::plain;
+use crate::base::text::plain;
 use plotters::coord::Shift;
 use plotters::coord::ranged1d::Ranged;
 use plotters::prelude::*;

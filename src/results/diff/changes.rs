@@ -2,7 +2,7 @@
 
 use super::figures::{Figures, Key, Standing};
 use crate::base::verdict::{Annotation, Plot, Series, amount};
-use crate::report::{Change, Changes};
+use crate::results::report::{Change, Changes};
 use std::collections::{HashMap, HashSet};
 
 /// The share of its widest margin that a check must have lost to be called shrinking.
@@ -144,8 +144,8 @@ mod tests {
     use super::*;
     use crate::base::error::Error;
     use crate::base::verdict::Bounds;
-    use crate::report::Report;
     use crate::results::outcome::{Check, Outcome};
+    use crate::results::report::Report;
 
     /// Scenarios whose checks, all called `lag`, have a limit of 10.
     fn figures(scenarios: &[(&str, &[f64])]) -> Figures {

@@ -1,6 +1,7 @@
 //! The rows and frames that only one of two trajectories has. None goes unmentioned.
 
-use super::{Overlap, listed};
+use super::Overlap;
+use crate::base::text::listed;
 use crate::base::verdict::{Status, Verdict};
 use crate::trajectories::{Bone, BoneKind};
 

@@ -37,7 +37,10 @@ pub(crate) struct Peak {
 
 impl<'a> Overlap<'a> {
     pub fn new(a: &'a Trajectory, b: &'a Trajectory) -> Self {
-        let rows = pair_rows(&a.bones, &b.bones).into_iter().enumerate().filter_map(|(row, twin)| Some([row, twin?]));
+        let rows = pair_rows(&a.bones, &b.bones)
+            .into_iter()
+            .enumerate()
+            .filter_map(|(row, counterpart)| Some([row, counterpart?]));
         let frames = a.frames.iter().enumerate().filter_map(|(index, &frame)| Some([index, b.frame_index(frame)?]));
         Self { sides: [a, b], rows: rows.collect(), frames: frames.collect() }
     }

@@ -1,8 +1,7 @@
 //! A report cut down to what is compared from one night to the next.
 
-use crate::report::Report;
 use crate::results::outcome::{Outcome, ScenarioStatus};
-use serde::Serialize;
+use crate::results::report::Report;
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -85,17 +84,22 @@ fn entries(outcome: &Outcome) -> Vec<Standing> {
     let blank = Standing { scenario: outcome.name.clone(), file: outcome.file.clone(), ..Standing::default() };
     let detail = match &outcome.error {
         Some(error) => error.message.clone(),
-        None if outcome.status == ScenarioStatus::Fail && outcome.failures().next().is_none() => {
+        None if outcome.status() == ScenarioStatus::Fail && outcome.failures().next().is_none() => {
             "it makes no check".into()
         }
         None => String::new(),
     };
     let digests = outcome.runs.iter().map(|run| run.digest.to_string()).collect::<Vec<_>>().join(" ");
-    let mut entries = vec![Standing { status: spelt(outcome.status), detail, digests, ..blank.clone() }];
+    let mut entries = vec![Standing {
+        status: serde_json::json!(outcome.status()).as_str().unwrap_or_default().into(),
+        detail,
+        digests,
+        ..blank.clone()
+    }];
     // The empty name is the scenario's own.
     let mut seen = HashMap::from([(String::new(), 1)]);
     for verdict in outcome.checks.iter().map(|check| &check.verdict) {
-        let status = spelt(verdict.status);
+        let status = verdict.status.name().to_owned();
         entries.push(Standing {
             check: numbered(&mut seen, verdict.name.clone()),
             measured: verdict.measured,
@@ -114,8 +118,4 @@ fn numbered(seen: &mut HashMap<String, usize>, name: String) -> String {
     let count = seen.entry(name.clone()).or_default();
     *count += 1;
     if *count == 1 { name } else { format!("{name} ({count})") }
-}
-
-fn spelt(status: impl Serialize) -> String {
-    serde_json::json!(status).as_str().unwrap_or_default().to_owned()
 }

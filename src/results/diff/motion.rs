@@ -2,6 +2,7 @@
 
 use super::distance::Distances;
 use super::{Overlap, coverage};
+use crate::base::text::listed;
 use crate::base::verdict::{Status, Verdict, amount};
 use crate::results::outcome::{Check, Ghost, Listing, Outcome, RunRecord};
 use crate::trajectories::Trajectory;
@@ -47,13 +48,12 @@ pub fn compare(a: Compared, mut b: Compared, tolerance: f64) -> Outcome {
     outcome.checks = verdicts.into_iter().map(|verdict| Check::new(verdict, None, Some(0))).collect();
 
     // The player finds a ghost's bones by label.
-    for [row, twin] in overlap.rows {
-        b.trajectory.bones[twin].label.clone_from(&a.trajectory.bones[row].label);
+    for [row, counterpart] in overlap.rows {
+        b.trajectory.bones[counterpart].label.clone_from(&a.trajectory.bones[row].label);
     }
     let ghost = Ghost { label: b.name, trajectory: Arc::new(b.trajectory) };
     let run = RunRecord::of_trajectory("file", Arc::new(a.trajectory));
     outcome.add_run(RunRecord { label: Some(a.name), ghost: Some(ghost), ..run });
-    outcome.conclude();
     outcome
 }
 
@@ -69,7 +69,7 @@ fn judged(kind: &str, overlap: &Overlap, distances: &Distances, tolerance: f64) 
         None => (Status::Pass, format!("within the tolerance of {limit}; at worst {at_worst}")),
     };
     let past = distances.by_bone.iter().filter(|peak| peak.metres > tolerance).map(|peak| overlap.label(peak.row));
-    let extent = format!("{} of {} bones: {}", past.clone().count(), overlap.rows.len(), super::listed(past));
+    let extent = format!("{} of {} bones: {}", past.clone().count(), overlap.rows.len(), listed(past));
     let verdict = Verdict {
         measured: Some(worst.metres),
         limit: Some(tolerance),

@@ -13,27 +13,24 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// How a scenario ended.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ScenarioStatus {
     /// It made a check, and none failed.
     Pass,
     /// A check failed or had nothing to judge, or there was no check.
-    #[default]
     Fail,
     /// It could not be run to its end.
     Error,
 }
 
-/// One scenario's result. Fill it in, then call [`Outcome::conclude`].
+/// One scenario's result.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Outcome {
     /// With `file`, what identifies it from one report to the next.
     pub name: String,
     /// The script or data file that it came from.
     pub file: String,
-    /// Set by [`Outcome::conclude`].
-    pub status: ScenarioStatus,
     /// The simulations that it ran, or the trajectories that it read.
     pub runs: Vec<RunRecord>,
     /// Its own checks in order, then the lockstep comparisons that failed or did not run.
@@ -178,7 +175,6 @@ impl Outcome {
             Error::Unsupported(reason) => self.checks.push(Check::unsupported(reason, None)),
             _ => self.error = Some(Stopped { message: error.to_string(), exit_code: error.exit_code() }),
         }
-        self.conclude();
     }
 
     /// Declares the whole scenario a known failure, as a suite does: its failed checks become known ones, and if it
@@ -193,14 +189,12 @@ impl Outcome {
             check.expect_failure(reason);
             self.checks.push(check);
         }
-        self.conclude();
     }
 
-    /// Puts the comparisons that did not pass at the end of `checks`, and sets `status`. Call it after any change.
-    pub fn conclude(&mut self) {
+    /// Copies the comparisons that did not pass to the end of `checks`, where reports list them.
+    pub fn list_comparisons(&mut self) {
         let (mut appended, own): (Vec<_>, Vec<_>) = self.checks.drain(..).partition(|check| check.comparison);
         self.checks = own;
-        let made_a_check = !self.checks.is_empty();
         for (index, run) in self.runs.iter().enumerate() {
             for verdict in run.comparisons.iter().filter(|verdict| verdict.status != Status::Pass) {
                 // An earlier copy may have its plot drawn already.
@@ -209,11 +203,18 @@ impl Outcome {
                 self.checks.push(earlier.map_or_else(fresh, |at| appended.remove(at)));
             }
         }
-        self.status = match self.error {
+    }
+
+    /// How it has gone so far.
+    pub fn status(&self) -> ScenarioStatus {
+        let disagree = self.runs.iter().flat_map(|run| &run.comparisons).any(|verdict| verdict.status.fails());
+        match self.error {
             Some(_) => ScenarioStatus::Error,
-            None if made_a_check && self.failures().next().is_none() => ScenarioStatus::Pass,
-            None => ScenarioStatus::Fail,
-        };
+            None if disagree || self.failures().next().is_some() || self.own_checks().next().is_none() => {
+                ScenarioStatus::Fail
+            }
+            None => ScenarioStatus::Pass,
+        }
     }
 
     /// The checks that the scenario asked for.
@@ -228,7 +229,7 @@ impl Outcome {
 
     /// The exit code that the contract gives it.
     pub fn exit_code(&self) -> u8 {
-        self.error.as_ref().map_or(u8::from(self.status != ScenarioStatus::Pass), |error| error.exit_code)
+        self.error.as_ref().map_or(u8::from(self.status() != ScenarioStatus::Pass), |error| error.exit_code)
     }
 }
 
@@ -242,9 +243,9 @@ mod tests {
         let mut run = RunRecord::of_trajectory("vrm", Trajectory::default().into());
         run.comparisons = comparisons.iter().map(|&status| Verdict::new("lockstep", status, "")).collect();
         outcome.add_run(run);
-        outcome.conclude();
+        outcome.list_comparisons();
         outcome.checks.extend(own.iter().map(|&status| Check::new(Verdict::new("own", status, ""), None, None)));
-        outcome.conclude();
+        outcome.list_comparisons();
         outcome
     }
 
@@ -254,13 +255,13 @@ mod tests {
             assert_eq!(concluded(&[status], &[]).exit_code(), 0);
         }
         for status in [Status::Fail, Status::NotExercised] {
-            assert_eq!(concluded(&[Status::Pass, status], &[]).status, ScenarioStatus::Fail);
+            assert_eq!(concluded(&[Status::Pass, status], &[]).status(), ScenarioStatus::Fail);
         }
     }
 
     #[test]
     fn comparisons_are_not_checks_of_the_scenario() {
-        assert_eq!(concluded(&[], &[Status::Pass, Status::NotRun]).status, ScenarioStatus::Fail);
+        assert_eq!(concluded(&[], &[Status::Pass, Status::NotRun]).status(), ScenarioStatus::Fail);
     }
 
     #[test]
@@ -287,6 +288,6 @@ mod tests {
     fn an_error_keeps_the_checks_before_it() {
         let mut outcome = concluded(&[Status::Fail], &[]);
         outcome.stop(&Error::Machine("device lost".into()));
-        assert_eq!((outcome.status, outcome.checks.len(), outcome.exit_code()), (ScenarioStatus::Error, 1, 3));
+        assert_eq!((outcome.status(), outcome.checks.len(), outcome.exit_code()), (ScenarioStatus::Error, 1, 3));
     }
 }

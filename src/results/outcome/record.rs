@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 use std::sync::Arc;
 
 /// A run, or a trajectory that was read. `plan`, `trajectory` and `ghost` are let go by `report::condense`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RunRecord {
     /// The solver model; for a trajectory from elsewhere, what it is known by.
     pub model: String,
@@ -76,24 +76,8 @@ impl RunRecord {
     }
 
     fn bare(model: &str, digest: Digest, trajectory: Arc<Trajectory>) -> Self {
-        Self {
-            model: model.to_owned(),
-            backends: Vec::new(),
-            engine: None,
-            digest,
-            line: None,
-            label: None,
-            frames: trajectory.frames.len(),
-            bones: trajectory.bones.len(),
-            settings: Map::new(),
-            faults: Vec::new(),
-            warnings: Vec::new(),
-            comparisons: Vec::new(),
-            scene: None,
-            plan: None,
-            trajectory: Some(trajectory),
-            ghost: None,
-        }
+        let (frames, bones) = (trajectory.frames.len(), trajectory.bones.len());
+        Self { model: model.to_owned(), digest, frames, bones, trajectory: Some(trajectory), ..Self::default() }
     }
 }
 

@@ -1,10 +1,10 @@
 //! History: a Parquet file of figures for each run. Appending adds a file, so it never touches what is there.
 
-use super::require_format;
 use crate::base::error::{At, Error, Result};
+use crate::base::files::require_format;
 use crate::base::table::{Column, Table};
-use crate::report::{Change, Changes, Report};
 use crate::results::diff::{Figures, Standing, changes};
+use crate::results::report::{Change, Changes, Report};
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};

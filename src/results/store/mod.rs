@@ -6,16 +6,10 @@ pub mod repro;
 #[cfg(test)]
 mod testing;
 
-use crate::base::error::{At, Error, Result};
+use crate::base::error::{At, Result};
 use crate::base::files::{self, gzip};
 use crate::trajectories::Inflated;
 use std::io::Read;
-
-/// Refuses a format other than the one that this release reads.
-fn require_format(found: u32, known: u32) -> Result<()> {
-    let cause = || format!("the file has format {found}, and this springlab reads format {known}");
-    if found == known { Ok(()) } else { Err(Error::input("format", cause())) }
-}
 
 /// A name as part of a file's name on any system: at most 40 lower-case letters, digits and dashes.
 fn slug(name: &str) -> String {

@@ -20,6 +20,5 @@ pub fn scenario(name: &str, runs: impl IntoIterator<Item = Trajectory>, figure: 
     let mut outcome = Outcome::new(name, "scenarios/hair.lua");
     outcome.runs = runs.into_iter().map(|trajectory| (&run_of(trajectory)).into()).collect();
     outcome.checks.push(Check::new(Bounds::at_most(10.0).judge("that", "lag", figure, "deg"), Some(3), None));
-    outcome.conclude();
     outcome
 }

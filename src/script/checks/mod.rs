@@ -57,7 +57,7 @@ impl Handling {
     pub fn conclude(self, lua: &Lua, mut verdict: Verdict, run: Option<&ScriptRun>) -> Result<Value> {
         verdict.name = self.name.unwrap_or(verdict.name);
         if self.record {
-            verdict = Context::of(lua).record_check(lua, verdict, run, self.known_failure)?;
+            verdict = Context::of(lua).record_check(lua, verdict, run.map(|run| run.index), self.known_failure)?;
         }
         let Ok(Json::Object(mut fields)) = serde_json::to_value(&verdict) else {
             unreachable!("a verdict is a struct")

@@ -4,9 +4,9 @@ use crate::input::viseme::synthetic::{PITCHES_HZ, Tones};
 use crate::input::viseme::{self, Audio, Classifier, Loudness, Smoothing, VISEMES};
 use crate::script::arg::{Arg, FromArg, Options};
 use crate::script::budget::charge;
-use crate::script::object::{Object, define, field, members};
+use crate::script::object::{define, field, object};
 use crate::script::values::{NonNegative, Positive};
-use mlua::{Lua, Result, Table, UserData, UserDataMethods, Value};
+use mlua::{Lua, Result, Table, Value};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -20,15 +20,7 @@ const KINDS: [&str; 7] = ["vowel", "tones", "wave", "samples", "audio", "silence
 #[derive(Clone)]
 struct ScriptAudio(Arc<Audio>);
 
-impl UserData for ScriptAudio {
-    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        members(methods);
-    }
-}
-
-impl Object for ScriptAudio {
-    const CLASS: &'static str = "Audio";
-}
+object!(ScriptAudio, "Audio");
 
 /// An audio object, or the path of a file.
 impl FromArg for ScriptAudio {

@@ -1,63 +1,39 @@
-//! The keys `layers`, `ik`, `vmc` and `speech` of `lab.simulate`, and what a script can learn of them afterwards.
+//! Devices in a script, and what it can learn of them after a run.
 
 mod audio;
+pub mod keys;
 mod pose;
 mod stream;
 mod wire;
 
-use super::arg::{Arg, Options};
+use super::arg::Arg;
 use super::context::Context;
 use super::json::to_lua;
 use super::names::{find_actor, selected};
 use super::object::{define, method, namespace};
-use super::recipe::Notes;
 use super::run::ScriptRun;
-use super::timeline::ScriptClock;
 use crate::base::verdict::Verdict;
 use crate::checks::Spec;
 use crate::input::viseme::Audio;
-use crate::sim::devices::{Devices, Log, add_spectrogram, weights_plot};
-use crate::sim::plan::Plan;
+use crate::input::vmc::{EncoderOptions, PresetNames, Rotations};
+use crate::sim::devices::{Log, add_spectrogram, perform, weights_plot};
 use mlua::{Lua, Result, Table, Value};
 use serde_json::json;
+use stream::ScriptStream;
 
 pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
     let vmc = namespace(lua, lab, "vmc")?;
     wire::register(lua, &vmc)?;
     stream::register(lua, &vmc)?;
     audio::register(lua, lab)?;
+    define(lua, &vmc, "encode", encode)?;
     method(lua, "vmc", receiver)?;
     define(lua, lab, "plot_weights", plot_weights)
 }
 
-/// Reads one avatar's devices.
-pub(super) fn read(keys: &Options, timeline: &ScriptClock) -> Result<Devices> {
-    let layers = keys.arg("layers").one_or_many()?;
-    Ok(Devices {
-        vmc: keys.arg("vmc").given().map(stream::sender).transpose()?,
-        layers: layers.iter().map(|layer| pose::layer(layer, timeline)).collect::<Result<_>>()?,
-        ik: keys.arg("ik").given().map(|table| pose::hands(table, timeline)).transpose()?,
-        speech: keys.arg("speech").given().map(audio::speech).transpose()?,
-    })
-}
-
-/// Samples the [`Devices`] in `notes`, one for each actor, into a plan that has its events.
-pub(super) fn drive(plan: &mut Plan, timeline: &ScriptClock, notes: &mut Notes) -> Result<()> {
-    let mut logs = Vec::new();
-    for (actor, devices) in notes.all::<Devices>().enumerate().filter(|(_, devices)| !devices.is_empty()) {
-        logs.push(devices.drive(plan, actor, &timeline.times)?);
-        plan.humanoid |= !plan.actors[actor].rig.humanoid.is_empty();
-    }
-    for log in logs {
-        notes.warnings.extend_from_slice(&log.warnings);
-        notes.attach(log);
-    }
-    Ok(())
-}
-
 /// Gives a check what it needs to know of the run's devices.
 pub(super) fn inform(spec: &mut Spec, run: &ScriptRun) -> Result<()> {
-    Ok(run.run.as_ref().map_or(Ok(()), |done| Log::inform(run.notes.all(), &done.plan, spec))?)
+    Ok(run.run.as_ref().map_or(Ok(()), |done| Log::inform(run.notes.logs.iter(), &done.plan, spec))?)
 }
 
 /// Puts the run's spectrogram behind a check's plot of weights.
@@ -70,7 +46,7 @@ pub(super) fn illustrate(verdict: &mut Verdict, run: &ScriptRun) {
 
 /// The run's audio, unless several avatars each have their own.
 fn only_audio(run: &ScriptRun) -> Option<&Audio> {
-    let mut heard = run.notes.all::<Log>().filter_map(|log| log.audio.as_deref());
+    let mut heard = run.notes.logs.iter().filter_map(|log| log.audio.as_deref());
     heard.next().filter(|_| heard.next().is_none())
 }
 
@@ -82,7 +58,7 @@ fn actor(run: &ScriptRun, avatar: &Arg) -> Result<usize> {
 fn receiver(lua: &Lua, run: &ScriptRun, avatar: Value) -> Result<Value> {
     let avatar = Arg::new(lua, "vmc", avatar);
     let actor = actor(run, &avatar)?;
-    let log = run.notes.all::<Log>().filter(|log| log.actor == actor).find_map(|log| log.vmc.as_ref());
+    let log = run.notes.logs.iter().filter(|log| log.actor == actor).find_map(|log| log.vmc.as_ref());
     let log = log.ok_or_else(|| avatar.error("the avatar was given no `vmc` stream"))?;
     let mut told = json!(log.counters());
     told["names"] = json!(log.counts.outcomes);
@@ -112,4 +88,19 @@ fn plot_weights(lua: &Lua, (run, table): (Value, Value)) -> Result<()> {
         Ok(crate::base::verdict::Plot { title: keys.get("title")?.unwrap_or(plot.title), ..plot })
     })?;
     Context::of(lua).record_plot(lua, plot)
+}
+
+fn encode(lua: &Lua, (run, table): (Value, Value)) -> Result<ScriptStream> {
+    let (arg, default) = (Arg::new(lua, "vmc.encode", run), EncoderOptions::default());
+    let run: ScriptRun = arg.read()?;
+    let plan = &run.run.as_ref().ok_or_else(|| arg.error("a trajectory that was read has no avatar to encode"))?.plan;
+    let (actor, options) = arg.with(table).options(|keys| {
+        let options = EncoderOptions {
+            rotations: keys.choice("rotations", default.rotations, &Rotations::NAMED)?,
+            names: keys.choice("names", default.names, &PresetNames::NAMED)?,
+            max_bytes: keys.get::<u16>("max_bytes")?.map_or(default.max_bytes, usize::from),
+        };
+        Ok((actor(&run, &keys.arg("avatar"))?, options))
+    })?;
+    ScriptStream::new(lua, perform(plan, actor, options)?)
 }

@@ -26,7 +26,7 @@ impl Now<'_> {
 
     /// The named entries of a table that may be absent.
     fn entries(self, table: &Arg) -> Result<impl Iterator<Item = (String, Arg)> + use<>> {
-        Ok(self.value(table)?.given().map(Arg::entries).transpose()?.unwrap_or_default().into_iter())
+        Ok(self.value(table)?.entries_or_none()?.into_iter())
     }
 }
 
@@ -37,7 +37,7 @@ fn sample<T: PartialEq + Default>(timeline: &ScriptClock, read: impl Fn(Now) -> 
 pub(super) fn layer(table: &Arg, timeline: &ScriptClock) -> Result<Layer> {
     table.options(|keys| {
         let modes = [("replace", Mode::Replace), ("additive", Mode::Additive), ("blend", Mode::Blend)];
-        let mode = keys.arg("mode").given().map_or(Ok(Mode::Additive), |mode| mode.choice(&modes))?;
+        let mode = keys.choice("mode", Mode::Additive, &modes)?;
         let priority = keys.or("priority", Layer::DEFAULT_PRIORITY)?;
         let [weight, bones, expressions] = ["weight", "bones", "expressions"].map(|key| keys.arg(key));
         keys.refuse_unknown_keys()?;

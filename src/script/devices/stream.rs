@@ -2,17 +2,13 @@
 
 use super::wire::Bytes;
 use crate::base::num::random;
-use crate::input::vmc::{
-    self, Datagram, EncoderOptions, Packing, Positions, PresetNames, Rotations, Stream, WhenStale,
-};
+use crate::input::vmc::{self, Datagram, Packing, Positions, Rotations, Stream, WhenStale};
 use crate::script::arg::{Arg, FromArg, Options};
 use crate::script::budget::charge;
 use crate::script::context::Context;
-use crate::script::object::{Object, define, field, members, method};
-use crate::script::run::ScriptRun;
+use crate::script::object::{define, field, method, object};
 use crate::script::values::NonNegative;
-use crate::sim::devices::perform;
-use mlua::{Lua, Result, Table, UserData, UserDataMethods, Value};
+use mlua::{Lua, Result, Table, Value};
 use regex::Regex;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -22,20 +18,12 @@ const BYTES_PER_INSTRUCTION: usize = 16;
 
 /// A stream as a script holds it. It never changes: each method gives a new one.
 #[derive(Clone)]
-struct ScriptStream(Arc<Stream>);
+pub(super) struct ScriptStream(Arc<Stream>);
 
-impl UserData for ScriptStream {
-    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        members(methods);
-    }
-}
-
-impl Object for ScriptStream {
-    const CLASS: &'static str = "Stream";
-}
+object!(ScriptStream, "Stream");
 
 impl ScriptStream {
-    fn new(lua: &Lua, stream: Stream) -> Result<Self> {
+    pub fn new(lua: &Lua, stream: Stream) -> Result<Self> {
         let bytes: usize = stream.datagrams().iter().map(|datagram| size_of::<Datagram>() + datagram.bytes.len()).sum();
         charge(lua, (bytes / BYTES_PER_INSTRUCTION) as u64).map(|()| Self(stream.into()))
     }
@@ -51,16 +39,6 @@ impl FromArg for ScriptStream {
     }
 }
 
-impl FromArg for Rotations {
-    fn from_arg(arg: &Arg) -> Result<Self> {
-        arg.choice(&Self::NAMED)
-    }
-}
-
-fn choice<T: Clone>(keys: &Options, key: &'static str, default: T, choices: &[(&str, T)]) -> Result<T> {
-    keys.arg(key).given().map_or(Ok(default), |arg| arg.choice(choices))
-}
-
 /// Reads the key `vmc`: a stream, or a table with one and the receiver's options.
 pub(super) fn sender(arg: &Arg) -> Result<(Arc<Stream>, vmc::VmcOptions)> {
     let default = vmc::VmcOptions::default();
@@ -69,20 +47,16 @@ pub(super) fn sender(arg: &Arg) -> Result<(Arc<Stream>, vmc::VmcOptions)> {
     }
     arg.options(|keys| {
         let positions = [("hips", Positions::Hips), ("none", Positions::None), ("all", Positions::All)];
+        let when_stale = [("hold", WhenStale::Hold), ("release", WhenStale::Release)];
         let stale_after = match keys.arg("stale_after") {
             never if never.value == Value::Boolean(false) => f64::INFINITY,
             limit => limit.read::<Option<_>>()?.map_or(default.stale_after, |NonNegative(seconds)| seconds),
         };
         let options = vmc::VmcOptions {
-            rotations: keys.or("rotations", default.rotations)?,
-            positions: choice(keys, "positions", default.positions, &positions)?,
+            rotations: keys.choice("rotations", default.rotations, &Rotations::NAMED)?,
+            positions: keys.choice("positions", default.positions, &positions)?,
             stale_after,
-            when_stale: choice(
-                keys,
-                "when_stale",
-                default.when_stale,
-                &[("hold", WhenStale::Hold), ("release", WhenStale::Release)],
-            )?,
+            when_stale: keys.choice("when_stale", default.when_stale, &when_stale)?,
             mixed_reality: keys.or("mixed_reality", default.mixed_reality)?,
             expressions: keys.or("expressions", Vec::new())?,
         };
@@ -92,7 +66,6 @@ pub(super) fn sender(arg: &Arg) -> Result<(Arc<Stream>, vmc::VmcOptions)> {
 
 pub(super) fn register(lua: &Lua, vmc: &Table) -> Result<()> {
     define(lua, vmc, "stream", listed)?;
-    define(lua, vmc, "encode", encode)?;
     define(lua, vmc, "load", |lua, (path, table): (Value, Value)| {
         let path = Arg::new(lua, "vmc.load", path);
         let port = path.with(table).options(|keys| keys.get("port"))?;
@@ -141,21 +114,6 @@ fn listed(lua: &Lua, list: Value) -> Result<ScriptStream> {
         datagrams.extend(sent.into_iter().map(|Bytes(bytes)| Datagram::new(time, bytes)));
     }
     ScriptStream::new(lua, Stream::new(datagrams))
-}
-
-fn encode(lua: &Lua, (run, table): (Value, Value)) -> Result<ScriptStream> {
-    let (arg, default) = (Arg::new(lua, "vmc.encode", run), EncoderOptions::default());
-    let run: ScriptRun = arg.read()?;
-    let plan = &run.run.as_ref().ok_or_else(|| arg.error("a trajectory that was read has no avatar to encode"))?.plan;
-    let (actor, options) = arg.with(table).options(|keys| {
-        let options = EncoderOptions {
-            rotations: keys.or("rotations", default.rotations)?,
-            names: choice(keys, "names", default.names, &PresetNames::NAMED)?,
-            max_bytes: keys.get::<u16>("max_bytes")?.map_or(default.max_bytes, usize::from),
-        };
-        Ok((super::actor(&run, &keys.arg("avatar"))?, options))
-    })?;
-    ScriptStream::new(lua, perform(plan, actor, options)?)
 }
 
 fn delay(lua: &Lua, stream: &ScriptStream, table: Value) -> Result<ScriptStream> {

@@ -1,6 +1,6 @@
 //! Progress and an estimate, on standard error.
 
-use crate::report::plain;
+use crate::base::text::plain;
 use indicatif::HumanDuration;
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};

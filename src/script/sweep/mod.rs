@@ -146,7 +146,7 @@ impl Written {
         let verdict = criterion.spec.judge(&run.trajectory, criterion.reference.as_deref())?;
         let mut verdict = Verdict { name: criterion.name.clone(), ..verdict };
         amend(&mut verdict);
-        context.record_check(lua, verdict, Some(run), handling.known_failure.clone())?;
+        context.record_check(lua, verdict, Some(run.index), handling.known_failure.clone())?;
         if let Some(recorded) = context.outcome().checks.last_mut() {
             (recorded.spec, recorded.reference) =
                 (Some(criterion.spec.clone()), handling.reference.as_ref().map(|run| run.index));

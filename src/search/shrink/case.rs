@@ -6,7 +6,7 @@ use crate::base::fault::Faults;
 use crate::base::verdict::{Status, Verdict};
 use crate::checks::Spec;
 use crate::results::outcome::{Check, Outcome};
-use crate::script::Lab;
+use crate::sim::lab::Lab;
 use crate::sim::plan::Plan;
 use crate::sim::run::Run;
 

@@ -67,6 +67,25 @@ fn prune_scene(plan: &mut Plan, chains: &[Renumbering]) -> Renumbering {
     kept
 }
 
+/// Which nodes of a rig the springs move.
+struct Swinging<'a> {
+    rig: &'a Rig,
+    /// The joints, whose rotation a spring writes.
+    turning: BTreeSet<usize>,
+}
+
+impl Swinging<'_> {
+    fn has(&self, node: usize) -> bool {
+        self.turning.contains(&node) || self.rig.ancestors(node).any(|above| self.turning.contains(&above))
+    }
+
+    /// A node's parent once flattened. A node that no spring moves needs none, as its motion is baked.
+    fn parent(&self, node: usize) -> Option<usize> {
+        self.rig.nodes[node].parent.filter(|_| self.has(node))
+    }
+}
+
+/// Keeps the nodes of the actor's chains, of `colliders` and of `carriers`, and gives their new numbers.
 fn flatten_actor(
     actor: &mut Actor,
     colliders: &Renumbering,
@@ -74,65 +93,74 @@ fn flatten_actor(
     times: &[f64],
 ) -> Result<Renumbering> {
     let old = actor.rig.clone();
-    let mut rig = Rig {
-        chains: old.chains.iter().filter(|chain| chain.links() > 0).cloned().collect(),
-        colliders: colliders.keys().map(|&index| old.colliders[index].clone()).collect(),
-        groups: old.groups.clone(),
-        ..Rig::default()
-    };
-    let turning: BTreeSet<usize> =
-        rig.chains.iter().flat_map(|chain| &chain.joints[..chain.links()]).map(|joint| joint.node).collect();
-    // Any other node is an anchor, which moves the same whatever the springs do.
-    let swings = |node: usize| turning.contains(&node) || old.ancestors(node).any(|above| turning.contains(&above));
-    let parent = |node: usize| old.nodes[node].parent.filter(|_| swings(node));
-    let mut used: Vec<&mut usize> = rig.colliders.iter_mut().map(|collider| &mut collider.node).collect();
-    for chain in &mut rig.chains {
-        used.extend(chain.joints.iter_mut().map(|joint| &mut joint.node).chain(&mut chain.center));
-    }
-    let needed = used.iter().map(|node| **node).chain(carriers);
-    let numbers = renumbering(needed.flat_map(|node| std::iter::successors(Some(node), |&node| parent(node))));
-    used.into_iter().for_each(|node| *node = numbers[node]);
-    rig.groups.iter_mut().flat_map(|group| &mut group.colliders).for_each(|collider| *collider = colliders[collider]);
+    let mut rig = springs_alone(&old, colliders);
+    let joints = rig.chains.iter().flat_map(|chain| &chain.joints[..chain.links()]);
+    let swinging = Swinging { rig: &old, turning: joints.map(|joint| joint.node).collect() };
 
-    let lifted: Vec<(usize, bool)> =
-        numbers.keys().map(|&node| (node, parent(node) != old.nodes[node].parent)).collect();
-    let (rests, motions) = baked(actor, &lifted, times)?;
-    let labels = old.labels();
-    actor.nodes.clear();
-    for ((&node, rest), poses) in numbers.keys().zip(rests).zip(motions) {
-        let motion = NodeMotion {
-            translation: track(poses.iter().map(|pose| pose.translation), rest.translation),
-            rotation: track(poses.iter().map(|pose| pose.rotation), rest.rotation).filter(|_| !turning.contains(&node)),
-            scale: track(poses.iter().map(|pose| pose.scale), rest.scale),
-        };
-        actor.nodes.extend((motion != NodeMotion::default()).then_some((rig.nodes.len(), motion)));
-        let clashes = labels[node] == ROOT && (rest != Transform::IDENTITY || swings(node));
-        let name = if clashes { format!("{node}:{ROOT}") } else { labels[node].clone() };
-        rig.nodes.push(Node { name, parent: parent(node).map(|parent| numbers[&parent]), rest });
-    }
+    let mut needed: Vec<usize> = carriers.collect();
+    visit_nodes(&mut rig, |node| needed.push(*node));
+    let with_parents = |node| std::iter::successors(Some(node), |&node| swinging.parent(node));
+    let numbers = renumbering(needed.into_iter().flat_map(with_parents));
+    visit_nodes(&mut rig, |node| *node = numbers[node]);
+
+    (rig.nodes, actor.nodes) = baked_nodes(actor, &swinging, &numbers, times)?;
+    // The new rig is not a 0.x one, so the root takes over the half turn that made it face +Z.
     if old.version == Version::Vrm0 && !actor.keep_facing {
-        actor.root = actor
-            .root
-            .map(|root| Transform { rotation: root.rotation * DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0), ..*root });
+        let half_turn = DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0);
+        actor.root = actor.root.map(|root| Transform { rotation: root.rotation * half_turn, ..*root });
     }
     (actor.rig, actor.clip, actor.keep_facing) = (rig.into(), None, false);
     actor.expressions.clear();
     Ok(numbers)
 }
 
-/// The bind transform of each of `nodes`, and its transform on each frame. One that is lifted has no parent any more.
-fn baked(actor: &Actor, nodes: &[(usize, bool)], times: &[f64]) -> Result<(Vec<Transform>, Vec<Vec<Transform>>)> {
-    let poser = Poser::new(actor)?;
-    let pick = |pose: &[Transform]| -> Vec<Transform> {
-        let world = poser.hierarchy.world(&DAffine3::IDENTITY, pose);
-        nodes.iter().map(|&(node, lifted)| if lifted { decomposed(&world[node]) } else { pose[node] }).collect()
-    };
-    let frames = if actor.clip.is_none() && actor.nodes.is_empty() { &times[..1] } else { times };
-    let mut motions = vec![Vec::new(); nodes.len()];
-    for (frame, &time) in (0..).zip(frames) {
-        motions.iter_mut().zip(pick(&poser.pose(frame, time))).for_each(|(motion, pose)| motion.push(pose));
+/// The chains of `rig` that have a link, and its `colliders`. They still refer to the nodes of `rig`.
+fn springs_alone(rig: &Rig, colliders: &Renumbering) -> Rig {
+    let chains = rig.chains.iter().filter(|chain| chain.links() > 0).cloned().collect();
+    let mut groups = rig.groups.clone();
+    groups.iter_mut().flat_map(|group| &mut group.colliders).for_each(|collider| *collider = colliders[collider]);
+    let colliders = colliders.keys().map(|&index| rig.colliders[index].clone()).collect();
+    Rig { chains, colliders, groups, ..Rig::default() }
+}
+
+/// Visits each reference that a collider or chain has to a node.
+fn visit_nodes(rig: &mut Rig, mut visit: impl FnMut(&mut usize)) {
+    rig.colliders.iter_mut().for_each(|collider| visit(&mut collider.node));
+    for chain in &mut rig.chains {
+        chain.joints.iter_mut().map(|joint| &mut joint.node).chain(&mut chain.center).for_each(&mut visit);
     }
-    Ok((pick(&actor.rig.rest_pose()), motions))
+}
+
+/// The `kept` nodes, and the motions that stand for the actor's clip, constraints and other nodes.
+fn baked_nodes(
+    actor: &Actor,
+    swinging: &Swinging,
+    kept: &Renumbering,
+    times: &[f64],
+) -> Result<(Vec<Node>, BTreeMap<usize, NodeMotion>)> {
+    let (poser, labels) = (Poser::new(actor)?, actor.rig.labels());
+    // A node that has lost its parent takes its transform from the root.
+    let transforms = |pose: &[Transform]| -> Vec<Transform> {
+        let world = poser.hierarchy.world(&DAffine3::IDENTITY, pose);
+        let keeps_parent = |node: usize| swinging.parent(node) == actor.rig.nodes[node].parent;
+        kept.keys().map(|&node| if keeps_parent(node) { pose[node] } else { decomposed(&world[node]) }).collect()
+    };
+    let times = if actor.clip.is_none() && actor.nodes.is_empty() { &times[..1] } else { times };
+    let frames: Vec<_> = (0..).zip(times).map(|(frame, &time)| transforms(&poser.pose(frame, time))).collect();
+    let (mut nodes, mut motions) = (Vec::new(), BTreeMap::new());
+    for ((&old, &new), rest) in kept.iter().zip(transforms(&actor.rig.rest_pose())) {
+        let (poses, is_joint) = (frames.iter().map(|frame| frame[new]), swinging.turning.contains(&old));
+        let motion = NodeMotion {
+            translation: track(poses.clone().map(|pose| pose.translation), rest.translation),
+            rotation: track(poses.clone().map(|pose| pose.rotation), rest.rotation).filter(|_| !is_joint),
+            scale: track(poses.map(|pose| pose.scale), rest.scale),
+        };
+        motions.extend((motion != NodeMotion::default()).then_some((new, motion)));
+        let clashes = labels[old] == ROOT && (rest != Transform::IDENTITY || swinging.has(old));
+        let name = if clashes { format!("{old}:{ROOT}") } else { labels[old].clone() };
+        nodes.push(Node { name, parent: swinging.parent(old).map(|parent| kept[&parent]), rest });
+    }
+    Ok((nodes, motions))
 }
 
 /// A matrix's parts, without the rounding noise that would make a steady scale look animated.

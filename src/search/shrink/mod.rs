@@ -7,14 +7,14 @@ mod time;
 mod write;
 
 use crate::base::error::{Error, Result};
+use crate::base::text::count_of;
 use crate::base::verdict::Verdict;
 use crate::results::outcome::{Check, Outcome};
-use crate::script::{Lab, Script, Variant};
+use crate::sim::lab::Lab;
 use crate::sim::plan::Plan;
 use case::{Case, SameFailure};
 use cuts::Cut;
 use std::fmt::{self, Display};
-use std::sync::Arc;
 use std::time::Instant;
 use write::Style;
 
@@ -46,15 +46,9 @@ impl Size {
 
 impl Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let counts = [
-            (self.chains, "chain"),
-            (self.joints, "joint"),
-            (self.colliders, "collider"),
-            (self.frames as usize, "step"),
-        ];
-        f.write_str(
-            &counts.map(|(count, what)| format!("{count} {what}{}", if count == 1 { "" } else { "s" })).join(", "),
-        )
+        let counts = [self.chains, self.joints, self.colliders, self.frames as usize];
+        let parts = counts.into_iter().zip(["chain", "joint", "collider", "step"]);
+        f.write_str(&parts.map(|(count, noun)| count_of(count, noun)).collect::<Vec<_>>().join(", "))
     }
 }
 
@@ -82,8 +76,11 @@ pub fn can_shrink(outcome: &Outcome, check: &Check) -> bool {
     Case::of(outcome, check).is_some()
 }
 
+/// Runs every scenario of a script's text.
+pub type RunScript<'a> = &'a dyn Fn(&str) -> Result<Vec<Outcome>>;
+
 /// Shrinks the run that `check` failed on, trying smaller cases until none fails or `deadline` has passed.
-pub fn shrink(lab: &Arc<Lab>, outcome: &Outcome, check: &Check, deadline: Instant) -> Result<Shrunk> {
+pub fn shrink(lab: &Lab, run_script: RunScript, outcome: &Outcome, check: &Check, deadline: Instant) -> Result<Shrunk> {
     let refuse = |cause: &str| Error::input(format!("{}: {}", outcome.name, check.verdict.name), cause);
     let original =
         Case::of(outcome, check).ok_or_else(|| refuse("it is not a failed check on a run that the lab made"))?;
@@ -92,7 +89,7 @@ pub fn shrink(lab: &Arc<Lab>, outcome: &Outcome, check: &Check, deadline: Instan
     let verdict = goal.met_by(lab, &case)?.ok_or_else(|| {
         refuse("it no longer fails once the avatar is a plain rig: it needs the humanoid's rows, or the file's version")
     })?;
-    let mut search = Search { lab, goal, case, verdict, deadline, trials: 0 };
+    let mut search = Search { lab, run_script, goal, case, verdict, deadline, trials: 0 };
     search.follow_verdict()?;
     // Each cut uses up some of the failure's margin, so what a reader gains most from goes first: parts, then
     // keyframes, then frames.
@@ -122,7 +119,8 @@ pub fn shrink(lab: &Arc<Lab>, outcome: &Outcome, check: &Check, deadline: Instan
 
 /// The smallest failing case so far.
 struct Search<'a> {
-    lab: &'a Arc<Lab>,
+    lab: &'a Lab,
+    run_script: RunScript<'a>,
     goal: SameFailure,
     case: Case,
     verdict: Verdict,
@@ -202,9 +200,8 @@ impl Search<'_> {
                 continue;
             }
             self.trials += 1;
-            let (script, variant) = (Script::new("shrunk.lua", &text), Variant::default());
-            for scenario in script.scenarios(self.lab, &variant).value? {
-                let outcome = script.run(self.lab, &variant, &scenario).value;
+            for mut outcome in (self.run_script)(&text)? {
+                outcome.list_comparisons();
                 let mut failed = outcome.failures().filter_map(|check| Case::of(&outcome, check));
                 let Some(case) = failed.find(|case| case.spec.is_some() == self.case.spec.is_some()) else { continue };
                 let case = case.edited(|_| {})?;

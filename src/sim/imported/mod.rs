@@ -7,8 +7,8 @@ mod fit;
 
 use crate::avatar::rig::{Collider, Hierarchy, HumanBone, Rig};
 use crate::base::error::{Error, Result};
+use crate::base::text::listed;
 use crate::base::verdict::{Status, Verdict, amount};
-use crate::results::diff::listed;
 use crate::sim::plan::{Actor, Clock, Plan};
 use crate::sim::run::{Backend, RunOptions, Runner};
 use crate::trajectories::{Bone, BoneKind, ColliderPath, Colliders, Trajectory, pair_rows};

@@ -1,11 +1,11 @@
 //! What the trials of all scenarios add up to, as `audit.json` holds it and as the report shows it.
 
 use super::Audit;
-use super::trial::{Alarm, Trials};
+use super::trial::{Alarm, CheckSite, Trials};
 use crate::base::fault::{Fault, Subject};
 use crate::base::verdict::Status;
-use crate::report::{AuditMatrix, AuditRow};
 use crate::results::outcome::Outcome;
+use crate::results::report::{AuditMatrix, AuditRow};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -51,17 +51,6 @@ struct FaultFinding {
     catches: Vec<CheckSite>,
 }
 
-/// A check in a scenario, and what it found.
-#[derive(Debug, Serialize)]
-struct CheckSite {
-    kind: String,
-    name: String,
-    scenario: String,
-    file: String,
-    line: Option<u32>,
-    detail: String,
-}
-
 /// A kind of check, and what showed that it can fail.
 #[derive(Debug, Serialize)]
 struct CheckFinding {
@@ -69,13 +58,6 @@ struct CheckFinding {
     failed_by: Vec<Fault>,
     /// The scenarios in which it is a known failure.
     bad_input: BTreeSet<String>,
-}
-
-impl From<&Alarm> for CheckSite {
-    fn from(Alarm { catch, name, file, line, .. }: &Alarm) -> Self {
-        let (kind, scenario, detail) = (catch.check.clone(), catch.scenario.clone(), catch.detail.clone());
-        Self { kind, name: name.clone(), scenario, file: file.clone(), line: *line, detail }
-    }
 }
 
 impl Findings {
@@ -162,7 +144,7 @@ fn fault_finding(audit: &Audit, fault: Fault, tried: Option<&(usize, Vec<Alarm>)
         reason,
         scenarios_tried,
         caught_by: alarms.iter().map(|alarm| alarm.catch.check.clone()).collect(),
-        catches: alarms.iter().map(CheckSite::from).collect(),
+        catches: alarms.iter().map(|alarm| alarm.site.clone()).collect(),
     }
 }
 
@@ -209,7 +191,7 @@ fn unproven<'a>(sound: &[Outcome], alarms: impl Iterator<Item = &'a Alarm>, idle
     }
     let failed: BTreeSet<_> = alarms
         .filter(|alarm| alarm.failed)
-        .map(|alarm| (alarm.file.as_str(), alarm.line, alarm.catch.check.as_str()))
+        .map(|alarm| (alarm.site.file.as_str(), alarm.site.line, alarm.catch.check.as_str()))
         .collect();
     lines.difference(&failed).map(|(file, line, kind)| format!("{file}:{}: {kind}", line.unwrap_or(1))).collect()
 }

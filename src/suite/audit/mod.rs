@@ -8,7 +8,7 @@ pub use findings::Findings;
 use crate::base::fault::{Fault, Faults};
 use crate::report::{Progress, condense};
 use crate::results::outcome::Outcome;
-use crate::script::Lab;
+use crate::sim::lab::Lab;
 use crate::suite::{Agenda, Job, in_parallel};
 use std::collections::BTreeSet;
 use std::sync::Arc;

@@ -3,22 +3,31 @@
 use super::Audit;
 use crate::base::fault::{Fault, Subject};
 use crate::base::verdict::{Status, Verdict};
-use crate::report::Catch;
 use crate::results::outcome::{Check, Outcome};
+use crate::results::report::Catch;
 use crate::sim::plan::Kernel;
 use crate::suite::Job;
+use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The kind of catch that a script's error is. No check made it, but the scenario does go red.
 pub(super) const SCRIPT_ERROR: &str = "script error";
 
+/// A check in a scenario, and what it found.
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct CheckSite {
+    pub kind: String,
+    pub name: String,
+    pub scenario: String,
+    pub file: String,
+    pub line: Option<u32>,
+    pub detail: String,
+}
+
 /// A check that went red.
 pub(super) struct Alarm {
     pub catch: Catch,
-    /// What the script called the check.
-    pub name: String,
-    pub file: String,
-    pub line: Option<u32>,
+    pub site: CheckSite,
     /// Whether its figure broke its limit, which shows that the check can fail. It may instead have been left with
     /// nothing to judge, or be a known failure that passed.
     pub failed: bool,
@@ -126,11 +135,9 @@ fn alarm(outcome: &Outcome, sound: Option<&Verdict>, check: &Check) -> Alarm {
         Status::Fail => check.known_failure.is_none() && !check.verdict.lacks_rows(),
         status => status == Status::KnownFailure,
     };
-    Alarm {
-        catch: Catch { replay: outcome.replay.clone(), ..Catch::new(&outcome.name, sound, &check.verdict) },
-        name: check.verdict.name.clone(),
-        file: outcome.file.clone(),
-        line: check.line,
-        failed,
-    }
+    let Verdict { kind, name, detail, .. } = check.verdict.clone();
+    let site =
+        CheckSite { kind, name, scenario: outcome.name.clone(), file: outcome.file.clone(), line: check.line, detail };
+    let catch = Catch { replay: outcome.replay.clone(), ..Catch::new(&outcome.name, sound, &check.verdict) };
+    Alarm { catch, site, failed }
 }

@@ -5,8 +5,8 @@ use super::file::Baseline;
 use super::motion::KeptMotion;
 use crate::base::error::{At, Error, Result};
 use crate::base::files;
-use crate::report::Report;
 use crate::results::outcome::Outcome;
+use crate::results::report::Report;
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 

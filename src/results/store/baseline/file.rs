@@ -1,9 +1,9 @@
 //! The file that holds one scenario's baseline. It is JSON, so that a review shows which digests moved.
 
-use crate::base::error::{At, Result};
+use crate::base::error::Result;
 use crate::base::files::{self, MIB};
 use crate::results::outcome::{Attachment, Outcome};
-use crate::results::store::{require_format, slug};
+use crate::results::store::slug;
 use crate::trajectories::Digest;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
@@ -59,15 +59,8 @@ impl Baseline {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format: u32,
-        }
         let text = files::read_text(path, MAX_BASELINE_BYTES)?;
-        let place = format!("{}: not a baseline", path.display());
-        let Versioned { format } = serde_json::from_str(&text).at(&place)?;
-        require_format(format, FORMAT).map_err(|error| error.within(path.display()))?;
-        serde_json::from_str(&text).at(place)
+        files::versioned(text.as_bytes(), "a baseline", FORMAT).map_err(|error| error.within(path.display()))
     }
 }
 

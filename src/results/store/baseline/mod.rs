@@ -12,8 +12,9 @@ pub use accept::{Acceptance, Candidate, candidates};
 
 use crate::base::error::Result;
 use crate::base::fault::Fault;
+use crate::base::text::listed;
 use crate::base::verdict::{Status, Verdict, amount};
-use crate::results::diff::{Overlap, listed};
+use crate::results::diff::Overlap;
 use crate::results::outcome::{Attachment, Check, Ghost, Outcome, RunRecord};
 use crate::trajectories::Trajectory;
 use file::{Baseline, StoredRun};
@@ -55,7 +56,6 @@ pub fn compare(outcome: &mut Outcome, suite: Option<&str>, folder: &Path) {
         outcome.files.push(Attachment::new(fresh.file_name(), fresh.to_json().into_bytes()));
     }
     outcome.checks.push(check);
-    outcome.conclude();
 }
 
 fn stored(run: &RunRecord, trajectory: &Trajectory) -> StoredRun {

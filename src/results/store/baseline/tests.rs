@@ -1,6 +1,6 @@
 use super::*;
 use crate::base::testing::{mutations, seeded};
-use crate::report::Report;
+use crate::results::report::Report;
 use crate::results::store::testing::scenario;
 use crate::trajectories::example::{LABELS, example};
 use proptest::prelude::*;
@@ -92,7 +92,6 @@ fn other_frames_bones_or_runs_are_named() {
 fn a_baseline_does_not_stand_in_for_a_scenarios_own_checks() {
     let folder = accepted(vec![example(9)]);
     let mut outcome = Outcome { checks: Vec::new(), ..scenario("sway", [example(9)], 1.0) };
-    outcome.conclude();
     compare(&mut outcome, None, folder.path());
     assert_eq!(outcome.exit_code(), 1);
 }
@@ -138,8 +137,8 @@ fn any_names_give_different_files_within_the_folder() {
 
 #[test]
 fn two_scenarios_that_would_share_a_file_are_refused() {
-    let twin = Outcome { file: "elsewhere/hair.lua".into(), ..scenario("sway", [example(3)], 1.0) };
-    let error = accept(vec![scenario("sway", [example(2)], 1.0), twin], tempfile::tempdir().unwrap().path());
+    let namesake = Outcome { file: "elsewhere/hair.lua".into(), ..scenario("sway", [example(3)], 1.0) };
+    let error = accept(vec![scenario("sway", [example(2)], 1.0), namesake], tempfile::tempdir().unwrap().path());
     assert!(error.unwrap_err().to_string().contains("rename one"));
 }
 

@@ -1,6 +1,6 @@
 //! Repro files: a failure's plans, checks and digests, which replay anywhere with no script and no asset.
 
-use super::{gunzip, gzip, require_format, slug};
+use super::{gunzip, gzip, slug};
 use crate::base::error::{At, Error, Result};
 use crate::base::files::{self, MIB};
 use crate::base::verdict::{Status, Verdict};
@@ -142,14 +142,8 @@ impl Repro {
     }
 
     fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format: u32,
-        }
-        const PLACE: &str = "not a repro file";
         let json = gunzip(bytes, MAX_REPRO_BYTES)?;
-        require_format(serde_json::from_slice::<Versioned>(&json).at(PLACE)?.format, FORMAT)?;
-        let envelope: Envelope = serde_json::from_slice(&json).at(PLACE)?;
+        let envelope: Envelope = files::versioned(&json, "a repro file", FORMAT)?;
         if envelope.checksum != checksum(envelope.repro) {
             let cause =
                 "the file was changed after it was written; `springlab shrink` gives a script that can be edited";
@@ -190,7 +184,6 @@ impl Repro {
             (check.run, check.reference, check.spec) = (recorded.run, recorded.reference, recorded.spec.clone());
             outcome.checks.push(check);
         }
-        outcome.conclude();
         Ok(())
     }
 

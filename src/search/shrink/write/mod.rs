@@ -7,6 +7,7 @@ mod values;
 pub(super) use values::Style;
 
 use super::case::{Case, Take};
+use crate::base::text::plain;
 use crate::base::verdict::Verdict;
 use crate::checks::Spec;
 use crate::sim::plan::{Action, Actor, Clock, ColliderId, Event, NodeMotion, Plan, SceneCollider, Settings, Velocity};
@@ -21,7 +22,7 @@ const SHARED_KEYS: [&str; 6] = ["avatars", "root", "nodes", "velocity", "collide
 
 /// The comment at the top of the script.
 pub(super) fn header(verdict: &Verdict) -> String {
-    let said = crate::report::plain(&format!("{}: {}", verdict.kind, verdict.detail));
+    let said = plain(&format!("{}: {}", verdict.kind, verdict.detail));
     format!("-- Cut down by `springlab shrink`. `springlab run` on this file fails:\n-- {said}\n")
 }
 

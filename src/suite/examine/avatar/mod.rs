@@ -64,7 +64,6 @@ pub fn examine(
     outcome.findings.extend(troubles::find(&survey, &runs)?);
     outcome.findings.extend(limits::find(&survey, &runs, &run)?);
     outcome.tables.push(troubles::table(&survey, &runs));
-    outcome.conclude();
     Ok(())
 }
 

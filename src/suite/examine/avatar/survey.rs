@@ -101,9 +101,5 @@ pub(super) fn of_chain(chain: &Chain, finding: Finding) -> Finding {
 
 /// `` `a`, `b` and 3 more ``.
 pub(super) fn listed(names: &[impl AsRef<str>]) -> String {
-    let shown: Vec<String> = names.iter().take(NAMES_SHOWN).map(|name| format!("`{}`", name.as_ref())).collect();
-    match names.len() - shown.len() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
+    crate::base::text::first_few(NAMES_SHOWN, names.iter().map(|name| format!("`{}`", name.as_ref())))
 }

@@ -65,7 +65,6 @@ pub fn judge(file: &str, mut trajectory: Trajectory, avatar: Option<&Rig>, limit
     outcome.checks.extend(others.chain(placement).map(|verdict| Check::new(verdict, None, Some(0))));
     outcome.findings.extend(no_lag(&trajectory));
     outcome.add_run(RunRecord::of_trajectory("file", Arc::new(trajectory)));
-    outcome.conclude();
     Ok(outcome)
 }
 

@@ -1,5 +1,6 @@
 //! The audit as a report shows it: faults against checks.
 
+use crate::base::text::tally;
 use crate::base::verdict::{Annotation, Plot, Series, Verdict};
 use crate::results::outcome::Figure;
 use serde::{Deserialize, Serialize};
@@ -63,8 +64,8 @@ impl AuditMatrix {
 
 impl AuditRow {
     /// The columns in which it has a catch, sorted.
-    pub(super) fn caught_by(&self) -> Vec<&str> {
-        super::wording::tally(self.catches.iter().map(|catch| catch.check.as_str())).into_keys().collect()
+    pub fn caught_by(&self) -> Vec<&str> {
+        tally(self.catches.iter().map(|catch| catch.check.as_str())).into_keys().collect()
     }
 }
 

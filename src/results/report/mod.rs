@@ -1,11 +1,16 @@
 //! The whole report, as `report.json` holds it.
 
-use super::{AuditMatrix, Changes};
-use crate::base::error::{At, Error, Result};
+mod audit;
+mod changes;
+
+pub use audit::{AuditMatrix, AuditRow, Catch};
+pub use changes::{Change, Changes};
+
+use crate::base::error::Result;
 use crate::base::files::{self, MIB};
 use crate::results::outcome::{Outcome, ScenarioStatus};
 use crate::sim::run::Adapter;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use std::path::{Path, PathBuf};
 
 /// The version of `report.json`. Adding a field does not change it.
@@ -15,7 +20,7 @@ pub const FORMAT: u32 = 1;
 const MAX_REPORT_BYTES: u64 = 512 * MIB;
 
 /// Everything that one command found.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     /// Always `FORMAT`.
     pub format: u32,
@@ -48,7 +53,19 @@ pub struct Report {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub audit: Option<AuditMatrix>,
     /// In the order of their declaration.
+    #[serde(serialize_with = "with_statuses")]
     pub scenarios: Vec<Outcome>,
+}
+
+/// A scenario's status follows from its checks, so it is written and never read back.
+fn with_statuses<S: Serializer>(scenarios: &[Outcome], serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct WithStatus<'a> {
+        status: ScenarioStatus,
+        #[serde(flatten)]
+        outcome: &'a Outcome,
+    }
+    serializer.collect_seq(scenarios.iter().map(|outcome| WithStatus { status: outcome.status(), outcome }))
 }
 
 /// One part of a run that was split over machines.
@@ -63,22 +80,17 @@ pub struct Shard {
 }
 
 impl Report {
-    /// Concludes each scenario and gathers them.
+    /// Gathers the scenarios.
     pub fn new(title: impl Into<String>, adapter: Option<Adapter>, mut scenarios: Vec<Outcome>) -> Self {
-        scenarios.iter_mut().for_each(Outcome::conclude);
+        scenarios.iter_mut().for_each(Outcome::list_comparisons);
         Self {
             format: FORMAT,
-            passed: !scenarios.is_empty() && scenarios.iter().all(|it| it.status == ScenarioStatus::Pass),
+            passed: !scenarios.is_empty() && scenarios.iter().all(|it| it.status() == ScenarioStatus::Pass),
             adapter,
             title: title.into(),
             springlab: env!("CARGO_PKG_VERSION").into(),
-            started: None,
-            seconds: 0.0,
-            shard: None,
-            problems: Vec::new(),
-            changes: None,
-            audit: None,
             scenarios,
+            ..Self::default()
         }
     }
 
@@ -91,23 +103,13 @@ impl Report {
 
     /// Reads a `report.json`, or the one in a folder, without its plots and other files.
     pub fn read(path: &Path) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Header {
-            format: u32,
-        }
         let path = json_path(path);
         let text = files::read_text(&path, MAX_REPORT_BYTES)?;
-        let place = format!("{}: not a springlab report", path.display());
-        let Header { format } = serde_json::from_str(&text).at(&place)?;
-        if format != FORMAT {
-            let cause = format!("the report has format {format}; this springlab reads format {FORMAT}");
-            return Err(Error::input(path.display(), cause));
-        }
-        serde_json::from_str(&text).at(place)
+        files::versioned(text.as_bytes(), "a springlab report", FORMAT).map_err(|error| error.within(path.display()))
     }
 }
 
 /// The `report.json` that `path` is, or holds.
-pub(super) fn json_path(path: &Path) -> PathBuf {
+pub fn json_path(path: &Path) -> PathBuf {
     if path.is_dir() { path.join("report.json") } else { path.to_owned() }
 }

@@ -54,7 +54,7 @@ impl Changes {
 
 impl Change {
     /// The scenario, and the check if there is one.
-    pub(super) fn subject(&self) -> String {
+    pub fn subject(&self) -> String {
         self.check.as_ref().map_or_else(|| self.scenario.clone(), |check| format!("{}: {check}", self.scenario))
     }
 }
