@@ -105,3 +105,28 @@ pub(crate) fn unknown<'a>(what: &str, typed: &str, known: impl IntoIterator<Item
         None => format!("unknown {what} `{typed}`"),
     }
 }
+
+/// Lets a type that has a `name` method be shown as that name, and be parsed from the name of one of `$all`.
+macro_rules! by_name {
+    ($type:ty, $what:literal, $all:expr) => {
+        impl std::str::FromStr for $type {
+            type Err = String;
+            fn from_str(name: &str) -> Result<Self, String> {
+                let unknown = || $crate::base::error::unknown($what, name, $all.map(Self::name));
+                $all.find(|known| known.name() == name).ok_or_else(unknown)
+            }
+        }
+        impl TryFrom<String> for $type {
+            type Error = String;
+            fn try_from(name: String) -> Result<Self, String> {
+                name.parse()
+            }
+        }
+        impl std::fmt::Display for $type {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str(self.name())
+            }
+        }
+    };
+}
+pub(crate) use by_name;

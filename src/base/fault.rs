@@ -1,10 +1,8 @@
 //! The catalogue of faults: named, switchable bugs that prove a check can fail.
 
-use crate::base::error::unknown;
+use crate::base::error::by_name;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
-use std::fmt::{self, Display};
-use std::str::FromStr;
 
 /// The part of the lab that a fault breaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -162,28 +160,7 @@ catalogue! {
     }
 }
 
-impl FromStr for Fault {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        let known = Self::ALL.iter().copied();
-        known.clone().find(|fault| fault.name() == name).ok_or_else(|| unknown("fault", name, known.map(Self::name)))
-    }
-}
-
-impl TryFrom<String> for Fault {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        name.parse()
-    }
-}
-
-impl Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
+by_name!(Fault, "fault", Fault::ALL.iter().copied());
 
 /// The faults that are switched on. Empty in a sound run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -1,23 +1,7 @@
 //! The solver models. Each is one row of a table, and other code asks for a trait instead of naming a model.
 
-use crate::base::error::unknown;
+use crate::base::error::by_name;
 use serde::{Deserialize, Serialize};
-use std::fmt::{self, Display};
-use std::str::FromStr;
-
-/// A spring-bone algorithm.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case", try_from = "String")]
-#[non_exhaustive]
-pub enum Model {
-    /// The VRMC_springBone algorithm.
-    #[default]
-    Vrm,
-    /// The same with three-vrm's stale bone length.
-    ThreeVrm,
-    /// Substepped Verlet with position constraints.
-    Particle,
-}
 
 /// The code that steps a model: a file under `solver/kernel/`, and one under `shaders/`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -32,7 +16,6 @@ pub enum Kernel {
 /// What sets a model apart.
 #[derive(Clone, Copy, Debug)]
 pub struct ModelTraits {
-    model: Model,
     /// The name that scripts and `--model` take.
     pub name: &'static str,
     /// What steps it.
@@ -52,7 +35,6 @@ pub struct ModelTraits {
 }
 
 const VRM: ModelTraits = ModelTraits {
-    model: Model::Vrm,
     name: "vrm",
     kernel: Kernel::Vrm,
     substepped: false,
@@ -63,29 +45,35 @@ const VRM: ModelTraits = ModelTraits {
     stale_length: false,
 };
 
-const MODELS: &[ModelTraits] = &[
-    VRM,
-    ModelTraits { model: Model::ThreeVrm, name: "three-vrm", stale_length: true, ..VRM },
-    ModelTraits {
-        model: Model::Particle,
-        name: "particle",
-        kernel: Kernel::Particle,
-        substepped: true,
-        root_particles: true,
-        guards: true,
-        uses_center: false,
-        uses_wind: true,
-        stale_length: false,
+macro_rules! models {
+    ($($(#[$attribute:meta])* $model:ident = $traits:expr,)*) => {
+        /// A spring-bone algorithm.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[serde(rename_all = "kebab-case", try_from = "String")]
+        #[non_exhaustive]
+        pub enum Model { $($(#[$attribute])* $model,)* }
+
+        const MODELS: &[(Model, ModelTraits)] = &[$((Model::$model, $traits),)*];
+    };
+}
+
+models! {
+    /// The VRMC_springBone algorithm.
+    #[default]
+    Vrm = VRM,
+    /// The same with three-vrm's stale bone length.
+    ThreeVrm = ModelTraits { name: "three-vrm", stale_length: true, ..VRM },
+    /// Substepped Verlet with position constraints.
+    Particle = ModelTraits {
+        name: "particle", kernel: Kernel::Particle, substepped: true, root_particles: true, guards: true,
+        uses_center: false, uses_wind: true, ..VRM
     },
-];
+}
 
 impl Model {
-    /// The models of the first release. [`Model::all`] gives every model.
-    pub const ALL: [Model; 3] = [Model::Vrm, Model::ThreeVrm, Model::Particle];
-
     /// Every model.
     pub fn all() -> impl ExactSizeIterator<Item = Self> + Clone {
-        MODELS.iter().map(|row| row.model)
+        MODELS.iter().map(|&(model, _)| model)
     }
 
     /// Every model's name, for help texts.
@@ -95,7 +83,7 @@ impl Model {
 
     /// Its row of the table.
     pub fn traits(self) -> &'static ModelTraits {
-        MODELS.iter().find(|row| row.model == self).expect("every model has a row")
+        &MODELS[self as usize].1
     }
 
     /// The name that scripts and `--model` take.
@@ -104,25 +92,4 @@ impl Model {
     }
 }
 
-impl FromStr for Model {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        let found = Self::all().find(|model| model.name() == name);
-        found.ok_or_else(|| unknown("model", name, Self::all().map(Self::name)))
-    }
-}
-
-impl TryFrom<String> for Model {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        name.parse()
-    }
-}
-
-impl Display for Model {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
+by_name!(Model, "model", Model::all());

@@ -48,7 +48,7 @@ fn a_run_through_the_front_is_the_run_inside() {
 
 #[test]
 fn every_model_and_check_can_be_named() {
-    for model in inside::plan::Model::ALL.iter() {
+    for model in inside::plan::Model::all() {
         assert_eq!(model.name().parse::<Model>().map(Model::name), Ok(model.name()));
     }
     for &kind in Spec::KINDS {
