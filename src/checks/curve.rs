@@ -1,11 +1,11 @@
 //! A quantity over time, as a script plots or measures it.
 
+use super::contract::options;
 use super::quantity::Quantity;
 use super::scope::{Halt, Judged, Points, Scope};
-use super::spec::options;
-use super::{Annotation, Plot};
 use crate::base::error::{Error, Result};
 use crate::base::verdict::Bounds;
+use crate::base::verdict::{Annotation, Plot};
 use crate::trajectories::Trajectory;
 use serde::Serialize;
 use std::f64::consts::TAU;

@@ -1,7 +1,7 @@
 //! The fold that most checks share: a figure for each sample, the worst of them, and its verdict and plot.
 
 use super::scope::{Halt, Judged, Scope};
-use super::{Annotation, Plot, Series, Verdict};
+use crate::base::verdict::{Annotation, Plot, Series, Verdict};
 use crate::base::verdict::{Bounds, Unit, amount};
 
 /// More curves than this hide each other.
@@ -11,14 +11,14 @@ const MAX_EVENT_LINES: usize = 20;
 
 /// A figure, and the sample that it belongs to.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Reading {
+pub struct Reading {
     pub value: f64,
     pub index: usize,
     pub bone: usize,
 }
 
 /// A named figure for each `(index, bone)`; `None` where the sample has none.
-pub(super) struct Gauge<'a, F> {
+pub struct Gauge<'a, F> {
     scope: &'a Scope<'a>,
     figure: &'a str,
     unit: Unit,

@@ -3,21 +3,6 @@
 use crate::avatar::rig::Shape;
 use glam::DVec3;
 
-/// A sphere or a capsule: the points within `radius` of a segment.
-struct Round {
-    axis: [DVec3; 2],
-    radius: f64,
-}
-
-/// `shape` as a solid that keeps things out; `None` for a plane or an inside collider.
-fn solid(shape: &Shape) -> Option<Round> {
-    match *shape {
-        Shape::Sphere { center, radius, inside: false } => Some(Round { axis: [center; 2], radius }),
-        Shape::Capsule { from, to, radius, inside: false } => Some(Round { axis: [from, to], radius }),
-        _ => None,
-    }
-}
-
 /// How far along the segment, from 0 to 1, its nearest point to `point` lies.
 fn share_along([from, to]: [DVec3; 2], point: DVec3) -> f64 {
     let length_squared = from.distance_squared(to);
@@ -51,20 +36,26 @@ pub(crate) fn point_clearance(shape: &Shape, point: DVec3) -> f64 {
 
 /// The least clearance of any point of `segment`.
 pub(super) fn segment_clearance(shape: &Shape, segment: [DVec3; 2]) -> f64 {
-    match solid(shape) {
-        Some(round) => segment_to_segment(segment, round.axis) - round.radius,
+    match *shape {
+        Shape::Sphere { center, radius, inside: false } => segment_to_segment(segment, [center; 2]) - radius,
+        Shape::Capsule { from, to, radius, inside: false } => segment_to_segment(segment, [from, to]) - radius,
         // The allowed side is convex, so an end is the worst.
-        None => point_clearance(shape, segment[0]).min(point_clearance(shape, segment[1])),
+        Shape::Sphere { .. } | Shape::Capsule { .. } | Shape::Plane { .. } => {
+            point_clearance(shape, segment[0]).min(point_clearance(shape, segment[1]))
+        }
     }
 }
 
 /// The least clearance of a point on its way from `path[0]` to `path[1]` while the collider goes from one of `shapes`
 /// to the other. A capsule is taken to move as the point of its axis that was nearest does.
 pub(super) fn swept_clearance(shapes: [&Shape; 2], path: [DVec3; 2]) -> f64 {
-    let (Some(before), Some(after)) = (solid(shapes[0]), solid(shapes[1])) else {
-        return point_clearance(shapes[0], path[0]).min(point_clearance(shapes[1], path[1]));
+    let (Some((before, _)), Some((after, radius))) = (shapes[0].solid(), shapes[1].solid()) else {
+        return match shapes[1] {
+            Shape::Sphere { .. } | Shape::Capsule { .. } | Shape::Plane { .. } => {
+                point_clearance(shapes[0], path[0]).min(point_clearance(shapes[1], path[1]))
+            }
+        };
     };
-    let carried =
-        (after.axis[0] - before.axis[0]).lerp(after.axis[1] - before.axis[1], share_along(before.axis, path[0]));
-    segment_to_segment([path[0] + carried, path[1]], after.axis) - after.radius
+    let carried = (after[0] - before[0]).lerp(after[1] - before[1], share_along(before, path[0]));
+    segment_to_segment([path[0] + carried, path[1]], after) - radius
 }

@@ -1,32 +1,38 @@
-//! Invariants: a trajectory in, a verdict out.
+//! Invariants, and the one way to judge a run.
 
-mod agreement;
-mod contact;
+mod comparison;
+mod contract;
 mod curve;
-mod expressions;
+mod depth;
+mod evidence;
+mod folding;
 mod gauge;
 mod geometry;
-mod inputs;
+mod judging;
+pub mod kinds;
 mod limbs;
-mod motion;
+mod prelude;
 mod quantity;
-mod response;
+mod remake;
+mod roots;
 mod scope;
 mod spec;
-mod state;
-mod stepping;
 mod symmetry;
 #[cfg(test)]
 mod tests;
 mod touch;
-mod twin;
+mod weights;
 
-use crate::base::verdict::{Annotation, Plot, Series, Status, Verdict};
-pub(crate) use curve::Curve;
+pub use contract::{Invariant, Reference};
+pub use curve::Curve;
+pub use evidence::Evidence;
+pub use folding::{FoldBuilder, FoldReader, WorldVerdict, watched};
 pub(crate) use geometry::point_clearance;
-pub(crate) use inputs::Received;
+pub use judging::{fold, judge, judge_rerunning};
+pub(crate) use kinds::for_each_check;
+pub use kinds::settles::Rest;
+pub use kinds::*;
 pub use quantity::Quantity;
-pub use response::Rest;
 pub use scope::{Points, Selection};
-pub use spec::*;
-pub(crate) use touch::{NEAR, TOUCH};
+pub use spec::Spec;
+pub(crate) use touch::TOUCH;

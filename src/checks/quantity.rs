@@ -1,9 +1,8 @@
 //! The quantities that scripts plot, measure and bound.
 
 use super::geometry::{point_clearance, segment_clearance};
-use super::scope::{Judged, Points, Scope, channel};
-use super::spec::{Invariant, options};
-use crate::base::verdict::{Bounds, Unit};
+use super::scope::{Judged, Scope, channel};
+use crate::base::verdict::Unit;
 use crate::trajectories::Colliders;
 use glam::{DVec3, Quat};
 use serde::{Deserialize, Serialize};
@@ -192,47 +191,4 @@ pub(super) fn clearance(
         point_clearance(shape, scope.position(index, bone))
     };
     Some(gap - f64::from(colliders.hit_radii[scope.run.sample(index, bone)]))
-}
-
-options! {
-    /// The highest value of a quantity, over all selected bones and frames, lies within bounds.
-    Peak {
-        /// The quantity.
-        y: Quantity = Quantity::LagDistance,
-        /// The least that the peak may be.
-        min: Option<f64> = None,
-        /// The most that the peak may be.
-        max: Option<f64> = None,
-        /// Nodes or particles.
-        on: Points = Points::Nodes,
-    }
-}
-
-impl Invariant for Peak {
-    fn judge(&self, scope: &Scope) -> Judged {
-        let (scope, (figure, unit)) = (scope.on(self.on)?, self.y.named());
-        let bounds = Bounds { min: self.min, max: self.max }.validated(["min", "max"])?;
-        scope.gauge(figure, unit, self.y.reader(&scope)?).peak(bounds)
-    }
-}
-
-options! {
-    /// Every value of a quantity lies within bounds.
-    Stays {
-        /// The quantity.
-        y: Quantity = Quantity::LagDistance,
-        /// The least that any value may be.
-        min: Option<f64> = None,
-        /// The most that any value may be.
-        max: Option<f64> = None,
-        /// Nodes or particles.
-        on: Points = Points::Nodes,
-    }
-}
-
-impl Invariant for Stays {
-    fn judge(&self, scope: &Scope) -> Judged {
-        let (scope, (figure, unit)) = (scope.on(self.on)?, self.y.named());
-        scope.gauge(figure, unit, self.y.reader(&scope)?).every(Bounds { min: self.min, max: self.max })
-    }
 }

@@ -1,8 +1,8 @@
 //! The bones and frames that a check looks at, and the reasons for which it stops before it has a figure.
 
-use super::{Status, Verdict};
 use crate::base::error::{At, Error, Result, nearest};
 use crate::base::verdict::Unit;
+use crate::base::verdict::{Annotation, Status, Verdict};
 use crate::trajectories::{Bone, Particle, Trajectory};
 use glam::DVec3;
 use regex::Regex;
@@ -85,10 +85,10 @@ pub enum Points {
 }
 
 /// A verdict, or why there is no figure to give one on.
-pub(super) type Judged<T = Verdict> = std::result::Result<T, Halt>;
+pub type Judged<T = Verdict> = std::result::Result<T, Halt>;
 
 /// Why a check stopped early.
-pub(super) enum Halt {
+pub enum Halt {
     Mistake(Error),
     Ended(Box<Verdict>),
 }
@@ -146,7 +146,7 @@ pub(super) fn channel<'a, T>(channel: &'a Option<T>, name: &str) -> Judged<&'a T
 
 /// A selection resolved against a run. A *bone* is a row, and an *index* a position among the recorded frames.
 #[derive(Clone)]
-pub(super) struct Scope<'a> {
+pub struct Scope<'a> {
     pub run: &'a Trajectory,
     pub reference: Option<&'a Trajectory>,
     pub selection: &'a Selection,
@@ -181,6 +181,11 @@ impl<'a> Scope<'a> {
     /// How far the bone moved since the last recorded frame.
     pub fn step(&self, index: usize, bone: usize) -> Option<f64> {
         Some(self.position(index, bone).distance(self.position(index.checked_sub(1)?, bone)))
+    }
+
+    /// Whether a frame had a substep, without which particles are not brought up to date.
+    pub fn has_substeps(&self, index: usize) -> bool {
+        self.run.is_stepped(index) && self.run.stepping.as_ref().is_none_or(|stepping| stepping[index].substeps > 0)
     }
 
     /// The run to compare with, which the script gives as `key`.
@@ -277,7 +282,7 @@ impl<'a> Scope<'a> {
         let (label, frame) = (self.label(bone), self.run.frames[index]);
         let mut plot =
             self.plot("lag distance", Unit::Length, &[bone], |index, bone| Some(self.lag(index, bone).length()));
-        plot.annotations.push(super::Annotation::Event { x: self.run.times[index], label: "not finite".into() });
+        plot.annotations.push(Annotation::Event { x: self.run.times[index], label: "not finite".into() });
         let verdict = Verdict::new("", Status::Fail, format!("{label} is not finite on frame {frame}{sequel}"));
         Verdict { bone: Some(label.into()), frame: Some(frame), plot: Some(plot), ..verdict }
     }

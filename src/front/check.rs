@@ -4,7 +4,8 @@ use super::mirror::{Mirror, frozen, shared};
 use super::plan::{Model, Plan, Settings};
 use super::trajectory::Trajectory;
 use crate::base::error::Result;
-use crate::checks::{self as inner};
+use crate::checks::{self as inner, Evidence, Invariant, for_each_check};
+use crate::sim::plan::Settings as InnerSettings;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
@@ -44,7 +45,7 @@ macro_rules! specs {
         impl Spec {
             /// `min` and `max`, of a check that takes both.
             pub fn bounds_mut(&mut self) -> Option<[&mut Option<f64>; 2]> {
-                match self { Self::Peak(Peak { min, max, .. }) | Self::Stays(Stays { min, max, .. }) | Self::Drift(Drift { min, max, .. }) => Some([min, max]), _ => None }
+                match self { $(Self::$variant(options) => options.bounds_mut(),)* }
             }
         }
 
@@ -56,53 +57,7 @@ macro_rules! specs {
     };
 }
 
-specs! {
-    "stable" => state::Stable,
-    "finite" => state::Finite,
-    "link_length" => state::LinkLength,
-    "unit_rotations" => state::UnitRotations,
-    "continuous_rotations" => state::ContinuousRotations,
-    "attached" => state::Attached,
-    "roots_follow_animation" => stepping::RootsFollowAnimation,
-    "root_history" => stepping::RootHistory,
-    "no_guards" => stepping::NoGuards,
-    "substeps_add_up" => stepping::SubstepsAddUp,
-    "clearance" => contact::Clearance,
-    "link_clearance" => contact::LinkClearance,
-    "no_tunnelling" => contact::NoTunnelling,
-    "no_push_without_overlap" => contact::NoPushWithoutOverlap,
-    "group_filtering" => contact::GroupFiltering,
-    "recovers" => contact::Recovers,
-    "rests_in_contact" => contact::RestsInContact,
-    "lag" => motion::Lag,
-    "no_flutter" => motion::NoFlutter,
-    "drift" => motion::Drift,
-    "stays_at_rest" => response::StaysAtRest,
-    "settles" => response::Settles,
-    "steady" => response::Steady,
-    "no_kick" => response::NoKick,
-    "sag" => response::Sag,
-    "peak" => quantity::Peak,
-    "stays" => quantity::Stays,
-    "agrees" => agreement::Agrees,
-    "same_at_rate" => symmetry::SameAtRate,
-    "same_at_scale" => symmetry::SameAtScale,
-    "same_when_moved" => symmetry::SameWhenMoved,
-    "same_when_delayed" => symmetry::SameWhenDelayed,
-    "same_when_reordered" => symmetry::SameWhenReordered,
-    "same_across_versions" => symmetry::SameAcrossVersions,
-    "repeatable" => symmetry::Repeatable,
-    "reach" => limbs::Reach,
-    "hold" => limbs::Hold,
-    "continuity" => limbs::Continuity,
-    "skeleton_lengths" => limbs::SkeletonLengths,
-    "inputs_accounted" => inputs::InputsAccounted,
-    "atomic_commit" => expressions::AtomicCommit,
-    "valid_weights" => expressions::ValidWeights,
-    "returns_to_neutral" => expressions::ReturnsToNeutral,
-    "says" => expressions::Says,
-    "expressions_agree" => expressions::ExpressionsAgree,
-}
+for_each_check!(specs);
 
 impl Spec {
     /// Every kind of check, by the name that scripts use.
@@ -147,7 +102,7 @@ impl Spec {
 
     /// For a symmetry, the plan whose trajectory is the reference; `None` for any other check.
     pub fn twin(&self, plan: &Plan) -> Result<Option<Plan>> {
-        Mirror::outward(&self.inward().twin(&plan.inward())?)
+        Mirror::outward(&self.inward().second_plan_of(&plan.inward())?)
     }
 
     /// Judges `trajectory`. Comparisons need a `reference`; other checks ignore it.
@@ -155,7 +110,7 @@ impl Spec {
     /// An error is a mistake in the options, such as a pattern that matches no bone.
     pub fn judge(&self, trajectory: &Trajectory, reference: Option<&Trajectory>) -> Result<Verdict> {
         let (trajectory, reference) = (trajectory.inward(), reference.map(Trajectory::inward));
-        self.inward().judge(&trajectory, reference.as_ref())
+        inner::judge(&self.inward(), &Evidence::of(&trajectory).against(reference.as_ref()))
     }
 }
 
@@ -193,10 +148,25 @@ impl Sag {
     pub fn selection(&self) -> Selection {
         self.inward().selection()
     }
+
+    fn bounds_mut(&mut self) -> Option<[&mut Option<f64>; 2]> {
+        None
+    }
 }
 
 impl Default for Sag {
     fn default() -> Self {
         Self::known(&inner::Sag::default())
+    }
+}
+
+/// Inside, a check with no settings takes those of its run, which a trajectory alone does not have.
+impl Mirror<Option<InnerSettings>> for Settings {
+    fn inward_over(&self, _: Option<&Option<InnerSettings>>) -> Option<InnerSettings> {
+        Some(self.inward())
+    }
+
+    fn outward(inner: &Option<InnerSettings>) -> Result<Self> {
+        Self::outward(&inner.clone().unwrap_or_default())
     }
 }

@@ -14,7 +14,8 @@ fn by_default_every_bit_of_position_and_rotation_must_agree() {
     let (mut moved, mut turned) = (run.clone(), run.clone());
     moved.world[21].x = moved.world[21].x.next_up();
     turned.rotations.as_mut().unwrap()[21].x = 1e-9;
-    let verdicts = [&run, &moved, &turned].map(|other| spec!("agrees").judge(&run, Some(other)).unwrap());
+    let verdicts =
+        [&run, &moved, &turned].map(|other| judge(&spec!("agrees"), &Evidence::of(&run).against(Some(other))).unwrap());
     assert_eq!(
         verdicts.map(|verdict| verdict.status.fails().then_some(verdict.frame)),
         [None, Some(Some(10)), Some(Some(10))]
@@ -24,7 +25,11 @@ fn by_default_every_bit_of_position_and_rotation_must_agree() {
 #[test]
 fn runs_at_other_rates_are_compared_at_equal_times() {
     for (ours, theirs) in [(60, 144), (144, 60), (30, 120), (120, 30), (50, 60)] {
-        let verdict = spec!("agrees": { "tolerance": 1e-6 }).judge(&at_rate(ours), Some(&at_rate(theirs))).unwrap();
+        let verdict = judge(
+            &spec!("agrees": { "tolerance": 1e-6 }),
+            &Evidence::of(&at_rate(ours)).against(Some(&at_rate(theirs))),
+        )
+        .unwrap();
         assert_figure(&verdict, Status::Pass, 0.0, 1e-6);
     }
 }
@@ -33,13 +38,15 @@ fn runs_at_other_rates_are_compared_at_equal_times() {
 fn the_other_run_is_scaled_turned_and_shifted_in_that_order() {
     let [run, other] = [[1.0, 5.0, -2.0], [1.0, 0.0, 0.0]].map(|at| recorded(1, 0..2, |_, _| [at; 3]));
     let agrees = spec!("agrees": { "scale": 2, "yaw": 90, "offset": [1, 5, 0], "tolerance": 1e-9 });
-    assert_figure(&agrees.judge(&run, Some(&other)).unwrap(), Status::Pass, 0.0, 1e-9);
+    assert_figure(&judge(&agrees, &Evidence::of(&run).against(Some(&other))).unwrap(), Status::Pass, 0.0, 1e-9);
 }
 
 #[test]
 fn a_missing_bone_or_a_shorter_run_is_no_agreement() {
     let still = |bones, frames| recorded(bones, frames, |_, _| [[0.0; 3]; 3]);
-    let status = |spec: Spec, other: Trajectory| spec.judge(&still(2, 0..10), Some(&other)).unwrap().status;
+    let status = |spec: Spec, other: Trajectory| {
+        judge(&spec, &Evidence::of(&still(2, 0..10)).against(Some(&other))).unwrap().status
+    };
     assert_eq!(status(spec!("agrees"), still(1, 0..10)), Status::Fail);
     assert_eq!(status(spec!("agrees": { "shared": true }), still(1, 0..10)), Status::Pass);
     assert_eq!(status(spec!("agrees"), still(2, 0..9)), Status::Fail);
@@ -48,7 +55,10 @@ fn a_missing_bone_or_a_shorter_run_is_no_agreement() {
 #[test]
 fn a_symmetry_of_springs_that_never_moved_is_not_exercised() {
     let still = link(|_| [0.0; 3]);
-    assert_eq!(spec!("repeatable").judge(&still, Some(&still)).unwrap().status, Status::NotExercised);
+    assert_eq!(
+        judge(&spec!("repeatable"), &Evidence::of(&still).against(Some(&still))).unwrap().status,
+        Status::NotExercised
+    );
 }
 
 #[test]
@@ -56,7 +66,7 @@ fn exactly_the_symmetries_have_a_twin() {
     use crate::sim::plan::{Actor, Clock, Plan};
     let plan = Plan::new(Actor::new(crate::avatar::rig::Rig::default()), Clock::Steady { fps: 60.0, steps: 10 });
     for spec in Spec::KINDS.iter().filter_map(|kind| Spec::of_kind(kind)) {
-        assert_eq!(spec.twin(&plan).unwrap().is_some(), spec.is_symmetry(), "{}", spec.kind());
+        assert_eq!(spec.second_plan_of(&plan).unwrap().is_some(), spec.is_symmetry(), "{}", spec.kind());
     }
 }
 
@@ -68,9 +78,9 @@ fn a_twin_at_another_rate_keeps_the_motion_and_its_events_at_their_times() {
     let mut plan = Plan::new(Actor { root, ..Actor::new(Rig::default()) }, Clock::Steady { fps: 30.0, steps: 30 });
     plan.events.push(Event { frame: 10, action: Action::Pause { frames: 5 } });
 
-    let twin = spec!("same_at_rate": { "fps": 90 }).twin(&plan).unwrap().unwrap();
-    assert_eq!(twin.events, [Event { frame: 30, action: Action::Pause { frames: 15 } }]);
+    let second = spec!("same_at_rate": { "fps": 90 }).second_plan_of(&plan).unwrap().unwrap();
+    assert_eq!(second.events, [Event { frame: 30, action: Action::Pause { frames: 15 } }]);
     assert!(
-        (0..=90).all(|frame| (twin.actors[0].root.at(frame).translation.x - f64::from(frame) / 90.0).abs() < 1e-12)
+        (0..=90).all(|frame| (second.actors[0].root.at(frame).translation.x - f64::from(frame) / 90.0).abs() < 1e-12)
     );
 }

@@ -46,7 +46,7 @@ proptest! {
         let bounded = [spec!("lag": { "max_degrees": 90 }), spec!("drift": { "max": 0.1 }), spec!("stays": { "y": "speed", "max": 9 })];
         for mut spec in Spec::KINDS.iter().filter_map(|kind| Spec::of_kind(kind)).chain(bounded) {
             spec.select(Selection { frames: window, ..Selection::default() });
-            if let Ok(verdict) = spec.judge(&run, Some(&other)) && verdict.status == Status::Pass {
+            if let Ok(verdict) = judge(&spec, &Evidence::of(&run).against(Some(&other))) && verdict.status == Status::Pass {
                 prop_assert!(verdict.measured.is_some() && verdict.limit.is_some(), "{verdict:?}");
             }
         }

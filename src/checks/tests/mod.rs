@@ -8,7 +8,7 @@ mod response;
 mod state;
 
 use super::*;
-use crate::base::verdict::{Bounds, Direction, Monotonic, amount};
+use crate::base::verdict::{Annotation, Bounds, Direction, Monotonic, Series, Status, Verdict, amount};
 use crate::trajectories::{Bone, Contact, Particle, Stepping, Trajectory};
 use glam::{DVec3, Quat, Vec3};
 use std::ops::Range;
@@ -74,7 +74,7 @@ macro_rules! spec {
 use spec;
 
 fn judged(spec: Spec, run: &Trajectory) -> Verdict {
-    spec.judge(run, None).unwrap()
+    judge(&spec, &Evidence::of(run)).unwrap()
 }
 
 #[track_caller]
@@ -98,15 +98,15 @@ fn no_check_passes_on_nan_an_empty_window_or_an_empty_selection() {
     // That one judges a receiver's counters, and no bone.
     for kind in Spec::KINDS.iter().filter(|&&kind| kind != "inputs_accounted") {
         let mut spec = Spec::of_kind(kind).unwrap();
-        let verdict = spec.judge(&broken, Some(&sound)).unwrap();
+        let verdict = judge(&spec, &Evidence::of(&broken).against(Some(&sound))).unwrap();
         assert_eq!((verdict.status, verdict.frame), (Status::Fail, Some(130)), "{kind}");
 
         spec.select(Selection { frames: Some([0, 100]), ..Selection::default() });
-        let verdict = spec.judge(&sound, Some(&sound)).unwrap();
+        let verdict = judge(&spec, &Evidence::of(&sound).against(Some(&sound))).unwrap();
         assert!(verdict.status == Status::Fail && verdict.lacks_rows(), "{kind}");
 
         spec.select(Selection { bones: Some("b9".into()), ..Selection::default() });
-        let error = spec.judge(&sound, Some(&sound)).unwrap_err().to_string();
+        let error = judge(&spec, &Evidence::of(&sound).against(Some(&sound))).unwrap_err().to_string();
         assert_eq!(error, format!("check.{kind}: bones: `b9` matches nothing; the nearest is `b0`"));
     }
 }

@@ -84,9 +84,15 @@ fn max_link_spares_a_bone_whose_parent_is_no_spring_node() {
 #[test]
 fn drift_is_the_difference_of_means_along_a_direction() {
     let (still, blown) = (along_x(|_| 0.0), along_x(|t| -0.02 + 0.01 * (t % 2.0 - 0.5)));
-    let drift = |x: f64| spec!("drift": { "along": [x, 0, 0], "min": 0.005 }).judge(&blown, Some(&still)).unwrap();
+    let drift = |x: f64| {
+        judge(&spec!("drift": { "along": [x, 0, 0], "min": 0.005 }), &Evidence::of(&blown).against(Some(&still)))
+            .unwrap()
+    };
     assert_figure(&drift(-3.0), Status::Pass, 0.02, 1e-8);
     assert_figure(&drift(1.0), Status::Fail, -0.02, 1e-8);
     let broken = along_x(|_| f64::NAN);
-    assert_eq!(spec!("drift": { "max": 1 }).judge(&still, Some(&broken)).unwrap().status, Status::Fail);
+    assert_eq!(
+        judge(&spec!("drift": { "max": 1 }), &Evidence::of(&still).against(Some(&broken))).unwrap().status,
+        Status::Fail
+    );
 }

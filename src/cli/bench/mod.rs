@@ -12,7 +12,7 @@ use crate::search::sweep::Solver;
 use crate::search::sweep::bench;
 use crate::sim::engine;
 use crate::sim::plan::{Model, Plan, Poser};
-use crate::sim::run::{NO_GPU, RunOptions, Runner};
+use crate::sim::run::{Backend, RunOptions, Runner};
 use growth::Cost;
 use serde::Serialize;
 use serde_json::json;
@@ -95,12 +95,13 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     for model in Model::all() {
         let study = bench::study(bench::workload(model, STEPS)?);
         let prefix = if model == Model::Vrm { String::new() } else { format!("model-{model}/") };
-        let gpu = || runner.gpu().map(Solver::Gpu).ok_or(Error::Machine(NO_GPU.into()));
+        let simd = Solver::on(&runner, Backend::Simd);
+        let gpu = || runner.required_gpu().map(|_| Solver { folding: Backend::Gpu, ..simd });
         let ways: [(&str, &dyn Fn() -> Result<f64>); 5] = [
             ("single-scalar", &|| bench::single(&study.plan, Width::Scalar, duration)),
             ("single", &|| bench::single(&study.plan, Width::Widest, duration)),
-            ("sweep-1-thread", &|| bench::sweep(&study, Solver::Cpu(Width::Widest), Some(1), duration)),
-            ("sweep-all-threads", &|| bench::sweep(&study, Solver::Cpu(Width::Widest), None, duration)),
+            ("sweep-1-thread", &|| bench::sweep(&study, simd, Some(1), duration)),
+            ("sweep-all-threads", &|| bench::sweep(&study, simd, None, duration)),
             ("sweep-gpu", &|| bench::sweep(&study, gpu()?, None, duration)),
         ];
         ways.into_iter().try_for_each(|(way, rate)| measure(format!("{prefix}{way}"), model.name(), rate, None))?;

@@ -7,7 +7,7 @@ use mlua::Result;
 use serde_json::{Value as Json, from_value, json};
 
 /// `base` with the options that `table` gives, and a table of those of its keys that are among `others`.
-pub(in crate::script) fn read_spec(base: &Spec, table: &Arg, others: &[&str]) -> Result<(Spec, Arg)> {
+pub(super) fn read_spec(base: &Spec, table: &Arg, others: &[&str]) -> Result<(Spec, Arg)> {
     let kind = base.kind();
     table.over_fields(json!(base)[kind].take(), others, field, |fields| from_value(json!({ kind: fields })))
 }
@@ -23,7 +23,7 @@ fn field(key: &str, default: &Json, arg: &Arg) -> Result<Json> {
         ("along", _) | (_, Json::Array(_)) => json!(arg.read::<DVec3>()?),
         ("bones" | "chains" | "colliders" | "on" | "title", _) | (_, Json::String(_)) => arg.read::<String>()?.into(),
         (_, Json::Bool(_)) => arg.read::<bool>()?.into(),
-        (_, Json::Object(_)) => arg.read()?,
+        ("settings", _) | (_, Json::Object(_)) => arg.read()?,
         // Lua makes no difference between 30 and 30.0.
         _ => arg.read::<u32>().map(Json::from).or_else(|_| arg.read::<f64>().map(Json::from))?,
     })

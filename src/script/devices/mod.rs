@@ -13,10 +13,9 @@ use super::names::{find_actor, selected};
 use super::object::{define, method, namespace};
 use super::run::ScriptRun;
 use crate::base::verdict::Verdict;
-use crate::checks::Spec;
 use crate::input::viseme::Audio;
 use crate::input::vmc::{EncoderOptions, PresetNames, Rotations};
-use crate::sim::devices::{Log, add_spectrogram, perform, weights_plot};
+use crate::sim::devices::{add_spectrogram, perform, weights_plot};
 use mlua::{Lua, Result, Table, Value};
 use serde_json::json;
 use stream::ScriptStream;
@@ -29,11 +28,6 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
     define(lua, &vmc, "encode", encode)?;
     method(lua, "vmc", receiver)?;
     define(lua, lab, "plot_weights", plot_weights)
-}
-
-/// Gives a check what it needs to know of the run's devices.
-pub(super) fn inform(spec: &mut Spec, run: &ScriptRun) -> Result<()> {
-    Ok(run.run.as_ref().map_or(Ok(()), |done| Log::inform(run.notes.logs.iter(), &done.plan, spec))?)
 }
 
 /// Puts the run's spectrogram behind a check's plot of weights.

@@ -15,7 +15,7 @@ use super::simulate::simulate;
 use crate::base::error::{At, Error};
 use crate::base::verdict::{Status, Verdict};
 use crate::results::outcome::Listing;
-use crate::search::sweep::{Batches, KeptWork, Results, Solver, Space};
+use crate::search::sweep::{Batches, KeptWork, Results, Sampled, Solver, Space};
 use crate::sim::run::Backend;
 use meter::Meter;
 use mlua::{Lua, Result, Table, UserData, UserDataMethods, Value};
@@ -91,10 +91,10 @@ fn sweep(lua: &Lua, table: Value) -> Result<Sweep> {
         let space = Space::new(&written.study, worlds, seed.into()).map_err(|error| error.within("sweep"))?;
         Ok((written, space, size, verify))
     })?;
-    let (context, study, motion) = (Context::of(lua), &written.study, &|speed| written.motion(speed));
+    let (context, study, motion) = (Context::of(lua), &written.study, &|speed, clock| written.motion(speed, clock));
     let (runner, shard) = (&context.lab.runner, context.shard().map(|shard| (shard.index - 1, shard.count)));
-    let batches =
-        Batches { study, motion, solver: Solver::of(runner), size, keep_in: &context.lab.out.join(KEPT_WORK), shard };
+    let solver = Solver::of(runner, &study.plan);
+    let batches = Batches { study, motion, solver, size, keep_in: &context.lab.out.join(KEPT_WORK), shard };
 
     let mut meter = Meter::new(&context.outcome().name, space.worlds);
     let mut finished = lua.remove_app_data::<FinishedSweeps>().unwrap_or_default();
@@ -113,22 +113,26 @@ fn sweep(lua: &Lua, table: Value) -> Result<Sweep> {
         context.print(lua, format!("sweep: resumed, with {} worlds already done", ended.resumed))?;
     }
     if !ended.folded {
-        let text = "the kernel has no twin of one of its checks as asked, so every world was run in full on the CPU";
+        let text = "the kernel has no fold for one of its checks as asked, so every world was run in full";
         context.warn(lua, crate::base::error::Warning::new("sweep", text))?;
     }
     let lockstep = runner.backend() == Backend::Lockstep;
-    let comparisons = if lockstep { ended.results.verify(study, motion, runner, verify as usize)? } else { Vec::new() };
+    let comparisons = if lockstep { ended.results.verify(study, motion, solver, verify as usize)? } else { Vec::new() };
     let swept = Swept { results: ended.results, written, replayed: RefCell::default() };
     swept.report(lua, &ended.samples, comparisons)?;
     Ok(Sweep(Rc::new(swept)))
 }
 
 impl Written {
+    fn world(&self, values: &[f64]) -> Result<Sampled> {
+        Ok(self.study.world(&|speed, clock| self.motion(speed, clock), values)?)
+    }
+
     /// Runs the world with these `values` in full, as one of the scenario's runs.
     fn run(&self, lua: &Lua, what: &str, values: &[f64]) -> Result<ScriptRun> {
-        let plan = self.study.world(&|speed| self.motion(speed), values)?;
+        let Sampled { plan, logs, .. } = self.world(values)?;
         let label = self.label.as_ref().map_or(what.into(), |label| format!("{label}, {what}"));
-        simulate(lua, Draft { plan, engine: None, label: Some(label), notes: Notes::default() }, None)
+        simulate(lua, Draft { plan, engine: None, label: Some(label), notes: Notes { logs } }, None)
     }
 
     /// `stiffness 0.5, drag 0.2`.
@@ -137,21 +141,22 @@ impl Written {
         named.collect::<Vec<_>>().join(", ")
     }
 
-    /// Gives `run` criterion number `check` and records the verdict, after `amend` has said what the run stands for.
-    fn judge(&self, lua: &Lua, check: usize, run: &ScriptRun, amend: impl FnOnce(&mut Verdict)) -> Result<()> {
-        let (criterion, handling, context) = (&self.study.criteria[check], &self.handling[check], Context::of(lua));
-        if !handling.record {
-            return Ok(());
-        }
-        let verdict = criterion.spec.judge(&run.trajectory, criterion.reference.as_deref())?;
-        let mut verdict = Verdict { name: criterion.name.clone(), ..verdict };
-        amend(&mut verdict);
-        context.record_check(lua, verdict, Some(run.index), handling.known_failure.clone())?;
-        if let Some(recorded) = context.outcome().checks.last_mut() {
-            (recorded.spec, recorded.reference) =
-                (Some(criterion.spec.clone()), handling.reference.as_ref().map(|run| run.index));
-        }
-        Ok(())
+    /// Judges `run`, the world with these `values`, by criterion number `check`. `amend` says what it stands for.
+    fn judge(
+        &self,
+        lua: &Lua,
+        check: usize,
+        run: &ScriptRun,
+        values: &[f64],
+        amend: impl FnOnce(&mut Verdict),
+    ) -> Result<()> {
+        let asked = &self.asked[check];
+        let resample = |second| Ok(self.world(values)?.second_plan(&asked.spec, second));
+        let named = |verdict: &mut Verdict| {
+            verdict.name.clone_from(&self.study.criteria[check].name);
+            amend(verdict);
+        };
+        asked.judge(lua, run, resample, named).map(drop)
     }
 }
 
@@ -188,6 +193,7 @@ impl Swept {
             cells.insert(criterion.status_column(), json!(finding.status));
         }
         cells.extend([("passed".into(), json!(row.passes())), ("fingerprint".into(), json!(row.fingerprint))]);
+        cells.insert("backend".into(), row.backend.name().into());
         cells
     }
 
@@ -209,7 +215,7 @@ impl Swept {
             let run = self.replay(lua, world)?;
             context.outcome().runs[run.index].comparisons.append(&mut comparisons);
             let [failing, idle] = [Status::Fail, Status::NotExercised].map(|status| results.count(check, status));
-            self.written.judge(lua, check, &run, |verdict| {
+            self.written.judge(lua, check, &run, &results.space.values(world), |verdict| {
                 let values = self.written.describe(&results.space.values(world));
                 verdict.detail = format!("in world {} of {worlds} ({values}), {}", world + 1, verdict.detail);
                 if failing > 0 {

@@ -3,13 +3,13 @@
 use crate::base::error::unknown;
 use crate::checks::Spec;
 use crate::script::arg::{Arg, Options};
-use crate::script::checks::read_spec;
+use crate::script::checks::Asked;
 use crate::script::names::{joint_labels, selected};
 use crate::script::recipe::read_draft;
-use crate::script::run::ScriptRun;
 use crate::script::timeline::Retime;
 use crate::search::sweep::{Axis, Criterion, JointSetting, MAX_WORLDS, Study, Target, Values};
-use crate::sim::plan::{ColliderId, NodeId, Plan};
+use crate::sim::devices::Log;
+use crate::sim::plan::{Clock, ColliderId, NodeId, Plan};
 use mlua::Result;
 
 /// The keys of the three functions that `lab.simulate` does not have.
@@ -33,16 +33,9 @@ const COLLIDER_RADIUS: &str = "collider_radius";
 pub struct Written {
     pub study: Study,
     /// For each criterion.
-    pub handling: Vec<Handling>,
+    pub asked: Vec<Asked>,
     pub label: Option<String>,
     table: Arg,
-}
-
-/// What becomes of a criterion's verdict.
-pub struct Handling {
-    pub known_failure: Option<String>,
-    pub record: bool,
-    pub reference: Option<ScriptRun>,
 }
 
 impl Written {
@@ -56,17 +49,17 @@ impl Written {
         let (plan, vary, checks) = (draft.plan, keys.require::<Arg>("vary")?, keys.require::<Arg>("checks")?);
         let axes =
             vary.entries()?.into_iter().map(|(name, table)| axis(&plan, name, &table, scan)).collect::<Result<_>>()?;
-        let criteria = checks.entries()?.into_iter().map(|(name, table)| criterion(&plan, name, &table));
-        let (criteria, handling) = criteria.collect::<Result<Vec<_>>>()?.into_iter().unzip();
-        let study = Study { plan, axes, criteria }.validated()?;
-        Ok(Self { study, handling, label: draft.label, table: keys.whole().clone() })
+        let criteria = checks.entries()?.into_iter().map(|(name, table)| criterion(name, &table));
+        let (criteria, asked) = criteria.collect::<Result<Vec<_>>>()?.into_iter().unzip();
+        let study = Study { plan, logs: draft.notes.logs, axes, criteria }.validated()?;
+        Ok(Self { study, asked, label: draft.label, table: keys.whole().clone() })
     }
 
-    /// The plan with the script's functions of time sampled again, `speed` times faster.
-    pub fn motion(&self, speed: f64) -> crate::base::error::Result<Plan> {
+    /// The plan with the script's functions of time sampled again, `speed` times faster, on `clock` or else its own.
+    pub fn motion(&self, speed: f64, clock: Option<Clock>) -> crate::base::error::Result<(Plan, Vec<Log>)> {
         let plan = self.table.options(|keys| {
             OWN_KEYS.into_iter().for_each(|key| drop(keys.arg(key)));
-            Ok(read_draft(keys, &Retime { speed, ..Retime::default() })?.plan)
+            read_draft(keys, &Retime { speed, clock, ..Retime::default() }).map(|draft| (draft.plan, draft.notes.logs))
         });
         plan.map_err(|error| {
             crate::base::error::Error::input(
@@ -130,23 +123,13 @@ fn values(keys: &Options, scan: Option<usize>) -> Result<Values> {
     }
 }
 
-fn criterion(plan: &Plan, name: String, table: &Arg) -> Result<(Criterion, Handling)> {
+fn criterion(name: String, table: &Arg) -> Result<(Criterion, Asked)> {
     let kind = table.entries()?.get("check").map_or(Ok(name.clone()), Arg::read)?;
-    let Some(mut spec) = Spec::of_kind(&kind) else {
+    if !Spec::KINDS.contains(&kind.as_str()) {
         let hint = "; under a name of your own, give it as `check`";
         return Err(table.error(unknown("check", &kind, Spec::KINDS.iter().copied()) + hint));
-    };
-    if let Spec::Sag(sag) = &mut spec {
-        sag.settings = plan.settings.clone();
     }
-    let reference_key = spec.reference_key();
-    let (spec, rest) =
-        read_spec(&spec, table, &[&["check", "known_failure", "record"], reference_key.as_slice()].concat())?;
-    let handling = rest.options(|keys| {
-        keys.arg("check");
-        let reference = reference_key.map(|key| keys.require(key)).transpose()?;
-        Ok(Handling { known_failure: keys.get("known_failure")?, record: keys.or("record", true)?, reference })
-    })?;
-    let reference = handling.reference.as_ref().map(|run: &ScriptRun| run.trajectory.clone());
-    Ok((Criterion { name, spec, reference }, handling))
+    let asked = Asked::read(&kind, table, &["check"])?;
+    let reference = asked.reference.as_ref().map(|run| run.trajectory.clone());
+    Ok((Criterion { name, spec: asked.spec.clone(), reference }, asked))
 }

@@ -38,7 +38,12 @@ fn boundary(lua: &Lua, table: Value) -> Result<Table> {
     }
     let (low, high) = study.axes[0].values.range();
     let tolerance = tolerance.unwrap_or((high - low) / 1000.0);
-    let found = sweep::boundary(study, &|speed| written.motion(speed), Solver::of(&context.lab.runner), tolerance)?;
+    let found = sweep::boundary(
+        study,
+        &|speed, clock| written.motion(speed, clock),
+        Solver::of(&context.lab.runner, &study.plan),
+        tolerance,
+    )?;
     for check in 0..study.criteria.len() {
         context.record_plot(lua, found.plot(study, check))?;
     }
@@ -66,8 +71,10 @@ fn tune(lua: &Lua, table: Value) -> Result<Option<Table>> {
         Ok((written, draws, keys.or("seed", 0_u32)?, save))
     })?;
     let (context, study) = (Context::of(lua), &written.study);
-    let solver = Solver::of(&context.lab.runner);
-    let Some(values) = sweep::tune(study, &|speed| written.motion(speed), solver, draws as usize, seed.into())? else {
+    let solver = Solver::of(&context.lab.runner, &study.plan);
+    let Some(values) =
+        sweep::tune(study, &|speed, clock| written.motion(speed, clock), solver, draws as usize, seed.into())?
+    else {
         let detail = "no settings that were tried within the ranges pass every check";
         context.record_check(lua, Verdict::new("tune", Status::Fail, detail), None, None)?;
         return Ok(None);
@@ -75,7 +82,7 @@ fn tune(lua: &Lua, table: Value) -> Result<Option<Table>> {
 
     let run = written.run(lua, "tuned", &values)?;
     for check in 0..study.criteria.len() {
-        written.judge(lua, check, &run, |verdict| {
+        written.judge(lua, check, &run, &values, |verdict| {
             verdict.detail = format!("with {}, {}", written.describe(&values), verdict.detail)
         })?;
     }

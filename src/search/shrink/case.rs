@@ -4,7 +4,7 @@ use super::flatten::flatten;
 use crate::base::error::{Error, Result};
 use crate::base::fault::Faults;
 use crate::base::verdict::{Status, Verdict};
-use crate::checks::Spec;
+use crate::checks::{Evidence, Spec, judge_rerunning};
 use crate::results::outcome::{Check, Outcome};
 use crate::sim::lab::Lab;
 use crate::sim::plan::Plan;
@@ -69,9 +69,10 @@ impl Case {
         let Some(spec) = &self.spec else {
             return Ok(run.comparisons.into_iter().find(|verdict| verdict.status == Status::Fail));
         };
-        let twin = spec.twin(&subject.plan)?.map(|plan| Take { plan, engine: subject.engine.clone() });
-        let reference = twin.as_ref().or(self.runs.get(1)).map(|take| take.run(lab)).transpose()?;
-        spec.judge(&run.trajectory, reference.as_ref().map(|other| &*other.trajectory)).map(Some)
+        let reference = self.runs.get(1).map(|take| take.run(lab)).transpose()?;
+        let evidence = Evidence::of_run(&run).against(reference.as_ref().map(|other| &*other.trajectory));
+        let rerun = |second| Ok(Ok(lab.run(second, subject.engine.as_deref())?.trajectory));
+        judge_rerunning(spec, &evidence, rerun).map(Some)
     }
 
     /// The same without its suspect: its faults or, with none, its engine.
@@ -108,19 +109,7 @@ enum Guard {
 
 impl SameFailure {
     pub fn new(lab: &Lab, case: &Case, verdict: &Verdict) -> Self {
-        let on_a_window = match &case.spec {
-            Some(Spec::Lag(_) | Spec::Peak(_)) => verdict.limit_is_minimum,
-            Some(
-                Spec::Settles(_)
-                | Spec::NoFlutter(_)
-                | Spec::Steady(_)
-                | Spec::Drift(_)
-                | Spec::Sag(_)
-                | Spec::RestsInContact(_),
-            ) => true,
-            Some(Spec::Stays(stays)) => stays.min.is_some() && verdict.limit_is_minimum,
-            _ => false,
-        };
+        let on_a_window = case.spec.as_ref().is_some_and(|spec| spec.judges_a_window(verdict));
         let guard = match case.control() {
             Some(control) if passes(lab, &control) => Guard::Control,
             _ if on_a_window => Guard::Figure(case.window_length()),

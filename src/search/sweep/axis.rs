@@ -4,7 +4,7 @@ use super::motion::amplify;
 use crate::avatar::rig::{JointParams, Shape};
 use crate::base::error::{Error, Result};
 use crate::base::fault::Fault;
-use crate::sim::plan::{Action, ColliderId, Model, NodeId, Plan, Velocity};
+use crate::sim::plan::{Action, ColliderId, NodeId, Plan, Velocity};
 use glam::DVec3;
 use serde::Serialize;
 use std::collections::BTreeSet;
@@ -100,13 +100,6 @@ impl JointSetting {
     }
 }
 
-fn radius_of(shape: &mut Shape) -> Option<&mut f64> {
-    match shape {
-        Shape::Sphere { radius, .. } | Shape::Capsule { radius, .. } => Some(radius),
-        Shape::Plane { .. } => None,
-    }
-}
-
 /// The product as a kernel works it out, so that a world's own plan has the bits that the sweep gave it.
 fn times(authored: f64, gain: f64) -> f64 {
     (authored as f32 * gain as f32).into()
@@ -127,7 +120,7 @@ impl Axis {
                 for &id in ids {
                     let mut resized = |shape: &Shape| {
                         let mut shape = *shape;
-                        radius_of(&mut shape).map(&mut change);
+                        shape.radius_mut().map(&mut change);
                         shape
                     };
                     match id {
@@ -193,7 +186,7 @@ impl Axis {
             Target::ColliderRadius(ids) => {
                 let changes = |id: &ColliderId| match *id {
                     ColliderId::Scene(index) => {
-                        let radii = plan.colliders[index].shape.map(|shape| radius_of(&mut { *shape }).copied());
+                        let radii = plan.colliders[index].shape.map(|shape| shape.radius());
                         radii.values().iter().any(|radius| radius != radii.at(0))
                     }
                     ColliderId::Own { .. } => false,
@@ -234,7 +227,7 @@ impl Axis {
             _ if low.abs().max(high.abs()) > f64::from(f32::MAX) => "its values are beyond a 32-bit number",
             _ if low < 0.0 && !signed => "it cannot be negative",
             _ if low <= 0.0 && matches!(self.values, Values::Random { log: true, .. }) => "`log` needs values above 0",
-            Target::Velocity | Target::Wind if plan.settings.model != Model::Particle => "it acts on `particle` alone",
+            Target::Velocity | Target::Wind if !plan.settings.model.traits().uses_wind => "it acts on `particle` alone",
             Target::Velocity if !plan.actors.iter().any(moving) => "give the run a `velocity`, for its direction",
             Target::Wind if plan.settings.wind.is_none() => "give the run a `wind`, for its direction",
             Target::Joints(..) | Target::ColliderRadius(_) if self.settings(plan).is_empty() => {

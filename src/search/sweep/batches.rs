@@ -1,10 +1,12 @@
 //! A sweep cut into batches, which are kept as they finish so that it can be resumed or shared among machines.
 
-use super::{Judge, Motion, Results, Row, Solver, Space, Study, WorldVerdict};
+use super::{Judge, Motion, Results, Row, Solver, Space, Study};
 use crate::base::error::{At, Error, Result};
 use crate::base::fault::Subject;
 use crate::base::files::{self, MIB};
 use crate::base::verdict::{Status, Verdict};
+use crate::checks::WorldVerdict;
+use crate::sim::run::Backend;
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
@@ -12,7 +14,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 /// Joint-steps in a batch: seconds on a CPU, and enough to fill a GPU.
 const BATCH_WORK: f64 = 1e9;
 /// Starts a batch's file, and carries the format's version.
-const MAGIC: &[u8] = b"springlab batch 1\n";
+const MAGIC: &[u8] = b"springlab batch 2\n";
 const STATUSES: [Status; 4] = [Status::Pass, Status::Fail, Status::NotRun, Status::NotExercised];
 
 /// How a sweep is to be run.
@@ -45,11 +47,18 @@ pub struct Ended {
     pub kept: KeptWork,
 }
 
+/// A batch that is still to be run.
+struct Pending<'a> {
+    variant: usize,
+    batch: usize,
+    worlds: &'a [u32],
+}
+
 /// The folder of one sweep's finished batches.
 pub struct KeptWork(PathBuf);
 
 impl KeptWork {
-    /// Removes them, once their results are safe: the next run is then a run, and not a recollection.
+    /// Deletes them once their results are in the report, so that the next run does not resume from them.
     pub fn discard(&self) {
         // What cannot be removed is found again, or else does no harm.
         std::fs::remove_dir_all(&self.0).ok();
@@ -64,6 +73,7 @@ impl KeptWork {
         let mut bytes = MAGIC.to_vec();
         for row in rows {
             bytes.extend(row.fingerprint.to_le_bytes());
+            bytes.push(row.backend as u8);
             for finding in &row.findings {
                 bytes.push(STATUSES.iter().take_while(|&&status| status != finding.status).count() as u8);
                 bytes.extend(finding.figures.map(f32::to_le_bytes).as_flattened());
@@ -79,34 +89,40 @@ impl KeptWork {
         let (body, sum) = bytes.split_last_chunk()?;
         let rows = body
             .strip_prefix(MAGIC)
-            .filter(|rows| xxh3_64(body) == u64::from_le_bytes(*sum) && rows.len() == worlds * (4 + 9 * checks))?;
+            .filter(|rows| xxh3_64(body) == u64::from_le_bytes(*sum) && rows.len() == worlds * (5 + 9 * checks))?;
         let finding = |&[status, a, b, c, d, e, f, g, h]: &[u8; 9]| {
             let figures = [[a, b, c, d], [e, f, g, h]].map(f32::from_le_bytes);
             Some(WorldVerdict { status: *STATUSES.get(usize::from(status))?, figures })
         };
         let row = |bytes: &[u8]| {
-            let (fingerprint, findings) = bytes.split_first_chunk()?;
+            let (&[a, b, c, d, backend], findings) = bytes.split_first_chunk()?;
+            let &(_, backend) = Backend::NAMED.get(usize::from(backend))?;
             let findings = findings.as_chunks().0.iter().map(finding).collect::<Option<_>>()?;
-            Some(Row { fingerprint: u32::from_le_bytes(*fingerprint), findings })
+            Some(Row { fingerprint: u32::from_le_bytes([a, b, c, d]), backend, findings })
         };
-        rows.chunks(4 + 9 * checks).map(row).collect()
+        rows.chunks(5 + 9 * checks).map(row).collect()
     }
 }
 
 impl Batches<'_> {
     /// Names the sweep by everything that its rows depend on, the backend being no part of that while it is sound.
     fn kept_work(&self, space: &Space, size: usize) -> Result<KeptWork> {
-        let Study { plan, axes, criteria } = self.study;
+        let Study { plan, axes, criteria, .. } = self.study;
         let checks: Vec<_> =
             criteria.iter().map(|check| (&check.spec, check.reference.as_ref().map(|run| run.digest()))).collect();
         let strays = |gpu: &crate::sim::solver::gpu::Gpu| {
             gpu.adapter.tolerance_m.is_some() || plan.faults.iter().any(|fault| fault.subject() == Subject::Gpu)
         };
-        let adapter = if let Solver::Gpu(gpu) = self.solver { strays(gpu).then_some(&gpu.adapter) } else { None };
+        let adapter = self
+            .solver
+            .runner
+            .gpu()
+            .filter(|gpu| self.solver.folding == Backend::Gpu && strays(gpu))
+            .map(|gpu| &gpu.adapter);
         // The fastest world reaches the furthest into the script's functions of time.
         let fastest =
             self.study.at_speed(self.motion, &axes.iter().map(|axis| axis.values.range().1).collect::<Vec<_>>())?;
-        let described = (env!("CARGO_PKG_VERSION"), plan, fastest, axes, checks, space, size, adapter);
+        let described = (env!("CARGO_PKG_VERSION"), plan, fastest.plan, axes, checks, space, size, adapter);
         let mut hash = Xxh3::new();
         hash.update(&serde_json::to_vec(&described).at("sweep")?);
         Ok(KeptWork(self.keep_in.join(format!("{:032x}", hash.digest128()))))
@@ -116,7 +132,7 @@ impl Batches<'_> {
     /// are done, and whether they were run; an error from it stops the sweep.
     pub fn run(&self, space: Space, progress: &mut dyn FnMut(usize, bool) -> Result<()>) -> Result<Ended> {
         let (study, checks) = (self.study, self.study.criteria.len());
-        let samples = study.samples(self.motion, &space.values(0))?;
+        let samples = study.samples(self.solver, self.motion, &space.values(0))?;
         let first = Judge::new(study, self.motion, &space.values(0))?;
         let work = study.plan.joint_steps().max(1.0) * if first.folds() { 1.0 } else { 50.0 };
         let size = self.size.unwrap_or(((BATCH_WORK / work) as usize).clamp(64, 1 << 17).next_multiple_of(64));
@@ -140,24 +156,25 @@ impl Batches<'_> {
                 ended.resumed += worlds.len();
                 progress(worlds.len(), false)?;
             } else if self.shard.is_none_or(|(index, count)| batch % count == index) {
-                pending.push((variant, batch, worlds));
+                pending.push(Pending { variant, batch, worlds });
             } else {
                 progress(worlds.len(), false)?;
             }
         }
         // Variants are baked side by side, a few at a time.
-        let by_variant: Vec<_> = pending.chunk_by(|a, b| a.0 == b.0).collect();
+        let by_variant: Vec<_> = pending.chunk_by(|a, b| a.variant == b.variant).collect();
         for group in by_variant.chunks(rayon::current_num_threads()) {
-            let values: Vec<Vec<f64>> = group.iter().map(|batches| space.values(batches[0].2[0] as usize)).collect();
+            let values: Vec<Vec<f64>> =
+                group.iter().map(|batches| space.values(batches[0].worlds[0] as usize)).collect();
             let plans: Vec<_> =
                 values.iter().map(|values| study.at_speed(self.motion, values)).collect::<Result<_>>()?;
             let judges = plans.into_par_iter().zip(&values).map(|(plan, values)| Judge::baking(study, plan, values));
             for (judge, batches) in judges.collect::<Result<Vec<_>>>()?.iter().zip(group) {
-                let values = |&(.., worlds): &(usize, usize, &[u32])| {
+                let values = |&Pending { worlds, .. }: &Pending| {
                     worlds.iter().map(|&world| space.values(world as usize)).collect()
                 };
                 judge.each_batch(self.solver, batches.iter().map(values), |index, rows| {
-                    let (_, batch, worlds) = batches[index];
+                    let Pending { batch, worlds, .. } = batches[index];
                     if is_worth_keeping {
                         ended.kept.save(batch, &rows)?;
                     }

@@ -8,6 +8,7 @@ use crate::checks::{Clearance, Lag, Spec, Stable};
 use crate::input::clip;
 use crate::sim::bake::bake;
 use crate::sim::plan::{Actor, ClipPlay, Clock, Model, NodeId, Plan};
+use crate::sim::run::Backend;
 use crate::sim::solver::cpu::Cpu;
 use crate::sim::solver::program::Program;
 use std::path::Path;
@@ -48,6 +49,7 @@ pub fn study(plan: Plan) -> Study {
         axes: vec![axis("stiffness", JointSetting::Stiffness, 0.25, 4.0), axis("drag", JointSetting::Drag, 0.1, 0.9)],
         criteria: checks.map(|spec| Criterion { name: spec.kind().into(), spec, reference: None }).into(),
         plan,
+        logs: Vec::new(),
     }
 }
 
@@ -82,7 +84,7 @@ pub fn single(plan: &Plan, width: Width, duration: Duration) -> Result<f64> {
 /// Joint-steps a second of a sweep, from its worlds' values to their rows, on `threads` or else the whole pool.
 pub fn sweep(study: &Study, solver: Solver, threads: Option<usize>, duration: Duration) -> Result<f64> {
     let space = Space::new(study, Some(MAX_BATCH * GPU_BATCHES), 0)?;
-    let judge = Judge::baking(study, study.plan.clone(), &space.values(0))?;
+    let judge = Judge::new(study, &|_, _| Ok((study.plan.clone(), Vec::new())), &space.values(0))?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or_else(rayon::current_num_threads));
     let pool = pool.build().at("threads")?;
     let timed = |size: usize, batches: usize| {
@@ -92,7 +94,7 @@ pub fn sweep(study: &Study, solver: Solver, threads: Option<usize>, duration: Du
     // The first round compiles the kernel. The next ones grow until a batch is long enough to time.
     let mut size = 8 * pool.current_num_threads().next_power_of_two();
     timed(size, 1)?;
-    let is_fast = matches!(solver, Solver::Gpu(gpu) if !gpu.adapter.software);
+    let is_fast = solver.folding == Backend::Gpu && !solver.runner.required_gpu()?.adapter.software;
     while size < MAX_BATCH {
         let started = Instant::now();
         timed(size, 1)?;

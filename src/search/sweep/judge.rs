@@ -1,55 +1,23 @@
 //! Giving worlds their rows: by the kernel's folds where they leave no doubt, and else by a run in full.
 
-use super::compile::{SharedBake, watched};
-use super::{Motion, Row, Study, WorldVerdict};
+use super::compile::SharedBake;
+use super::{Criterion, Motion, Row, Sampled, Solver, Study};
 use crate::base::error::Result;
-use crate::base::num::{Real, Width};
+use crate::base::num::Real;
 use crate::base::verdict::Verdict;
-use crate::sim::plan::Plan;
-use crate::sim::run::{Backend, Run, RunOptions, Runner};
-use crate::sim::solver::cpu;
+use crate::checks::{Evidence, judge_rerunning, watched};
+use crate::sim::run::{Backend, Run};
 use crate::sim::solver::folds::{FoldWords, scrambled};
-use crate::sim::solver::gpu::{self, Gpu};
 use crate::trajectories::Trajectory;
 use rayon::prelude::*;
 
 /// A batch is sized for a CPU to lose little on a kill. A large GPU needs more to keep busy to the end of a dispatch.
 const GPU_BATCHES_AT_ONCE: usize = 2;
 
-/// What steps the worlds.
-#[derive(Clone, Copy, Debug)]
-pub enum Solver<'a> {
-    /// Lanes of this width, on the thread pool.
-    Cpu(Width),
-    /// This device.
-    Gpu(&'a Gpu),
-}
-
-impl<'a> Solver<'a> {
-    /// The one that `--backend` names. Under `lockstep`, the fastest that has the CPU's bits.
-    pub fn of(runner: &'a Runner) -> Self {
-        let is_fast_and_exact = |gpu: &&Gpu| !gpu.adapter.software && gpu.adapter.tolerance_m.is_none();
-        match (runner.backend(), runner.gpu()) {
-            (Backend::Scalar, _) => Self::Cpu(Width::Scalar),
-            (Backend::Gpu, Some(gpu)) => Self::Gpu(gpu),
-            (_, gpu) => gpu.filter(is_fast_and_exact).map_or(Self::Cpu(Width::Widest), Self::Gpu),
-        }
-    }
-
-    /// As `--backend` spells it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Cpu(Width::Scalar) => "scalar",
-            Self::Cpu(_) => "simd",
-            Self::Gpu(_) => "gpu",
-        }
-    }
-}
-
 /// Judges the worlds of one variant.
 pub struct Judge<'a> {
     study: &'a Study,
-    at_speed: Plan,
+    at_speed: Sampled,
     variant: SharedBake,
 }
 
@@ -59,18 +27,18 @@ impl<'a> Judge<'a> {
         Self::baking(study, study.at_speed(motion, values)?, values)
     }
 
-    pub(super) fn baking(study: &'a Study, at_speed: Plan, values: &[f64]) -> Result<Self> {
-        Ok(Self { study, variant: SharedBake::new(study, at_speed.clone(), values)?, at_speed })
+    pub(super) fn baking(study: &'a Study, at_speed: Sampled, values: &[f64]) -> Result<Self> {
+        Ok(Self { study, variant: SharedBake::new(study, at_speed.plan.clone(), values)?, at_speed })
     }
 
-    /// Whether the kernel has a twin of every check. If not, every world runs in full on the CPU.
+    /// Whether the kernel has a fold for every check. If not, every world runs in full.
     pub fn folds(&self) -> bool {
         self.variant.readers.is_some()
     }
 
     /// The rows of the worlds with these values.
     pub fn rows(&self, solver: Solver, worlds: &[Vec<f64>]) -> Result<Vec<Row>> {
-        self.read(worlds, &self.fold(solver, worlds)?)
+        self.read(solver, worlds, &self.fold(solver, worlds)?)
     }
 
     /// Gives `done` the number and rows of each batch in turn. On a GPU a batch is read, and its doubtful worlds are
@@ -81,7 +49,7 @@ impl<'a> Judge<'a> {
         mut batches: impl Iterator<Item = Vec<Vec<f64>>> + Send,
         mut done: impl FnMut(usize, Vec<Row>) -> Result<()>,
     ) -> Result<()> {
-        if let Solver::Cpu(_) = solver {
+        if solver.folding != Backend::Gpu {
             return batches.enumerate().try_for_each(|(batch, worlds)| done(batch, self.rows(solver, &worlds)?));
         }
         std::thread::scope(|scope| {
@@ -93,7 +61,7 @@ impl<'a> Judge<'a> {
             });
             let mut numbers = 0..;
             folded.into_iter().try_for_each(|(figures, group)| {
-                let mut rows = self.read(&group.concat(), &figures?)?.into_iter();
+                let mut rows = self.read(solver, &group.concat(), &figures?)?.into_iter();
                 let mut numbered = group.iter().zip(&mut numbers);
                 numbered.try_for_each(|(worlds, batch)| done(batch, rows.by_ref().take(worlds.len()).collect()))
             })
@@ -102,58 +70,49 @@ impl<'a> Judge<'a> {
 
     fn fold(&self, solver: Solver, worlds: &[Vec<f64>]) -> Result<Vec<FoldWords>> {
         let gains: Vec<Vec<f32>> = worlds.iter().map(|values| self.variant.gains(values)).collect();
-        match solver {
-            _ if !self.folds() => Ok(Vec::new()),
-            Solver::Cpu(width) => Ok(cpu::fold_worlds(&self.variant.program, &gains, width)),
-            Solver::Gpu(gpu) => gpu::fold_worlds(gpu, &self.variant.program, &gains),
-        }
+        if self.folds() { solver.fold(&self.variant.program, &gains) } else { Ok(Vec::new()) }
     }
 
-    fn read(&self, worlds: &[Vec<f64>], figures: &[FoldWords]) -> Result<Vec<Row>> {
+    fn read(&self, solver: Solver, worlds: &[Vec<f64>], figures: &[FoldWords]) -> Result<Vec<Row>> {
+        let in_full = |values: &Vec<f64>| self.study.run_alone(solver, &self.study.world_of(&self.at_speed, values));
         let SharedBake { program, readers: Some(readers), .. } = &self.variant else {
-            return worlds.par_iter().map(|values| self.in_full(values)).collect();
+            return worlds.par_iter().map(in_full).collect();
         };
         let row = |(values, figures): (&Vec<f64>, &[FoldWords])| {
             let [fingerprint, wild, ..] = figures[0];
-            let findings =
-                readers.iter().zip(&figures[1..]).map(|(reader, &figure)| reader.read(figure).filter(|_| wild == 0));
-            match findings.collect::<Option<Vec<_>>>() {
-                Some(findings) => Ok(Row { fingerprint, findings }),
-                None => self.in_full(values),
+            let findings = readers.iter().zip(&figures[1..]).map(|(read, &figure)| read(figure));
+            match (wild == 0).then(|| findings.collect()).flatten() {
+                Some(findings) => Ok(Row { fingerprint, backend: solver.folding, findings }),
+                None => in_full(values),
             }
         };
         worlds.par_iter().zip(figures.par_chunks(program.figures)).map(row).collect()
     }
-
-    fn in_full(&self, values: &[f64]) -> Result<Row> {
-        self.study.run_alone(self.study.varied(self.at_speed.clone(), values))
-    }
 }
 
 impl Study {
-    fn verdicts(&self, plan: Plan) -> Result<(Run, Vec<Verdict>)> {
-        let run = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() })?.run(plan)?;
-        let verdicts =
-            self.criteria.iter().map(|criterion| criterion.spec.judge(&run.trajectory, criterion.reference.as_deref()));
-        let verdicts = verdicts.collect::<Result<_>>()?;
+    fn verdicts(&self, solver: Solver, world: &Sampled) -> Result<(Run, Vec<Verdict>)> {
+        let run = solver.run(world.plan.clone())?;
+        let verdict = |Criterion { spec, reference, .. }: &Criterion| {
+            let evidence = Evidence { logs: &world.logs, ..Evidence::of_run(&run) }.against(reference.as_deref());
+            judge_rerunning(spec, &evidence, |second| Ok(Ok(solver.run(world.second_plan(spec, second))?.trajectory)))
+        };
+        let verdicts = self.criteria.iter().map(verdict).collect::<Result<_>>()?;
         Ok((run, verdicts))
     }
 
-    /// Runs a world's plan on the scalar solver and gives it the ordinary checks.
-    pub(super) fn run_alone(&self, plan: Plan) -> Result<Row> {
-        let (run, verdicts) = self.verdicts(plan)?;
-        let findings = self
-            .criteria
-            .iter()
-            .zip(&verdicts)
-            .map(|(criterion, verdict)| WorldVerdict::of_verdict(&criterion.spec, verdict));
-        Ok(Row { fingerprint: fingerprint(&run.trajectory), findings: findings.collect() })
+    /// Runs a world in full, and judges it as any run is.
+    pub(super) fn run_alone(&self, solver: Solver, world: &Sampled) -> Result<Row> {
+        let (run, verdicts) = self.verdicts(solver, world)?;
+        let findings =
+            self.criteria.iter().zip(&verdicts).map(|(criterion, verdict)| criterion.brief(verdict)).collect();
+        Ok(Row { fingerprint: fingerprint(&run.trajectory), backend: solver.in_full, findings })
     }
 
     /// Each criterion's verdict on one world, for its limit and unit. Every search starts with this, so that a mistake
     /// in a check is reported as it is anywhere else.
-    pub(super) fn samples(&self, motion: &Motion, values: &[f64]) -> Result<Vec<Verdict>> {
-        let (_, verdicts) = self.verdicts(self.world(motion, values)?)?;
+    pub(super) fn samples(&self, solver: Solver, motion: &Motion, values: &[f64]) -> Result<Vec<Verdict>> {
+        let (_, verdicts) = self.verdicts(solver, &self.world(motion, values)?)?;
         Ok(self.criteria.iter().zip(verdicts).map(|(criterion, verdict)| criterion.sample(verdict)).collect())
     }
 }

@@ -4,12 +4,12 @@ mod axis;
 mod batches;
 pub mod bench;
 mod compile;
-mod figures;
 mod judge;
 mod motion;
 mod plots;
 mod results;
 mod search;
+mod solver;
 mod space;
 #[cfg(test)]
 mod tests;
@@ -17,22 +17,33 @@ mod verify;
 
 pub use axis::{Axis, JointSetting, Target, Values};
 pub use batches::{Batches, KeptWork};
-pub use judge::{Judge, Solver};
-pub use results::{Results, Row, WorldVerdict};
+pub use judge::Judge;
+pub use results::{Results, Row};
 pub use search::{Boundary, boundary, tune};
+pub use solver::Solver;
 pub use space::{MAX_WORLDS, Space};
 
 use crate::base::error::{Error, Result};
-use crate::checks::Spec;
-use crate::sim::plan::Plan;
+use crate::checks::{Reference, Spec};
+use crate::sim::devices::Log;
+use crate::sim::plan::{Clock, Plan};
 use crate::trajectories::Trajectory;
 use std::sync::Arc;
 
 /// The most checks in a sweep.
 const MAX_CHECKS: usize = 32;
 
-/// Gives the plan with its motion played so many times faster.
-pub type Motion<'a> = dyn Fn(f64) -> Result<Plan> + 'a;
+/// Samples the script's motion again: so many times faster and, if one is given, on another clock.
+pub type Motion<'a> = dyn Fn(f64, Option<Clock>) -> Result<(Plan, Vec<Log>)> + 'a;
+
+/// What the worlds of one speed start from. Sampling calls the script, so it is done before worlds go to other threads.
+#[derive(Clone)]
+pub struct Sampled {
+    pub plan: Plan,
+    pub logs: Vec<Log>,
+    /// The plan on each other clock that a symmetry asks for.
+    pub resampled: Vec<Plan>,
+}
 
 /// A check that every world is given.
 #[derive(Clone, Debug)]
@@ -50,6 +61,8 @@ pub struct Criterion {
 pub struct Study {
     /// With nothing varied.
     pub plan: Plan,
+    /// What its devices were asked, and what they did.
+    pub logs: Vec<Log>,
     /// The parameters.
     pub axes: Vec<Axis>,
     /// The checks.
@@ -61,9 +74,6 @@ impl Study {
     pub fn validated(self) -> Result<Self> {
         if !(1..=MAX_CHECKS).contains(&self.criteria.len()) {
             return Err(Error::input("checks", format!("give from 1 to {MAX_CHECKS} checks")));
-        }
-        if let Some(criterion) = self.criteria.iter().find(|criterion| criterion.spec.is_symmetry()) {
-            return Err(Error::input(&criterion.name, "a symmetry needs a second run; apply it to a replayed world"));
         }
         axis::validate(&self.plan, &self.axes)?;
         let mut names: Vec<String> = results::FIXED_COLUMNS.map(String::from).into();
@@ -84,11 +94,14 @@ impl Study {
     }
 
     /// The plan at the speed that `values` give, with nothing else varied.
-    fn at_speed(&self, motion: &Motion, values: &[f64]) -> Result<Plan> {
-        match self.speed(values) {
-            1.0 => Ok(self.plan.clone()),
-            speed => motion(speed),
+    fn at_speed(&self, motion: &Motion, values: &[f64]) -> Result<Sampled> {
+        let speed = self.speed(values);
+        let (plan, logs) = if speed == 1.0 { (self.plan.clone(), self.logs.clone()) } else { motion(speed, None)? };
+        let mut resampled = Vec::new();
+        for Criterion { spec, .. } in self.criteria.iter().filter(|it| it.spec.reference() == Reference::Resampled) {
+            resampled.push(motion(speed, spec.second_plan_of(&plan)?.map(|second| second.clock))?.0);
         }
+        Ok(Sampled { plan, logs, resampled })
     }
 
     /// `at_speed` with every other parameter set.
@@ -105,8 +118,26 @@ impl Study {
         those(true).chain(those(false))
     }
 
-    /// The world that has these `values`, as a plan of its own. Run alone, it has the bits that it has in a sweep.
-    pub fn world(&self, motion: &Motion, values: &[f64]) -> Result<Plan> {
-        Ok(self.varied(self.at_speed(motion, values)?, values))
+    /// The world that has these `values`. Run alone, its plan has the bits that it has in a sweep.
+    pub fn world(&self, motion: &Motion, values: &[f64]) -> Result<Sampled> {
+        Ok(self.world_of(&self.at_speed(motion, values)?, values))
+    }
+
+    fn world_of(&self, at_speed: &Sampled, values: &[f64]) -> Sampled {
+        let varied = |plan: &Plan| self.varied(plan.clone(), values);
+        // The logs are of the motion at its own size.
+        let resized =
+            self.axes.iter().zip(values).any(|(axis, &value)| axis.target == Target::Amplitude && value != 1.0);
+        let logs = if resized { Vec::new() } else { at_speed.logs.clone() };
+        Sampled { plan: varied(&at_speed.plan), logs, resampled: at_speed.resampled.iter().map(varied).collect() }
+    }
+}
+
+impl Sampled {
+    /// The plan that stands for a symmetry's `second` one.
+    pub fn second_plan(&self, spec: &Spec, second: Plan) -> Plan {
+        let sampled =
+            self.resampled.iter().find(|plan| spec.reference() == Reference::Resampled && plan.clock == second.clock);
+        sampled.cloned().unwrap_or(second)
     }
 }

@@ -1,6 +1,6 @@
 //! Making a plan's motion larger or smaller, about its first pose.
 
-use crate::avatar::rig::{Shape, Transform};
+use crate::avatar::rig::Transform;
 use crate::input::clip::Keys;
 use crate::sim::plan::{Plan, Track};
 use glam::{DQuat, DVec3};
@@ -30,21 +30,6 @@ fn keys<T: Copy>(keys: &mut Keys<T>, amplified: impl Fn(T, T) -> T) {
     }
 }
 
-fn shape(first: Shape, now: Shape, factor: f64) -> Shape {
-    match (first, now) {
-        (Shape::Sphere { center: start, .. }, Shape::Sphere { center, radius, inside }) => {
-            Shape::Sphere { center: start.lerp(center, factor), radius, inside }
-        }
-        (Shape::Capsule { from: a, to: b, .. }, Shape::Capsule { from, to, radius, inside }) => {
-            Shape::Capsule { from: a.lerp(from, factor), to: b.lerp(to, factor), radius, inside }
-        }
-        (Shape::Plane { point: start, .. }, Shape::Plane { point, normal }) => {
-            Shape::Plane { point: start.lerp(point, factor), normal }
-        }
-        _ => now,
-    }
-}
-
 /// Multiplies every move and turn of the roots, nodes, clips and colliders by `factor`.
 pub fn amplify(plan: &mut Plan, factor: f64) {
     if factor == 1.0 {
@@ -68,6 +53,6 @@ pub fn amplify(plan: &mut Plan, factor: f64) {
         }
     }
     for collider in &mut plan.colliders {
-        collider.shape = collider.shape.map(|&now| shape(*collider.shape.at(0), now, factor));
+        collider.shape = collider.shape.map(|&now| now.moved_from(*collider.shape.at(0), factor));
     }
 }

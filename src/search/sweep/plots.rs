@@ -1,7 +1,8 @@
 //! Pictures of a sweep: a figure against one parameter, or a heat map over two with the edge of the failing region.
 
-use super::{Axis, Results, Study, Values, WorldVerdict};
+use super::{Axis, Results, Study, Values};
 use crate::base::verdict::{Annotation, Drawing, Grid, Plot, Series, Status, Verdict};
+use crate::checks::WorldVerdict;
 
 /// The most bins along an axis of a heat map, and along a curve.
 const MAP_BINS: usize = 48;

@@ -3,41 +3,18 @@
 use super::{Criterion, Space, Study};
 use crate::base::table::{Column, Table};
 use crate::base::verdict::{Status, Verdict};
-use crate::checks::Spec;
+use crate::checks::WorldVerdict;
+use crate::sim::run::Backend;
 
 /// The columns that every sweep's table has.
-pub const FIXED_COLUMNS: [&str; 3] = ["world", "passed", "fingerprint"];
+pub const FIXED_COLUMNS: [&str; 4] = ["world", "passed", "fingerprint", "backend"];
 /// The version of the results table, in its Parquet metadata.
 const FORMAT: &str = "1";
-
-/// What one check found in one world.
-#[derive(Clone, Copy, Debug)]
-pub struct WorldVerdict {
-    /// How it ended.
-    pub status: Status,
-    /// Its figure and, for `stable` and `no_flutter`, a second; NaN where there is none.
-    pub figures: [f32; 2],
-}
-
-impl PartialEq for WorldVerdict {
-    fn eq(&self, other: &Self) -> bool {
-        self.status == other.status && self.figures.map(f32::to_bits) == other.figures.map(f32::to_bits)
-    }
-}
-
-/// The names, among a verdict's figures, of those that a sweep keeps; `None` where it keeps `measured` alone.
-fn figure_names(spec: &Spec) -> Option<[&'static str; 2]> {
-    match spec {
-        Spec::Stable(_) => Some(["largest_coordinate", "longest_link"]),
-        Spec::NoFlutter(_) => Some(["rms", "ratio"]),
-        _ => None,
-    }
-}
 
 impl Criterion {
     /// The names of the columns of its figures.
     pub fn figure_columns(&self) -> Vec<String> {
-        let second = figure_names(&self.spec).map(|[_, second]| format!("{}_{second}", self.name));
+        let second = self.spec.named_figures().map(|figures| format!("{}_{}", self.name, figures.column));
         std::iter::once(self.name.clone()).chain(second).collect()
     }
 
@@ -48,23 +25,14 @@ impl Criterion {
 
     /// `verdict`, with the limit and unit of the figure that a sweep keeps first.
     pub(super) fn sample(&self, verdict: Verdict) -> Verdict {
-        let limit = match &self.spec {
-            Spec::Stable(check) => check.max_coordinate,
-            Spec::NoFlutter(check) => check.max_rms,
-            _ => return verdict,
-        };
-        Verdict { limit: Some(limit), unit: "m".into(), ..verdict }
-    }
-}
-
-impl WorldVerdict {
-    pub(super) fn new(status: Status, figures: [Option<f64>; 2]) -> Self {
-        Self { status, figures: figures.map(|figure| figure.map_or(f32::NAN, |figure| figure as f32 + 0.0)) }
+        let Some(figures) = self.spec.named_figures() else { return verdict };
+        Verdict { limit: Some(figures.limit), unit: "m".into(), ..verdict }
     }
 
-    pub(super) fn of_verdict(spec: &Spec, verdict: &Verdict) -> Self {
-        let named = figure_names(spec).map(|names| names.map(|name| verdict.figures.get(name).copied()));
-        Self::new(verdict.status, named.unwrap_or([verdict.measured, None]))
+    /// What a sweep keeps of `verdict`.
+    pub(super) fn brief(&self, verdict: &Verdict) -> WorldVerdict {
+        let named = self.spec.named_figures().map(|it| it.names.map(|name| verdict.figures.get(name).copied()));
+        WorldVerdict::new(verdict.status, named.unwrap_or([verdict.measured, None]))
     }
 }
 
@@ -73,6 +41,8 @@ impl WorldVerdict {
 pub struct Row {
     /// A hash of where the chains' ends were on every frame.
     pub fingerprint: u32,
+    /// The backend that stepped it.
+    pub backend: Backend,
     /// One for each criterion.
     pub findings: Vec<WorldVerdict>,
 }
@@ -96,17 +66,24 @@ pub struct Results {
     pub space: Space,
     checks: usize,
     fingerprints: Vec<u32>,
+    backends: Vec<Backend>,
     findings: Vec<WorldVerdict>,
 }
 
 impl Results {
     pub(super) fn new(space: Space, checks: usize) -> Self {
         let findings = vec![WorldVerdict::new(Status::NotRun, [None; 2]); space.worlds * checks];
-        Self { fingerprints: vec![0; space.worlds], space, checks, findings }
+        Self {
+            fingerprints: vec![0; space.worlds],
+            backends: vec![Backend::default(); space.worlds],
+            space,
+            checks,
+            findings,
+        }
     }
 
     pub(super) fn set(&mut self, world: usize, row: &Row) {
-        self.fingerprints[world] = row.fingerprint;
+        (self.fingerprints[world], self.backends[world]) = (row.fingerprint, row.backend);
         self.findings[world * self.checks..][..self.checks].copy_from_slice(&row.findings);
     }
 
@@ -114,6 +91,7 @@ impl Results {
     pub fn row(&self, world: usize) -> Row {
         Row {
             fingerprint: self.fingerprints[world],
+            backend: self.backends[world],
             findings: self.findings[world * self.checks..][..self.checks].to_vec(),
         }
     }
@@ -170,7 +148,8 @@ impl Results {
             .map(|row| u32::from(row.iter().all(|finding| finding.status == Status::Pass)));
         table = table
             .with("passed", Column::Count(passed.collect()))
-            .with("fingerprint", Column::Count(self.fingerprints.clone()));
+            .with("fingerprint", Column::Count(self.fingerprints.clone()))
+            .with("backend", Column::Text(self.backends.iter().map(|backend| backend.name()).collect()));
         table.notes.insert("springlab.sweep".into(), FORMAT.into());
         table
     }

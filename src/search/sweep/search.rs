@@ -37,7 +37,7 @@ pub fn boundary(study: &Study, motion: &Motion, solver: Solver, tolerance: f64) 
     let [super::Axis { values: Values::Grid(scan), .. }] = study.axes.as_slice() else {
         return Err(Error::input("vary", "a boundary is sought along exactly one parameter"));
     };
-    let samples = study.samples(motion, &scan[..1])?;
+    let samples = study.samples(solver, motion, &scan[..1])?;
     let (mut tried, mut next) = (Vec::<(f64, Row)>::new(), scan.clone());
     loop {
         let worlds: Vec<Vec<f64>> = next.iter().map(|&value| vec![value]).collect();
@@ -83,7 +83,7 @@ pub fn tune(study: &Study, motion: &Motion, solver: Solver, draws: usize, seed: 
         // Four digits, as a person would type them.
         Values::Random { from, to, .. } => format!("{value:.3e}").parse().unwrap_or(value).clamp(*from, *to),
     };
-    study.samples(motion, &authored)?;
+    study.samples(solver, motion, &authored)?;
     let mut best: Option<Vec<f64>> = None;
     for round in 0..TUNING_ROUNDS {
         let draw = |world: usize, axis: usize| {

@@ -3,13 +3,19 @@ use crate::base::num::Width;
 use crate::base::testing::seeded;
 use crate::base::verdict::Status;
 use crate::checks::{Clearance, Drift, Finite, Lag, NoFlutter, NoTunnelling, Settles, Stable};
+use crate::sim::plan::NodeId;
 use crate::sim::plan::arbitrary::Dice;
-use crate::sim::plan::{Model, NodeId};
+use crate::sim::run::Backend;
 use crate::sim::run::tests::LOCKSTEP;
+use crate::sim::solver::cpu;
 use proptest::prelude::*;
 
-fn no_motion(_: f64) -> Result<Plan> {
+fn no_motion(_: f64, _: Option<Clock>) -> Result<(Plan, Vec<Log>)> {
     unreachable!("the speed is not varied")
+}
+
+fn on(backend: Backend) -> Solver<'static> {
+    Solver::on(&LOCKSTEP, backend)
 }
 
 fn study(dice: &mut Dice) -> Study {
@@ -26,7 +32,7 @@ fn study(dice: &mut Dice) -> Study {
     let settings = [JointSetting::Stiffness, JointSetting::Drag, JointSetting::Gravity, JointSetting::Radius];
     let mut targets: Vec<_> = settings.into_iter().map(|setting| Target::Joints(setting, nodes.clone())).collect();
     targets.extend([Target::ColliderRadius(plan.collider_ids().collect()), Target::Amplitude]);
-    if plan.settings.model == Model::Particle {
+    if plan.settings.model.traits().uses_wind {
         targets.extend([Target::Velocity, Target::Wind]);
     }
     let axis = |(index, target): (usize, Target)| {
@@ -75,7 +81,7 @@ fn study(dice: &mut Dice) -> Study {
     let small_folds_only = dice.one_in(2);
     let large = |spec: &Spec| matches!(spec, Spec::NoFlutter(_) | Spec::Drift(_) | Spec::NoTunnelling(_));
     let criteria = specs.into_iter().filter(|spec| !(small_folds_only && large(spec))).map(criterion).collect();
-    Study { plan, axes, criteria }
+    Study { plan, logs: Vec::new(), axes, criteria }
 }
 
 fn assert_folds_agree(seed: u64) {
@@ -87,23 +93,27 @@ fn assert_folds_agree(seed: u64) {
     let worlds: Vec<Vec<f64>> =
         (0..3).map(|world| space.values(world).into_iter().enumerate().map(shared).collect()).collect();
     let judge = Judge::new(&study, &no_motion, &first).unwrap();
-    let rows = judge.rows(Solver::Cpu(Width::Scalar), &worlds).unwrap();
-    let others = [Width::Portable, Width::Widest].map(Solver::Cpu).into_iter().chain(LOCKSTEP.gpu().map(Solver::Gpu));
-    for solver in others {
-        assert_eq!(&judge.rows(solver, &worlds).unwrap(), &rows, "{}", solver.name());
+    let rows = judge.rows(on(Backend::Scalar), &worlds).unwrap();
+    let found = |rows: &[Row]| rows.iter().map(|row| (row.fingerprint, row.findings.clone())).collect::<Vec<_>>();
+    for backend in [Backend::Simd].into_iter().chain(LOCKSTEP.gpu().map(|_| Backend::Gpu)) {
+        assert_eq!(found(&judge.rows(on(backend), &worlds).unwrap()), found(&rows), "{}", backend.name());
     }
+    let bake = compile::SharedBake::new(&study, study.plan.clone(), &first).unwrap();
+    let gains: Vec<_> = worlds.iter().map(|values| bake.gains(values)).collect();
+    let [scalar, portable] =
+        [Width::Scalar, Width::Portable].map(|width| cpu::fold_worlds(&bake.program, &gains, width));
+    assert!(scalar == portable || scalar.chunks(bake.program.figures).any(|figures| figures[0][1] != 0));
     for (values, row) in worlds.iter().zip(rows) {
-        let alone = study.run_alone(study.world(&no_motion, values).unwrap()).unwrap();
+        let alone = study.run_alone(on(Backend::Scalar), &study.world(&no_motion, values).unwrap()).unwrap();
         assert_eq!(row.fingerprint, alone.fingerprint);
         for ((ours, theirs), criterion) in row.findings.iter().zip(&alone.findings).zip(&study.criteria) {
             assert_eq!(ours.status, theirs.status, "{}", &criterion.name);
-            let ([a, _], [b, _]) = (ours.figures, theirs.figures);
-            // The ordinary check gives a failing bone's flutter, and the sweep the largest.
-            let comparable = criterion.name != "no_flutter" || ours.status == Status::Pass;
             // A chord between unit vectors is good to 2e-6, which is 1.2e-4 degrees.
             let resolution = if criterion.name == "lag" { 1.2e-4 } else { 1e-5 };
-            let close = (a - b).abs() <= 1e-3 * b.abs() + resolution || a.is_nan() && b.is_nan();
-            assert!(close || !comparable, "{}: {a} against {b}", criterion.name);
+            for (a, b) in ours.figures.into_iter().zip(theirs.figures) {
+                let close = (a - b).abs() <= 1e-3 * b.abs() + resolution || a.is_nan() && b.is_nan();
+                assert!(close, "{}: {a} against {b}", criterion.name);
+            }
         }
     }
 }
@@ -131,7 +141,7 @@ fn most_random_studies_are_folded_and_meet_both_verdicts() {
         let values = Space::new(&study, Some(1), 0).unwrap().values(0);
         let judge = Judge::new(&study, &no_motion, &values).unwrap();
         folded += usize::from(judge.folds());
-        let row = judge.rows(Solver::Cpu(Width::Scalar), &[values]).unwrap().remove(0);
+        let row = judge.rows(on(Backend::Scalar), &[values]).unwrap().remove(0);
         seen.extend(
             study
                 .criteria

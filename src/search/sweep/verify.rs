@@ -2,9 +2,9 @@
 
 use super::{Judge, Motion, Results, Row, Solver, Study};
 use crate::base::error::Result;
-use crate::base::num::{Width, random};
+use crate::base::num::random;
 use crate::base::verdict::{Status, Verdict};
-use crate::sim::run::{NO_GPU, Runner};
+use crate::sim::run::{Backend, NO_GPU};
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 
@@ -24,71 +24,66 @@ impl Results {
         picked.into_iter().collect()
     }
 
-    /// Replays `count` worlds alone on the scalar solver with the ordinary checks, and sweeps a few of them on the
-    /// backend, SIMD or GPU, that the sweep did not use.
-    pub fn verify(&self, study: &Study, motion: &Motion, runner: &Runner, count: usize) -> Result<Vec<Verdict>> {
-        let (used, worlds) = (Solver::of(runner), self.sample(count));
+    /// Replays `count` worlds alone on the scalar solver, and sweeps a few of them on the backend, SIMD or GPU, that
+    /// `used` did not.
+    pub fn verify(&self, study: &Study, motion: &Motion, used: Solver, count: usize) -> Result<Vec<Verdict>> {
+        let (worlds, runner) = (self.sample(count), used.runner);
         let mut alone = Vec::new();
         for worlds in worlds.chunks(PLANS_AT_ONCE) {
-            let plans = worlds
-                .iter()
-                .map(|&world| study.world(motion, &self.space.values(world)))
-                .collect::<Result<Vec<_>>>()?;
-            alone.extend(plans.into_par_iter().map(|plan| study.run_alone(plan)).collect::<Result<Vec<_>>>()?);
+            let worlds = worlds.iter().map(|&world| study.world(motion, &self.space.values(world)));
+            let (worlds, scalar) = (worlds.collect::<Result<Vec<_>>>()?, Solver::on(runner, Backend::Scalar));
+            alone.extend(worlds.par_iter().map(|world| study.run_alone(scalar, world)).collect::<Result<Vec<_>>>()?);
         }
         let statuses = |row: &Row| row.findings.iter().map(|finding| finding.status).collect::<Vec<_>>();
-        let alike = |a: &Row, b: &Row| a.fingerprint == b.fingerprint && statuses(a) == statuses(b);
-        let replayed = self.compare(&worlds, &alone, alike, used, "scalar, alone and with the ordinary checks,");
+        let replayed =
+            self.compare(&worlds, &alone, |a, b| statuses(a) == statuses(b), "scalar, with each world alone,");
 
         let not_run = |reason| Verdict::new("lockstep", Status::NotRun, format!("gpu was not compared: {reason}"));
-        let other = match (used, runner.gpu()) {
-            (Solver::Gpu(_), _) => Solver::Cpu(Width::Widest),
-            (_, Some(gpu)) if gpu.adapter.tolerance_m.is_none() => Solver::Gpu(gpu),
-            (_, Some(_)) => return Ok(vec![replayed, not_run("a sweep cannot be followed within a tolerance")]),
-            (_, None) => return Ok(vec![replayed, not_run(NO_GPU)]),
-        };
         // Each may need a bake of its own.
         let few = &worlds[..worlds.len().min(8)];
+        let other = match runner.gpu() {
+            _ if few.iter().all(|&world| self.row(world).backend == Backend::Gpu) => Backend::Simd,
+            Some(gpu) if gpu.adapter.tolerance_m.is_none() => Backend::Gpu,
+            Some(_) => return Ok(vec![replayed, not_run("a sweep cannot be followed within a tolerance")]),
+            None => return Ok(vec![replayed, not_run(NO_GPU)]),
+        };
         let mut swept = Vec::new();
         for values in few.iter().map(|&world| self.space.values(world)) {
-            let judge = Judge::new(study, motion, &values)?;
-            if !judge.folds() {
-                return Ok(vec![replayed]);
-            }
-            swept.extend(judge.rows(other, &[values])?);
+            swept.extend(Judge::new(study, motion, &values)?.rows(Solver::on(runner, other), &[values])?);
         }
-        Ok(vec![replayed, self.compare(few, &swept, Row::eq, used, other.name())])
+        Ok(vec![replayed, self.compare(few, &swept, |a, b| a.findings == b.findings, other.name())])
     }
 
-    fn compare(
-        &self,
-        worlds: &[usize],
-        rows: &[Row],
-        alike: impl Fn(&Row, &Row) -> bool,
-        used: Solver,
-        other: &str,
-    ) -> Verdict {
-        let (count, used) = (worlds.len(), used.name());
-        let differing: Vec<_> =
-            worlds.iter().zip(rows).filter(|&(&world, row)| !alike(&self.row(world), row)).collect();
+    fn compare(&self, worlds: &[usize], rows: &[Row], alike: impl Fn(&Row, &Row) -> bool, other: &str) -> Verdict {
+        let (count, ours) = (worlds.len(), worlds.iter().map(|&world| (world, self.row(world))));
+        let used: BTreeSet<_> = ours.clone().map(|(_, row)| row.backend.name()).collect();
+        let differing: Vec<_> = ours
+            .zip(rows)
+            .filter(|((_, ours), row)| ours.fingerprint != row.fingerprint || !alike(ours, row))
+            .collect();
         let verdict = match differing.first() {
-            None => Verdict::new(
-                "lockstep",
-                Status::Pass,
-                format!("{other} gives {count} worlds the bits that the {used} sweep did"),
-            ),
-            Some(&(&world, row)) => {
-                let detail = format!(
-                    "world {} is {:?} in the {used} sweep, but {other} gives {row:?}",
-                    world + 1,
-                    self.row(world)
-                );
-                Verdict {
-                    extent: Some(format!("{} of {count} worlds", differing.len())),
-                    ..Verdict::new("lockstep", Status::Fail, detail)
-                }
+            None => {
+                let used = Vec::from_iter(used).join(" and ");
+                Verdict::new(
+                    "lockstep",
+                    Status::Pass,
+                    format!("{other} gives {count} worlds the bits that the {used} sweep did"),
+                )
+            }
+            Some(((world, ours), row)) => {
+                let (world, used) = (world + 1, ours.backend.name());
+                let detail = format!("world {world} has {ours} in the {used} sweep, but {other} gives {row}");
+                let extent = Some(format!("{} of {count} worlds", differing.len()));
+                Verdict { extent, ..Verdict::new("lockstep", Status::Fail, detail) }
             }
         };
         Verdict { measured: Some(differing.len() as f64), limit: Some(0.0), ..verdict }
+    }
+}
+
+impl std::fmt::Display for Row {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "fingerprint {}", self.fingerprint)?;
+        self.findings.iter().try_for_each(|finding| write!(f, ", {} at {}", finding.status.name(), finding.figures[0]))
     }
 }

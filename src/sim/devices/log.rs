@@ -1,14 +1,10 @@
 //! What the devices were asked and what they did with it, which a trajectory does not record.
 
-use crate::avatar::rig::{HumanBone, Rig};
-use crate::base::error::{Result, Warning};
+use crate::avatar::rig::Rig;
+use crate::base::error::Warning;
 use crate::base::verdict::{Drawing, Grid, Plot, Series};
-use crate::checks::{Received, Spec};
-use crate::input::ik::Side;
-use crate::input::skeleton::Skeleton;
 use crate::input::viseme::{Audio, Spectrogram};
 use crate::input::vmc::{Counts, Fate, SenderStatus, Stream, VmcDriver, is_preset};
-use crate::sim::plan::Plan;
 use glam::DVec3;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -44,9 +40,9 @@ pub struct VmcLog {
     /// The frames with no fresh pose, after the first that had one.
     pub stale: Vec<u32>,
     /// The frames on which values were waiting and no `Apply` came.
-    held: Vec<u32>,
+    pub held: Vec<u32>,
     /// The messages applied, and the messages and datagrams refused, up to each frame.
-    totals: Vec<[u64; 2]>,
+    pub totals: Vec<[u64; 2]>,
     was_fresh: bool,
 }
 
@@ -103,51 +99,6 @@ impl VmcLog {
             .map(|(name, count)| (name.into(), count))
             .collect()
     }
-}
-
-impl Log {
-    /// Gives a check on devices what it needs to know of the run's inputs. Any other check is left as it is.
-    pub fn inform<'a>(logs: impl Iterator<Item = &'a Log>, plan: &Plan, spec: &mut Spec) -> Result<()> {
-        if let Spec::SkeletonLengths(check) = spec {
-            check.lengths = bind_lengths(plan)?;
-        }
-        for log in logs {
-            let hands = Side::BOTH.map(|side| row_label(plan, log.actor, side.arm()[2]));
-            let targets =
-                || hands.into_iter().zip(log.targets.clone()).filter(|(_, path)| path.iter().any(Option::is_some));
-            match (&mut *spec, &log.vmc) {
-                (Spec::Reach(check), _) => check.targets.extend(targets()),
-                (Spec::Hold(check), _) => check.targets.extend(targets()),
-                (Spec::AtomicCommit(check), Some(vmc)) => {
-                    check.held.push((plan.qualified(log.actor, ""), vmc.held.clone()))
-                }
-                (Spec::InputsAccounted(check), Some(vmc)) => check.received.push(Received {
-                    counters: vmc.counters(),
-                    refusals: vmc.counts.refusals(),
-                    totals: vmc.totals.clone(),
-                }),
-                _ => {}
-            }
-        }
-        Ok(())
-    }
-}
-
-fn row_label(plan: &Plan, actor: usize, bone: HumanBone) -> String {
-    plan.qualified(actor, &format!("human:{}", bone.name()))
-}
-
-/// Each humanoid bone's distance from its parent node in the bind pose. The hips have none: they are meant to move.
-fn bind_lengths(plan: &Plan) -> Result<BTreeMap<String, f64>> {
-    let mut lengths = BTreeMap::new();
-    for (actor, rig) in plan.actors.iter().map(|actor| &actor.rig).enumerate() {
-        let skeleton = Skeleton::new(rig)?;
-        for (&bone, &node) in rig.humanoid.iter().filter(|(bone, _)| **bone != HumanBone::Hips) {
-            let link = skeleton.rest_space(node).transform_vector3(rig.nodes[node].rest.translation);
-            lengths.insert(row_label(plan, actor, bone), link.length());
-        }
-    }
-    Ok(lengths)
 }
 
 /// Expression weights over time, with the spectrogram of `audio` behind them.

@@ -121,11 +121,19 @@ impl Runner {
         self.gpu.as_ref()
     }
 
+    pub(crate) fn required_gpu(&self) -> Result<&Gpu> {
+        self.gpu().ok_or(Error::Machine(NO_GPU.into()))
+    }
+
     /// Runs `plan`. Under `lockstep` the trajectory is the scalar solver's.
     pub fn run(&self, plan: impl Into<Arc<Plan>>) -> Result<Run> {
-        let plan = plan.into();
+        self.run_on(self.backend, plan.into())
+    }
+
+    /// Runs `plan` on one of this runner's backends.
+    pub(crate) fn run_on(&self, backend: Backend, plan: Arc<Plan>) -> Result<Run> {
         let Baked { program, mut recorder, names, warnings } = bake(&plan)?;
-        let (leading, followers) = match self.backend {
+        let (leading, followers) = match backend {
             Backend::Lockstep => (Backend::Scalar, &[Backend::Simd, Backend::Gpu][..]),
             backend => (backend, &[][..]),
         };
@@ -164,7 +172,7 @@ impl Runner {
         Ok(match backend {
             Backend::Scalar | Backend::Lockstep => cpu::stepper(program, Width::Scalar),
             Backend::Simd => cpu::stepper(program, Width::Widest),
-            Backend::Gpu => Box::new(GpuStepper::new(self.gpu().ok_or(Error::Machine(NO_GPU.into()))?, program)?),
+            Backend::Gpu => Box::new(GpuStepper::new(self.required_gpu()?, program)?),
         })
     }
 }

@@ -1,5 +1,7 @@
 //! Checks reduced inside the kernel, so that a world of a sweep comes back as a few figures. Twin: `shaders/fold.wgsl`.
 
+pub use super::kernel::folds::*;
+
 use super::program::{InputAt, Quad};
 use crate::base::num::Real;
 
@@ -7,39 +9,6 @@ use crate::base::num::Real;
 pub const LOWEST: f32 = -1e9;
 /// A coordinate this large, or not finite, makes a world's figures meaningless.
 pub const WILD: f32 = 1e9;
-
-/// What a fold keeps of one node. Each word of a figure is the maximum over its frames and then over its nodes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fold {
-    /// Makes the world's fingerprint, and watches for [`WILD`] values.
-    Watch,
-    /// The largest coordinate; the squared distance to the parent.
-    Reach,
-    /// The squared chord between the unit vectors from the parent to the node and to its rigid position.
-    Lag,
-    /// The last frame on which the squared distance from the rigid position reached each of two limits.
-    Away,
-    /// The mean squared distance from the mean; the squared ratio of the last third's to the first's, where it is above
-    /// each of two noise floors.
-    Flutter,
-    /// The mean offset from a point: along a direction, the same negated, its squared length, the same negated.
-    Drift,
-    /// The depth inside a collider; the pushes in a frame.
-    Depth,
-    /// The depth passed unseen, if touching means each of two gaps; the depth at all; the pushes in a frame.
-    Tunnel,
-}
-
-impl Fold {
-    /// Its quads of state, the first being its figure.
-    pub fn slots(self) -> u32 {
-        match self {
-            Self::Flutter => 5,
-            Self::Drift | Self::Tunnel => 2,
-            _ => 1,
-        }
-    }
-}
 
 /// One fold on one node.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,7 +22,7 @@ pub struct FoldOp {
     /// The joint whose pushes it gets.
     pub joint: u32,
     /// A row for each frame: its rigid position, and its hit radius or, if the springs did not step, -1. For
-    /// [`Fold::Drift`], the point.
+    /// a fold that does not read it, whatever its check put there.
     pub rigid: InputAt,
     /// The window's first frame.
     pub first: u32,

@@ -1,7 +1,7 @@
 //! Sweeps, boundaries and tuning, through the binary.
 
 use super::has_gpu;
-use crate::support::{Ended, Sandbox, shared};
+use crate::support::{Ended, Sandbox, repo, shared};
 use serde_json::Value;
 
 const PRELUDE: &str = r#"
@@ -58,6 +58,14 @@ fn a_grid_fails_where_the_closed_form_says_and_any_world_replays() {
     assert!(attached(&sandbox, "reports/latest", ".parquet").starts_with(b"PAR1"));
 }
 
+/// A sweep's CSV without its last column, which must name `backend` on every row.
+fn without_backend(sandbox: &Sandbox, out: &str, backend: &str) -> String {
+    let table = String::from_utf8(attached(sandbox, out, ".csv")).unwrap();
+    let rows = table.lines().map(|row| row.rsplit_once(',').unwrap());
+    assert!(rows.clone().skip(1).all(|(_, made_by)| made_by == backend), "{table}");
+    rows.map(|(rest, _)| format!("{rest}\n")).collect()
+}
+
 const RANDOM: &str =
     "worlds = 300, seed = 7, vary = { stiffness = { from = 0.5, to = 2 }, drag = { from = 0.2, to = 1 } }";
 
@@ -66,10 +74,10 @@ fn the_table_is_the_same_on_every_backend_batch_size_and_number_of_shards() {
     let sandbox = Sandbox::new();
     let table = |keys: &str, flags: &[&str]| {
         run(&sandbox, &(sagging(&format!("{RANDOM}, {keys}")) + ":save('t.csv')"), flags).exits(1);
-        attached(&sandbox, "reports/latest", ".csv")
+        without_backend(&sandbox, "reports/latest", flags[1])
     };
     let whole = table("", &["--backend", "scalar", "--threads", "1"]);
-    assert_eq!(String::from_utf8_lossy(&whole).lines().count(), 301);
+    assert_eq!(whole.lines().count(), 301);
     if has_gpu() {
         assert_eq!(table("batch = 100", &["--backend", "gpu"]), whole);
     }
@@ -79,7 +87,7 @@ fn the_table_is_the_same_on_every_backend_batch_size_and_number_of_shards() {
         sandbox.run(["run", "s.lua", "--backend", "simd", "--shard", &format!("{shard}/2"), "--out", shard]).exits(0);
     }
     sandbox.run(["merge", "1", "2", "--out", "merged"]).exits(1).says("300 worlds already done");
-    assert_eq!(attached(&sandbox, "merged", ".csv"), whole);
+    assert_eq!(without_backend(&sandbox, "merged", "simd"), whole);
 }
 
 #[test]
@@ -87,7 +95,7 @@ fn a_killed_sweep_resumes_and_a_damaged_batch_is_run_again() {
     let sandbox = Sandbox::new();
     let body = sagging(&RANDOM.replace("300", "3000, batch = 10")) + ":save('t.csv')";
     run(&sandbox, &body, &["--backend", "simd", "--out", "whole"]).exits(1);
-    let mut child = sandbox.command().args(["run", "s.lua", "--backend", "scalar", "--threads", "1"]).spawn().unwrap();
+    let mut child = sandbox.command().args(["run", "s.lua", "--backend", "simd", "--threads", "1"]).spawn().unwrap();
     let kept = |batch: usize| {
         Some(sandbox.path("reports/latest/sweeps").read_dir().ok()?.next()?.ok()?.path().join(format!("{batch}.batch")))
     };
@@ -114,9 +122,9 @@ fn lockstep_catches_a_sweep_that_strays_on_the_gpu() {
 }
 
 #[test]
-fn a_check_with_no_twin_is_given_to_every_world_in_full() {
+fn a_check_with_no_fold_is_given_to_every_world_in_full() {
     let body = "lab.sweep { avatar = arm, seconds = 3, vary = { gravity = { 0.5, 2 } }, checks = { sag = { gravity = 0.5 } } }";
-    run(&Sandbox::new(), body, &SIMD).exits(1).says("1 of 2 worlds").says("in full on the CPU");
+    run(&Sandbox::new(), body, &SIMD).exits(1).says("1 of 2 worlds").says("was run in full");
 }
 
 #[test]
@@ -177,4 +185,38 @@ fn a_tuned_copy_of_a_real_avatar_has_the_tuned_runs_digest_and_the_same_binary_c
     sandbox.write("tuned.vrm", copy);
     run(&sandbox, &format!("lab.check.stable(lab.simulate {{ avatar = 'tuned.vrm', {keys} }})"), &SIMD).exits(0);
     assert_eq!(scenario(&sandbox, "reports/latest")["runs"][0]["digest"], digest);
+}
+
+#[test]
+fn a_world_that_the_users_shader_makes_nan_fails_on_that_shader() {
+    if has_gpu() {
+        let sandbox = Sandbox::new();
+        let ours = std::fs::read_to_string(repo("shaders/stages/predict.wgsl")).unwrap();
+        let broken = "if spring.drag > 0.7 { return vec3f(bitcast<f32>(0x7fc00000u | zero)); }\n    let coasted";
+        sandbox.write("nan/predict.wgsl", ours.replacen("let coasted", broken, 1));
+        let body = "local sweep = lab.sweep { avatar = arm, seconds = 0.2, vary = { drag = { 0.1, 0.8, 0.9 } }, checks = { finite = {} } }
+            assert(sweep:row(3).backend == 'gpu')";
+        run(&sandbox, body, &["--backend", "gpu", "--shader", "nan"]).exits(1).says("2 of 3 worlds");
+    }
+}
+
+#[test]
+fn a_check_that_the_model_could_not_fail_is_not_run_in_a_sweep_either() {
+    let sandbox = Sandbox::new();
+    let checks = "{ root_history = {}, roots_follow_animation = {}, no_guards = {}, link_length = {} }";
+    run(
+        &sandbox,
+        &format!("lab.sweep {{ avatar = arm, seconds = 0.2, vary = {{ drag = {{ 0.2, 0.4 }} }}, checks = {checks} }}"),
+        &[],
+    )
+    .exits(0);
+    let scenario = scenario(&sandbox, "reports/latest");
+    let statuses: Vec<_> =
+        scenario["checks"].as_array().unwrap().iter().take(4).map(|check| &check["status"]).collect();
+    assert_eq!(statuses, ["pass", "not_run", "not_run", "not_run"]);
+    let compared = scenario["runs"][0]["comparisons"].to_string();
+    assert!(
+        compared.contains("scalar, with each world alone, gives 2 worlds the bits that the simd sweep did"),
+        "{compared}"
+    );
 }

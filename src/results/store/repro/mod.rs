@@ -4,7 +4,7 @@ use super::{gunzip, gzip, slug};
 use crate::base::error::{At, Error, Result};
 use crate::base::files::{self, MIB};
 use crate::base::verdict::{Status, Verdict};
-use crate::checks::Spec;
+use crate::checks::{Evidence, Spec, judge};
 use crate::results::outcome::{Attachment, Check, Outcome};
 use crate::sim::plan::Plan;
 use crate::sim::run::Run;
@@ -169,12 +169,13 @@ impl Repro {
             outcome.add_run(&again);
             outcome.checks.push(Check::new(self.same_bits(recorded, &again.digest), None, Some(index)));
             same.push(again.digest == recorded.digest);
-            runs.push(again.trajectory);
+            runs.push(again);
         }
         for recorded in &self.checks {
             let mut check = match recorded.spec.as_ref().zip(recorded.run) {
                 Some((spec, run)) => {
-                    let verdict = spec.judge(&runs[run], recorded.reference.map(|reference| &*runs[reference]))?;
+                    let reference = recorded.reference.map(|reference| &*runs[reference].trajectory);
+                    let verdict = judge(spec, &Evidence::of_run(&runs[run]).against(reference))?;
                     let mut check = Check::new(Verdict { name: recorded.verdict.name.clone(), ..verdict }, None, None);
                     recorded.known_failure.iter().for_each(|reason| check.expect_failure(reason));
                     check

@@ -19,7 +19,7 @@ fn torn() -> Trajectory {
 fn file(figure: f64) -> Vec<u8> {
     let mut outcome = scenario("torn", [example(4), torn()], figure);
     let spec = Spec::from(Stable::default());
-    let check = Check::new(spec.judge(&torn(), None).unwrap(), Some(5), Some(1));
+    let check = Check::new(judge(&spec, &Evidence::of(&torn())).unwrap(), Some(5), Some(1));
     outcome.checks.push(Check { spec: Some(spec), ..check });
     attach(&mut outcome);
     outcome.repro.unwrap().bytes.unwrap().to_vec()

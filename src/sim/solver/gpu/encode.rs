@@ -1,7 +1,6 @@
 //! Packing a program into the quads that `shaders/program.wgsl` reads.
 
 use crate::avatar::rig::ShapeKind;
-use crate::sim::solver::folds::Fold;
 use crate::sim::solver::program::{ColliderOp, Island, JointOp, NONE, NodeOp, Program, Quad};
 use bytemuck::{Pod, Zeroable};
 
@@ -46,7 +45,7 @@ pub fn is_plain(program: &Program) -> bool {
     program.islands.iter().all(|island| {
         island.joints.iter().all(|op| op.center == NONE && op.flags & JointOp::GENERAL == 0)
             && island.colliders.iter().all(|op| op.carrier == NONE && !op.inside && round(op.kind))
-            && island.folds.iter().all(|op| !matches!(op.fold, Fold::Flutter | Fold::Drift | Fold::Tunnel))
+            && island.folds.iter().all(|op| op.fold.is_small())
     })
 }
 

@@ -3,6 +3,7 @@
 mod adapter;
 mod batch;
 mod encode;
+mod folds;
 mod self_test;
 mod shader;
 

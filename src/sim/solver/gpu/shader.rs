@@ -113,7 +113,7 @@ impl UserStages {
             Kernel::Vrm => shader!("vrm"),
             Kernel::Particle => shader!("particle"),
         });
-        source.add(if folds { shader!("fold") } else { shader!("record") });
+        source.add(&if folds { super::folds::wgsl(plain, !self.is_empty()) } else { shader!("record").into() });
         source
     }
 }

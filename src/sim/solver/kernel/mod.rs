@@ -1,14 +1,15 @@
 //! The spring step, written once for any lane width. Each file has a twin under `shaders/`, with the same names and the
 //! same order of operations.
 
-mod fold;
+mod folding;
+pub mod folds;
 mod inputs;
 mod particle;
 mod stages;
 mod vrm;
 mod walk;
 
-pub use fold::Folds;
+pub use folding::{Folds, MICROMETRE_SQUARED};
 pub use inputs::Lane;
 
 use super::program::{Island, KernelFault, NONE, Program, Sample, Stage, Step};

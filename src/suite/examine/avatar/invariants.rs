@@ -5,11 +5,12 @@ use super::survey::Survey;
 use crate::avatar::rig::{Chain, HumanBone};
 use crate::base::error::Result;
 use crate::base::verdict::{Status, Verdict};
-use crate::checks::{self, Points, Spec};
+use crate::checks::{self, Evidence, Points, Spec};
 use crate::results::outcome::Check;
 use crate::sim::run::Run;
+use crate::suite::examine::unasked;
 
-/// The verdicts on the `index`-th run. A check with nothing to judge on this avatar is left out.
+/// The verdicts on the `index`-th run. A check with nothing to judge on this avatar is `not_run`.
 pub(super) fn judge(survey: &Survey, run: &Run, index: usize) -> Result<Vec<Check>> {
     // Rounding goes with the distance from the origin, which for an avatar in other units is large.
     let reach = run.trajectory.rigid.iter().map(|point| f64::from(point.abs().max_element())).fold(0.0, f64::max);
@@ -27,22 +28,20 @@ pub(super) fn judge(survey: &Survey, run: &Run, index: usize) -> Result<Vec<Chec
     ];
     let squashed = survey.rig.chains.iter().any(|chain| survey.is_squashed(chain));
     let mut checks = Vec::new();
-    for spec in others.iter().chain(&lengths).filter(|spec| spec.idle_under(run.plan.settings.model).is_none()) {
+    for spec in others.iter().chain(&lengths) {
         let verdict = match squashed && lengths.contains(spec) {
             true => Verdict::new(spec.kind(), Status::NotRun, "an uneven scale changes lengths as the links turn"),
-            false => spec.judge(&run.trajectory, None)?,
+            false => unasked(spec, &Evidence::of_run(run))?,
         };
-        if verdict.status != Status::NotExercised {
-            // Forty plots of nothing would bury the findings.
-            let verdict = Verdict { plot: verdict.plot.filter(|_| verdict.status.fails()), ..verdict };
-            checks.push(Check { spec: Some(spec.clone()), ..Check::new(verdict, None, Some(index)) });
-        }
+        // Forty plots of nothing would bury the findings.
+        let verdict = Verdict { plot: verdict.plot.filter(|_| verdict.status.fails()), ..verdict };
+        checks.push(Check { spec: Some(spec.clone()), ..Check::new(verdict, None, Some(index)) });
     }
     Ok(checks)
 }
 
 /// Springs that stood still would pass every other check. Only a chain with a center may do so in a turn.
-pub(super) fn springs_respond(survey: &Survey, turn: &Trial) -> Result<Option<Check>> {
+pub(super) fn springs_respond(survey: &Survey, turn: &Trial) -> Result<Check> {
     let off_axis = |point: &glam::DVec3| point.x.hypot(point.z) > 0.01 * survey.size();
     let is_carried = |chain: &Chain| {
         survey.hips_height().is_none()
@@ -53,11 +52,14 @@ pub(super) fn springs_respond(survey: &Survey, turn: &Trial) -> Result<Option<Ch
         has_inertia
             && chain.points(&survey.world).windows(2).any(|link| off_axis(&link[1]) && link[0].distance(link[1]) > 0.01)
     };
-    // The dead zone of `particle` can hide the swing of a stiff chain.
-    if turn.run.plan.settings.model.traits().root_particles || !survey.rig.chains.iter().any(must_swing) {
-        return Ok(None);
-    }
     let spec = Spec::from(checks::Lag { min_degrees: Some(0.01), ..Default::default() });
-    let check = Check::new(spec.judge(&turn.run.trajectory, None)?, None, Some(turn.index));
-    Ok(Some(Check { spec: Some(spec), ..check }))
+    let not_run = |reason: &str| Verdict::new(spec.kind(), Status::NotRun, reason);
+    let verdict = if turn.run.plan.settings.model.traits().root_particles {
+        not_run("the model's dead zone can hide the swing of a stiff chain")
+    } else if survey.rig.chains.iter().any(must_swing) {
+        checks::judge(&spec, &Evidence::of_run(&turn.run))?
+    } else {
+        not_run("no chain has to swing in a turn")
+    };
+    Ok(Check { spec: Some(spec), ..Check::new(verdict, None, Some(turn.index)) })
 }

@@ -7,7 +7,7 @@ use super::troubles::{VISIBLE_M, peak_lag, rows_by_chain};
 use crate::avatar::rig::Transform;
 use crate::base::error::Result;
 use crate::base::verdict::amount;
-use crate::checks::{Agrees, SameAtRate, Spec};
+use crate::checks::{Agrees, Evidence, SameAtRate, Spec, judge};
 use crate::input::drives;
 use crate::results::outcome::{Finding, Severity};
 use crate::sim::plan::{Model, Plan};
@@ -26,7 +26,8 @@ pub(super) fn find(survey: &Survey, trials: &[Trial], run: &impl Fn(Plan) -> Res
     let rows = rows_by_chain(survey, &running.run.trajectory);
     let apart = |first: &Run, second: Plan| -> Result<Vec<f64>> {
         let (other, agrees) = (run(second)?.trajectory, Spec::from(Agrees { tolerance: visible, ..Agrees::default() }));
-        let verdict = |rows: &Vec<usize>| agrees.judge(&first.trajectory.keep_rows(rows), Some(&other));
+        let verdict =
+            |rows: &Vec<usize>| judge(&agrees, &Evidence::of(&first.trajectory.keep_rows(rows)).against(Some(&other)));
         rows.iter().map(|rows| Ok(verdict(rows)?.measured.unwrap_or_default())).collect()
     };
     let mut findings = Vec::new();
@@ -40,7 +41,9 @@ pub(super) fn find(survey: &Survey, trials: &[Trial], run: &impl Fn(Plan) -> Res
     let advice = "Reset the springs after moving the avatar, or set `center`";
     note("whips after a teleport", whipped, "a teleport with no reset throws chains", advice, Some(teleport));
 
-    if let Some(slower) = Spec::from(SameAtRate { fps: Some(FPS / 2.0), ..SameAtRate::default() }).twin(plan)? {
+    if let Some(slower) =
+        Spec::from(SameAtRate { fps: Some(FPS / 2.0), ..SameAtRate::default() }).second_plan_of(plan)?
+    {
         let changed = over(survey, apart(&running.run, slower)?, visible);
         note(
             "depends on the frame rate",

@@ -13,6 +13,7 @@ mod troubles;
 
 use crate::avatar::rig::Rig;
 use crate::base::error::{Error, Result};
+use crate::base::verdict::Status;
 use crate::results::outcome::{Finding, Outcome, RunRecord};
 use crate::sim::plan::{Actor, Plan, Velocity};
 use crate::sim::run::Run;
@@ -57,10 +58,15 @@ pub fn examine(
         }
         let finished = run(plan)?;
         let index = outcome.add_run(RunRecord { label: Some(motion.name().into()), ..RunRecord::from(&finished) });
-        outcome.checks.extend(invariants::judge(&survey, &finished, index)?);
+        for check in invariants::judge(&survey, &finished, index)? {
+            // Once is enough to say why a check did not run.
+            if check.verdict.status != Status::NotRun || outcome.checks.iter().all(|it| it.verdict != check.verdict) {
+                outcome.checks.push(check);
+            }
+        }
         runs.push(Trial { motion, run: finished, index });
     }
-    outcome.checks.extend(invariants::springs_respond(&survey, &runs[StandardMotion::Turn as usize])?);
+    outcome.checks.push(invariants::springs_respond(&survey, &runs[StandardMotion::Turn as usize])?);
     outcome.findings.extend(troubles::find(&survey, &runs)?);
     outcome.findings.extend(limits::find(&survey, &runs, &run)?);
     outcome.tables.push(troubles::table(&survey, &runs));

@@ -6,7 +6,7 @@ use super::survey::{Survey, finding, of_chain};
 use crate::avatar::rig::Chain;
 use crate::base::error::Result;
 use crate::base::verdict::{Status, Verdict};
-use crate::checks::{self, Quantity, Rest, Spec};
+use crate::checks::{self, Evidence, Quantity, Rest, Spec, judge};
 use crate::results::outcome::{Finding, Listing, Severity};
 use crate::trajectories::{BoneKind, Trajectory};
 use serde_json::json;
@@ -130,7 +130,8 @@ pub(super) fn find(survey: &Survey, trials: &[Trial]) -> Result<Vec<Finding>> {
                 trials.iter().zip(&runs).filter(|(trial, _)| motions.contains(&trial.motion) && is_whole(trial))
             {
                 failed.extend(
-                    Some((trial, spec.judge(run, None)?)).filter(|(_, verdict)| verdict.status == Status::Fail),
+                    Some((trial, judge(&spec, &Evidence::of(run))?))
+                        .filter(|(_, verdict)| verdict.status == Status::Fail),
                 );
             }
             let during: Vec<&str> = failed.iter().map(|(trial, _)| trial.motion.name()).collect();

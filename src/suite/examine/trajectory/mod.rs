@@ -39,16 +39,14 @@ pub fn judge(file: &str, mut trajectory: Trajectory, avatar: Option<&Rig>, limit
     let tunnelling = checks::NoTunnelling { max_depth: -limits.clearance.min, ..Default::default() };
     let contact: [Spec; 2] = [limits.clearance.clone().into(), tunnelling.into()];
     let specs = [limits.stable.clone().into(), checks::LinkLength::default().into()].into_iter();
-    let specs: Vec<Spec> =
-        specs.chain(flutter.clone()).chain(contact.clone()).chain(of_channels(&trajectory)).collect();
-    let judged = specs.par_iter().map(|spec| spec.judge(&trajectory, None)).collect::<Result<Vec<_>>>()?;
+    let specs: Vec<Spec> = specs.chain(flutter.clone()).chain(contact.clone()).chain(of_channels()).collect();
+    let judged = specs
+        .par_iter()
+        .map(|spec| super::unasked(spec, &checks::Evidence::of(&trajectory)))
+        .collect::<Result<Vec<_>>>()?;
 
     let mut outcome = Outcome::new(file, file);
     for (spec, mut verdict) in specs.iter().zip(judged) {
-        // Nobody asked for this check in particular, so having nothing to judge is no mistake of theirs.
-        if verdict.status == Status::NotExercised {
-            verdict = Verdict::new(&verdict.kind, Status::NotRun, verdict.detail);
-        }
         if contact.contains(spec) && trajectory.colliders.is_none() {
             let reason = if avatar.is_some() { "none of the avatar's was placed" } else { "it needs `--avatar`" };
             verdict.detail = format!("the file records no colliders, and {reason}");
@@ -69,20 +67,16 @@ pub fn judge(file: &str, mut trajectory: Trajectory, avatar: Option<&Rig>, limit
 }
 
 /// The checks on what only a solver's own recording has.
-fn of_channels(trajectory: &Trajectory) -> Vec<Spec> {
-    let Trajectory { bones, rotations, particles, contacts, guards, stepping, .. } = trajectory;
-    let has_riders = bones.iter().any(|bone| bone.parent.is_some() && bone.previous.is_none());
-    let specs: [(bool, Spec); 7] = [
-        (has_riders, checks::Attached::default().into()),
-        (rotations.is_some(), checks::UnitRotations::default().into()),
-        // A solver with guards is `particle`, which alone has root particles.
-        (particles.is_some() && guards.is_some(), checks::RootsFollowAnimation::default().into()),
-        (guards.is_some(), checks::NoGuards { allow_resets: true, ..Default::default() }.into()),
-        (stepping.is_some(), checks::SubstepsAddUp::default().into()),
-        (contacts.is_some(), checks::NoPushWithoutOverlap::default().into()),
-        (contacts.is_some(), checks::GroupFiltering::default().into()),
-    ];
-    specs.into_iter().filter_map(|(applies, spec)| applies.then_some(spec)).collect()
+fn of_channels() -> [Spec; 7] {
+    [
+        checks::Attached::default().into(),
+        checks::UnitRotations::default().into(),
+        checks::RootsFollowAnimation::default().into(),
+        checks::NoGuards { allow_resets: true, ..Default::default() }.into(),
+        checks::SubstepsAddUp::default().into(),
+        checks::NoPushWithoutOverlap::default().into(),
+        checks::GroupFiltering::default().into(),
+    ]
 }
 
 /// Flutter means something only once the animation has held still for a while.

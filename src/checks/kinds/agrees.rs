@@ -1,15 +1,10 @@
-//! Comparing two runs, bone by bone at equal times.
-
-use super::Verdict;
-use super::scope::{Halt, Judged, Points, SAME_TIME, Scope};
-use super::spec::{Invariant, options};
-use crate::base::verdict::{Bounds, Unit, amount};
-use glam::{DAffine3, DQuat, DVec3};
-use std::collections::HashMap;
+use crate::checks::comparison::{other_run, peak_lag};
+use crate::checks::prelude::*;
+use glam::{DAffine3, DQuat};
 
 options! {
     /// Bones of the same name are in the same place as in another run, once that is scaled, turned and shifted.
-    Agrees {
+    released Agrees {
         /// In metres. With none, and nothing to transform, positions and rotations must have the same bits.
         tolerance: f64 = 0.0,
         /// A further tolerance, as a share of this run's peak lag distance.
@@ -27,21 +22,6 @@ options! {
         /// Nodes or particles.
         on: Points = Points::Nodes,
     }
-}
-
-/// The reference run, whole, with the twins of the selected bones; and for each row of this run, its twin.
-pub(super) fn other_run<'a>(scope: &Scope<'a>, key: &str, shared: bool) -> Judged<(Scope<'a>, Vec<Option<usize>>)> {
-    let run = scope.reference(key)?;
-    let rows: HashMap<&str, usize> = run.bones.iter().map(|bone| bone.label.as_str()).zip(0..).collect();
-    let twins: Vec<Option<usize>> = scope.run.bones.iter().map(|bone| rows.get(bone.label.as_str()).copied()).collect();
-    let bones: Vec<usize> = scope.bones.iter().filter_map(|&bone| twins[bone]).collect();
-    if let Some(&lone) = scope.bones.iter().find(|&&bone| twins[bone].is_none() && (!shared || bones.is_empty())) {
-        let missing = scope.bones.len() - bones.len();
-        let finding = format!("the other run lacks {missing} of the selected bones, such as {}", scope.label(lone));
-        let verdict = Bounds::at_most(0.0).verdict(missing as f64, "", &finding);
-        return Err(Verdict { bone: Some(scope.label(lone).into()), ..verdict }.into());
-    }
-    Ok((Scope { run, bones, window: 0..run.frames.len(), particles: None, ..scope.clone() }, twins))
 }
 
 /// An instant, as a recorded frame and the share of the way to the next.
@@ -79,11 +59,13 @@ fn common_instants(ours: &[f64], theirs: &[f64], delay: f64) -> Vec<Option<[Inst
 }
 
 impl Invariant for Agrees {
-    const REFERENCE: Option<&'static str> = Some("with");
+    fn reference(&self) -> Reference {
+        Reference::Given("with")
+    }
 
     fn judge(&self, scope: &Scope) -> Judged {
         let scope = &scope.on(self.on)?;
-        let (other, twins) = other_run(scope, "with", self.shared)?;
+        let (other, counterparts) = other_run(scope, "with", self.shared)?;
         let other = other.on(self.on)?;
         self.require_cover(scope, &other)?;
         let instants = common_instants(&scope.run.times, &other.run.times, self.delay);
@@ -91,7 +73,10 @@ impl Invariant for Agrees {
         let place = DAffine3::from_scale_rotation_translation(DVec3::splat(self.scale), turn, self.offset);
         let apart = |index: usize, bone: usize| {
             let [ours, theirs] = instants[index]?;
-            Some(ours.position(scope, bone).distance(place.transform_point3(theirs.position(&other, twins[bone]?))))
+            Some(
+                ours.position(scope, bone)
+                    .distance(place.transform_point3(theirs.position(&other, counterparts[bone]?))),
+            )
         };
         let limit = self.tolerance + if self.share == 0.0 { 0.0 } else { self.share * peak_lag(scope)? };
         let mut verdict =
@@ -105,7 +90,7 @@ impl Invariant for Agrees {
             return Ok(verdict);
         };
         let twisted = |index: usize, bone: usize| {
-            let their = theirs[other.run.sample(instants[index]?[1].0, twins[bone]?)];
+            let their = theirs[other.run.sample(instants[index]?[1].0, counterparts[bone]?)];
             Some(f64::from(glam::Vec4::from(ours[scope.run.sample(index, bone)] - their).abs().max_element()))
         };
         let rotations = scope.gauge("quaternion difference", Unit::Count, twisted).every(Bounds::at_most(0.0))?;
@@ -130,10 +115,4 @@ impl Agrees {
             }
         }
     }
-}
-
-/// The greatest distance of a selected bone from its rigid-follow position.
-pub(super) fn peak_lag(scope: &Scope) -> Judged<f64> {
-    scope.require_rigid()?;
-    Ok(scope.samples().map(|(index, bone)| scope.lag(index, bone).length()).fold(0.0, f64::max))
 }

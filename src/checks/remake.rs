@@ -11,8 +11,8 @@ use std::sync::Arc;
 /// `plan` with the whole world scaled, turned and then shifted.
 pub(super) fn placed(plan: &Plan, scale: f64, turn: DQuat, offset: DVec3) -> Plan {
     let matrix = DAffine3::from_scale_rotation_translation(DVec3::splat(scale), turn, offset);
-    let mut twin = plan.clone();
-    for actor in &mut twin.actors {
+    let mut second = plan.clone();
+    for actor in &mut second.actors {
         actor.root = actor.root.map(|root| Transform {
             translation: matrix.transform_point3(root.translation),
             rotation: turn * root.rotation,
@@ -25,10 +25,10 @@ pub(super) fn placed(plan: &Plan, scale: f64, turn: DQuat, offset: DVec3) -> Pla
             joint.params.gravity_direction = turn * joint.params.gravity_direction;
         }
     }
-    for collider in twin.colliders.iter_mut().filter(|collider| collider.node.is_none()) {
+    for collider in second.colliders.iter_mut().filter(|collider| collider.node.is_none()) {
         collider.shape = collider.shape.map(|shape| shape.placed(&matrix, scale));
     }
-    for event in &mut twin.events {
+    for event in &mut second.events {
         match &mut event.action {
             Action::Teleport { by, .. } => *by = matrix.transform_vector3(*by),
             Action::SetJoints { change, .. } => {
@@ -37,27 +37,27 @@ pub(super) fn placed(plan: &Plan, scale: f64, turn: DQuat, offset: DVec3) -> Pla
             _ => {}
         }
     }
-    if let Some(wind) = &mut twin.settings.wind {
+    if let Some(wind) = &mut second.settings.wind {
         (wind.direction, wind.amplitude) = (turn * wind.direction, wind.amplitude * scale);
     }
-    twin
+    second
 }
 
 /// `plan` with each actor's chains listed last to first.
 pub(super) fn reordered(plan: &Plan) -> Plan {
-    let mut twin = plan.clone();
-    twin.actors.iter_mut().for_each(|actor| Arc::make_mut(&mut actor.rig).chains.reverse());
-    for hit in twin.colliders.iter_mut().flat_map(|collider| collider.hits.iter_mut().flatten()) {
+    let mut second = plan.clone();
+    second.actors.iter_mut().for_each(|actor| Arc::make_mut(&mut actor.rig).chains.reverse());
+    for hit in second.colliders.iter_mut().flat_map(|collider| collider.hits.iter_mut().flatten()) {
         hit.chain = plan.actors[hit.actor].rig.chains.len() - 1 - hit.chain;
     }
-    twin
+    second
 }
 
 /// The steps that cover `seconds` at `fps`, which the option `key` asked for.
 pub(super) fn steps_in(key: &str, seconds: f64, fps: f64) -> Result<u32> {
     match (seconds * fps - 1e-6).ceil() {
         steps if fps > 0.0 && (1.0..=f64::from(MAX_FRAMES)).contains(&steps) => Ok(steps as u32),
-        _ => Err(Error::input(key, format!("the twin run must have from 1 to {MAX_FRAMES} frames"))),
+        _ => Err(Error::input(key, format!("the second run must have from 1 to {MAX_FRAMES} frames"))),
     }
 }
 
@@ -69,14 +69,14 @@ pub(super) fn resampled(plan: &Plan, clock: Clock) -> Plan {
         (before as u32, old.get(before + 1).map_or(0.0, |next| (time - old[before]) / (next - old[before])))
     };
     let moved = |frame: u32| new.partition_point(|&new| new < old[(frame as usize).min(old.len() - 1)] - 1e-9) as u32;
-    let mut twin = Plan { clock, ..with_tracks_from(plan, &new.iter().map(source).collect::<Vec<_>>()) };
-    for Event { frame, action } in &mut twin.events {
+    let mut second = Plan { clock, ..with_tracks_from(plan, &new.iter().map(source).collect::<Vec<_>>()) };
+    for Event { frame, action } in &mut second.events {
         if let Action::Pause { frames } = action {
             *frames = moved(frame.saturating_add(*frames)) - moved(*frame);
         }
         *frame = moved(*frame);
     }
-    twin
+    second
 }
 
 /// `plan` after a wait of about `delay` seconds, which a reset ends. Only what outlasts a reset can tell them apart.
@@ -90,17 +90,17 @@ pub(super) fn delayed(plan: &Plan, delay: f64) -> Result<Plan> {
     };
     let waited = clock.times()[wait as usize];
     let sources: Vec<_> = (0..=clock.steps()).map(|frame| (frame.saturating_sub(wait), 0.0)).collect();
-    let mut twin = Plan { clock, ..with_tracks_from(plan, &sources) };
-    twin.events.iter_mut().for_each(|event| event.frame += wait);
-    twin.events.insert(0, Event { frame: wait, action: Action::Reset { actor: None } });
-    for play in twin.actors.iter_mut().filter_map(|actor| actor.clip.as_mut()) {
+    let mut second = Plan { clock, ..with_tracks_from(plan, &sources) };
+    second.events.iter_mut().for_each(|event| event.frame += wait);
+    second.events.insert(0, Event { frame: wait, action: Action::Reset { actor: None } });
+    for play in second.actors.iter_mut().filter_map(|actor| actor.clip.as_mut()) {
         // A hair later, so that rounding does not put a loop's first instant at the end of the one before.
         play.start += play.speed * (1e-10 - waited);
     }
-    if let Some(wind) = &mut twin.settings.wind {
+    if let Some(wind) = &mut second.settings.wind {
         wind.phase -= waited;
     }
-    Ok(twin)
+    Ok(second)
 }
 
 /// `plan` with each frame's values taken from one of its frames, and a share of the way to the next.
@@ -115,8 +115,8 @@ fn with_tracks_from(plan: &Plan, sources: &[(u32, f64)]) -> Plan {
             *track = resampled;
         }
     }
-    let mut twin = plan.clone();
-    for actor in &mut twin.actors {
+    let mut second = plan.clone();
+    for actor in &mut second.actors {
         resample(&mut actor.root, sources, |a, b, share| Transform {
             translation: a.translation.lerp(b.translation, share),
             rotation: a.rotation.slerp(b.rotation, share),
@@ -135,32 +135,16 @@ fn with_tracks_from(plan: &Plan, sources: &[(u32, f64)]) -> Plan {
             resample(track, sources, DVec3::lerp);
         }
     }
-    twin.colliders.iter_mut().for_each(|collider| resample(&mut collider.shape, sources, blended));
-    twin
-}
-
-fn blended(from: Shape, to: Shape, share: f64) -> Shape {
-    let size = |a: f64, b: f64| a + (b - a) * share;
-    match (from, to) {
-        (Shape::Sphere { center, radius, inside }, Shape::Sphere { center: next, radius: grown, .. }) => {
-            Shape::Sphere { center: center.lerp(next, share), radius: size(radius, grown), inside }
-        }
-        (Shape::Capsule { from, to, radius, inside }, Shape::Capsule { from: a, to: b, radius: grown, .. }) => {
-            Shape::Capsule { from: from.lerp(a, share), to: to.lerp(b, share), radius: size(radius, grown), inside }
-        }
-        (Shape::Plane { point, normal }, Shape::Plane { point: next, normal: turned }) => {
-            Shape::Plane { point: point.lerp(next, share), normal: normal.lerp(turned, share).normalize_or(turned) }
-        }
-        _ => from,
-    }
+    second.colliders.iter_mut().for_each(|collider| resample(&mut collider.shape, sources, Shape::lerp));
+    second
 }
 
 /// `plan` with each 0.x avatar exported as 1.0, and any other as 0.x, and loaded again.
 pub(super) fn converted(plan: &Plan) -> Result<Plan> {
     // The two versions face opposite ways, so whatever is given in a node's frame turns round with it.
-    let (half_turn, mut twin) = (DVec3::new(-1.0, 1.0, -1.0), plan.clone());
+    let (half_turn, mut second) = (DVec3::new(-1.0, 1.0, -1.0), plan.clone());
     let options = LoadOptions { strict: false, default_drag: plan.settings.default_drag, faults: plan.faults.clone() };
-    for actor in &mut twin.actors {
+    for actor in &mut second.actors {
         let was_v0 = actor.rig.version == Version::Vrm0;
         actor.rig = vrm::convert(&actor.rig, if was_v0 { Version::Vrm1 } else { Version::Vrm0 }, &options)?.into();
         if std::mem::take(&mut actor.keep_facing) && was_v0 {
@@ -173,24 +157,24 @@ pub(super) fn converted(plan: &Plan) -> Result<Plan> {
                 motion.rotation.as_ref().map(|track| track.map(|q| DQuat::from_xyzw(-q.x, q.y, -q.z, q.w)));
         }
     }
-    for collider in twin.colliders.iter_mut().filter(|collider| collider.node.is_some()) {
+    for collider in second.colliders.iter_mut().filter(|collider| collider.node.is_some()) {
         collider.shape = collider.shape.map(|shape| shape.placed(&DAffine3::from_scale(half_turn), 1.0));
     }
     // 0.x cuts chains up in its own way, so a chain is found again by the nodes that it turns.
-    for hits in twin.colliders.iter_mut().filter_map(|collider| collider.hits.as_mut()) {
+    for hits in second.colliders.iter_mut().filter_map(|collider| collider.hits.as_mut()) {
         let nodes =
             |actor: usize, chain: &Chain| chain.joints.iter().map(|joint| (actor, joint.node)).collect::<Vec<_>>();
         let hit: BTreeSet<_> =
             hits.iter().flat_map(|id| nodes(id.actor, &plan.actors[id.actor].rig.chains[id.chain])).collect();
         hits.clear();
-        for (actor, chains) in twin.actors.iter().map(|actor| &actor.rig.chains).enumerate() {
+        for (actor, chains) in second.actors.iter().map(|actor| &actor.rig.chains).enumerate() {
             let is_hit = |&chain: &usize| nodes(actor, &chains[chain]).iter().any(|node| hit.contains(node));
             hits.extend((0..chains.len()).filter(is_hit).map(|chain| ChainId { actor, chain }));
         }
     }
-    let mut switched = twin.events.iter().map(|event| &event.action);
+    let mut switched = second.events.iter().map(|event| &event.action);
     if switched.any(|action| matches!(action, Action::SetCollider { collider: ColliderId::Own { .. }, .. })) {
         return Err(Error::input("events", "converting an avatar renumbers the colliders that they add or remove"));
     }
-    Ok(twin)
+    Ok(second)
 }

@@ -1,9 +1,5 @@
-//! The invariant on a VMC receiver's counters.
-
-use super::scope::{Halt, Judged, Scope};
-use super::spec::{Invariant, options};
-use super::{Plot, Series, Verdict};
-use crate::base::verdict::Bounds;
+use crate::base::verdict::Series;
+use crate::checks::prelude::*;
 use crate::input::vmc::Fate;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -21,7 +17,7 @@ pub struct Received {
 
 options! {
     /// Every VMC message was applied or counted, and exactly as many were refused as these options say.
-    InputsAccounted {
+    released InputsAccounted {
         /// Datagrams that were refused whole.
         bad_datagrams: u64 = 0,
         /// Datagrams that the recorder or the capture missed.
@@ -95,7 +91,23 @@ impl InputsAccounted {
 }
 
 impl Invariant for InputsAccounted {
-    const SEES_NON_FINITE: bool = true;
+    fn inform(&mut self, evidence: &Evidence) -> Result<()> {
+        if self.received.is_empty() {
+            let receivers = evidence.logs.iter().filter_map(|log| log.vmc.as_ref());
+            self.received = receivers
+                .map(|vmc| Received {
+                    counters: vmc.counters(),
+                    refusals: vmc.counts.refusals(),
+                    totals: vmc.totals.clone(),
+                })
+                .collect();
+        }
+        Ok(())
+    }
+
+    fn sees_non_finite(&self) -> bool {
+        true
+    }
 
     fn judge(&self, scope: &Scope) -> Judged {
         if self.selection() != Default::default() {

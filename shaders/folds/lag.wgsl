@@ -1,0 +1,12 @@
+// Twin: `src/sim/solver/kernel/folds/lag.rs`.
+
+fn lag_add(op: FoldOp, best: vec4f, frame: u32, position: vec3f, rigid: vec4f) -> vec4f {
+    let parent = parent_of(op);
+    let actual = sub3(position, parent);
+    let ideal = sub3(rigid.xyz, parent);
+    var chord_squared = best.x;
+    if length_squared(actual) > MICROMETRE_SQUARED && length_squared(ideal) > MICROMETRE_SQUARED {
+        chord_squared = at_least(chord_squared, length_squared(sub3(unit(actual), unit(ideal))));
+    }
+    return vec4f(chord_squared, best.yzw);
+}

@@ -1,0 +1,131 @@
+//! The one way in which a run is judged: for scripts, sweeps, `check`, repro files, the shrinker and the library.
+
+use super::contract::{Need, Reference};
+use super::evidence::Evidence;
+use super::folding::{FoldBuilder, FoldReader};
+use super::scope::{Halt, Judged, Scope};
+use super::spec::Spec;
+use crate::base::error::{Error, Result};
+use crate::base::verdict::Verdict;
+use crate::sim::plan::{Model, Plan};
+use crate::trajectories::Trajectory;
+use std::sync::Arc;
+
+/// The trajectory of a symmetry's second plan, or why there can be none.
+pub type SecondRun = std::result::Result<Arc<Trajectory>, String>;
+
+/// [`judge_rerunning`], where nothing can be run again.
+pub fn judge(spec: &Spec, evidence: &Evidence) -> Result<Verdict> {
+    judge_rerunning(spec, evidence, |_| Ok(Err("the run cannot be made again here".into())))
+}
+
+/// The verdict of `spec`. `rerun` runs a symmetry's second plan on whatever ran the first.
+///
+/// An error is a mistake in the options, such as a pattern that matches no bone, or else comes from `rerun`.
+pub fn judge_rerunning<E: From<Error>>(
+    spec: &Spec,
+    evidence: &Evidence,
+    rerun: impl FnOnce(Plan) -> Result<SecondRun, E>,
+) -> Result<Verdict, E> {
+    let spec = &spec.informed(evidence)?;
+    let second = match second_plan(spec, evidence) {
+        Ok(Some(plan)) => rerun(plan)?.map(Some).map_err(Halt::not_run),
+        other => other.map(|_| None),
+    };
+    let judged = second.and_then(|second| verdict(spec, &evidence.against(second.as_deref().or(evidence.reference))));
+    let verdict = judged.or_else(Halt::verdict).map_err(|error| spec.blamed(error))?;
+    Ok(Verdict { name: spec.kind().into(), kind: spec.kind().into(), ..verdict })
+}
+
+fn second_plan(spec: &Spec, evidence: &Evidence) -> Judged<Option<Plan>> {
+    if !spec.is_symmetry() || evidence.reference.is_some() {
+        return Ok(None);
+    }
+    let plan = evidence.plan.ok_or_else(|| Halt::not_run("a trajectory that was read cannot be run again"))?;
+    spec.second_plan(plan).map(Some)
+}
+
+fn verdict(spec: &Spec, evidence: &Evidence) -> Judged {
+    let selection = spec.selection();
+    let scope = Scope { reference: evidence.reference, ..Scope::new(evidence.trajectory, &selection)? };
+    if !spec.sees_non_finite() {
+        scope.require_finite()?;
+    }
+    scope.require_frames()?;
+    require_a_chance_to_fail(spec, evidence)?;
+    let verdict = spec.judge(&scope)?;
+    if !verdict.status.fails() {
+        scope.require_whole_run()?;
+    }
+    Ok(verdict)
+}
+
+/// Stops a check that could not fail however the springs moved. A sweep asks this before it folds.
+fn require_a_chance_to_fail(spec: &Spec, evidence: &Evidence) -> Judged<()> {
+    let lack = match evidence.plan.filter(|_| evidence.trajectory.engine.is_none()) {
+        Some(plan) => spec.idle_under(plan.settings.model),
+        // Only a solver that has root particles and guards records guard counts.
+        None => spec
+            .needs()
+            .filter(|_| evidence.trajectory.guards.is_none())
+            .map(|need| format!("the trajectory does not record {}", need.name())),
+    };
+    lack.map_or(Ok(()), |reason| Err(Halt::not_run(reason)))
+}
+
+/// Adds the folds of `spec` to a sweep's kernel, and gives their reader; `None` if its worlds must be run in full.
+pub fn fold<'a>(
+    spec: &Spec,
+    reference: Option<&'a Trajectory>,
+    kernel: &mut FoldBuilder<'a>,
+) -> Result<Option<FoldReader>> {
+    let evidence = Evidence { plan: Some(kernel.plan), reference, ..Evidence::of(kernel.rigid) };
+    kernel.start_check(&spec.selection(), reference).map_err(|error| spec.blamed(error))?;
+    Ok(require_a_chance_to_fail(spec, &evidence).ok().and_then(|()| spec.fold(kernel)))
+}
+
+impl Need {
+    fn name(self) -> &'static str {
+        match self {
+            Self::RootParticles => "root particles",
+            Self::Guards => "guard counts",
+        }
+    }
+}
+
+impl Spec {
+    /// Why it could not fail under one of the lab's own models, if it could not.
+    pub fn idle_under(&self, model: Model) -> Option<String> {
+        let (has, what) = match self.needs()? {
+            Need::RootParticles => (model.traits().root_particles, "root particles"),
+            Need::Guards => (model.traits().guards, "guards"),
+        };
+        (!has).then(|| format!("the `{model}` model has no {what}"))
+    }
+
+    /// This check with what it must know of the run, as a report's repro file keeps it.
+    pub fn informed(&self, evidence: &Evidence) -> Result<Self> {
+        let mut informed = self.clone();
+        informed.inform(evidence).map(|()| informed)
+    }
+
+    /// The key under which a script gives the run to compare with, if the check needs one.
+    pub fn reference_key(&self) -> Option<&'static str> {
+        if let Reference::Given(key) = self.reference() { Some(key) } else { None }
+    }
+
+    /// Whether it compares the run with that of a second plan.
+    pub fn is_symmetry(&self) -> bool {
+        matches!(self.reference(), Reference::SecondPlan | Reference::Resampled)
+    }
+
+    /// For a symmetry, the plan whose trajectory is the reference; `None` for any other check.
+    pub fn second_plan_of(&self, plan: &Plan) -> Result<Option<Plan>> {
+        let refusal = |halt: Halt| halt.verdict().map_or_else(|error| error, |it| Error::input("plan", it.detail));
+        self.is_symmetry().then(|| self.second_plan(plan)).transpose().map_err(|halt| self.blamed(refusal(halt)))
+    }
+
+    fn blamed(&self, error: Error) -> Error {
+        error.within(format_args!("check.{}", self.kind()))
+    }
+}

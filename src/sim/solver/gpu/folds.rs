@@ -1,0 +1,30 @@
+//! The WGSL of a sweep's folds, with the switches that choose among them.
+
+use crate::sim::solver::folds::{Fold, LOWEST, WILD};
+use crate::sim::solver::kernel::MICROMETRE_SQUARED;
+
+/// Every fold or, for the `plain` kernel, the small ones. A fold that the kernel lacks disowns its world's figures.
+pub fn wgsl(plain: bool, user_stages: bool) -> String {
+    let folds = || Fold::ALL.iter().filter(move |(fold, ..)| fold.is_small() || !plain);
+    let cases = |hook: &str, call: &dyn Fn(String) -> String| -> String {
+        let having = folds().filter(|(_, name, text)| text.contains(&format!("fn {name}_{hook}(")));
+        having
+            .map(|&(fold, name, _)| format!("case {}u: {{ {}; }} ", fold as u32, call(format!("{name}_{hook}"))))
+            .collect()
+    };
+    let add = cases("add", &|function| format!("return {function}(op, best, frame, position, rigid)"));
+    let remember = cases("remember", &|function| format!("{function}(op, position)"));
+    let figure = cases("figure", &|function| format!("return {function}(op)"));
+    let (watch, wild) = (Fold::Watch as u32, WILD.to_bits());
+    let switches = format!(
+        "const LOWEST: f32 = {LOWEST:e}; const MICROMETRE_SQUARED: f32 = {MICROMETRE_SQUARED:e};
+        const WILD_BITS = {wild}u; const WATCH_FOLD = {watch}u; const USER_STAGES = {user_stages};
+        fn fold_add(op: FoldOp, best: vec4f, frame: u32, position: vec3f, rigid: vec4f) -> vec4f {{
+            switch op.fold {{ {add} default: {{ disown_figures(); return best; }} }}
+        }}
+        fn fold_remember(op: FoldOp, position: vec3f) {{ switch op.fold {{ {remember} default: {{}} }} }}
+        fn fold_figure(op: FoldOp) -> vec4f {{ switch op.fold {{ {figure} default: {{ return fetch(op.slot); }} }} }}"
+    );
+    let files = folds().map(|&(.., text)| text);
+    [include_str!("../../../../shaders/fold.wgsl"), &switches].into_iter().chain(files).collect::<Vec<_>>().join("\n")
+}
