@@ -100,11 +100,11 @@ fn of_trajectories(args: &Args, title: String) -> Result<Report> {
     Ok(Report::new(title, None, vec![outcome]))
 }
 
-/// The rows that match under their own label or their twin's.
+/// The rows that match under their own label or their peer's.
 fn selected(own: &Trajectory, other: &Trajectory, pattern: &Regex) -> Trajectory {
-    let twins = pair_rows(&own.bones, &other.bones);
-    let twin_matches = |row: usize| twins[row].is_some_and(|twin| pattern.is_match(&other.bones[twin].label));
-    let rows = (0..own.bones.len()).filter(|&row| pattern.is_match(&own.bones[row].label) || twin_matches(row));
+    let peers = pair_rows(&own.bones, &other.bones);
+    let peer_matches = |row: usize| peers[row].is_some_and(|peer| pattern.is_match(&other.bones[peer].label));
+    let rows = (0..own.bones.len()).filter(|&row| pattern.is_match(&own.bones[row].label) || peer_matches(row));
     own.keep_rows(&rows.collect::<Vec<_>>())
 }
 

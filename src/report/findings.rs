@@ -13,14 +13,14 @@ const MAX_NAMED: usize = 4;
 pub(super) type Found<'a> = (&'a Outcome, &'a Finding);
 
 /// One kind of trouble on all the chains that have it, or one finding about the whole avatar.
-pub(super) struct Trouble<'a> {
+pub(super) struct SharedTrouble<'a> {
     /// Stands for the rest: it gives the trouble's name, severity and advice.
     pub first: &'a Finding,
     /// Empty for a finding about the whole avatar.
     pub chains: Vec<&'a str>,
 }
 
-impl Trouble<'_> {
+impl SharedTrouble<'_> {
     /// The trouble and where it is.
     pub(super) fn line(&self) -> String {
         let Finding { trouble, detail, .. } = self.first;
@@ -52,16 +52,16 @@ impl Report {
     }
 
     /// The findings by trouble: the gravest first, and a chain's before the whole avatar's.
-    pub(super) fn troubles(&self) -> Vec<Trouble<'_>> {
-        let mut troubles: Vec<Trouble> = Vec::new();
+    pub(super) fn troubles(&self) -> Vec<SharedTrouble<'_>> {
+        let mut troubles: Vec<SharedTrouble> = Vec::new();
         for finding in self.scenarios.iter().flat_map(|outcome| &outcome.findings) {
-            let alike = |Trouble { first, .. }: &&mut Trouble| {
+            let alike = |SharedTrouble { first, .. }: &&mut SharedTrouble| {
                 first.chain.is_some() && (first.severity, &first.trouble) == (finding.severity, &finding.trouble)
             };
             match (finding.chain.as_deref(), troubles.iter_mut().find(alike)) {
                 (Some(chain), Some(known)) if known.chains.contains(&chain) => {}
                 (Some(chain), Some(known)) => known.chains.push(chain),
-                (chain, _) => troubles.push(Trouble { first: finding, chains: chain.into_iter().collect() }),
+                (chain, _) => troubles.push(SharedTrouble { first: finding, chains: chain.into_iter().collect() }),
             }
         }
         troubles.sort_by_key(|trouble| (Reverse(trouble.first.severity), trouble.chains.is_empty()));
@@ -86,7 +86,7 @@ mod tests {
         let all =
             [(Note, "tall", None), (Note, "sags", Some("a")), (Warning, "clips", Some("b")), (Note, "sags", Some("b"))];
         let report = Report::new("", None, vec![Outcome { findings: all.map(found).into(), ..Outcome::default() }]);
-        let lines: Vec<_> = report.troubles().iter().map(Trouble::line).collect();
+        let lines: Vec<_> = report.troubles().iter().map(SharedTrouble::line).collect();
         assert_eq!(lines, ["clips: b: 3 mm", "sags: a, b; in the first, 3 mm", "tall: 3 mm"]);
     }
 }

@@ -1,6 +1,6 @@
 //! The summary that ends a command.
 
-use super::findings::Trouble;
+use super::findings::SharedTrouble;
 use super::wording::{self, Standing};
 use crate::base::error::Result;
 use crate::base::text::{count_of, place, plain, shell_line, tally};
@@ -166,11 +166,12 @@ impl<'a> TerminalText<'a> {
         for (severity, title) in
             [(Severity::Warning, "Findings worth mending"), (Severity::Note, "Findings worth knowing")]
         {
-            let said = |trouble: &Trouble| match trouble.first.advice.as_ref().filter(|_| severity == Severity::Warning)
-            {
-                Some(advice) => format!("{}. {advice}", trouble.line()),
-                None => trouble.line(),
-            };
+            let said =
+                |trouble: &SharedTrouble| match trouble.first.advice.as_ref().filter(|_| severity == Severity::Warning)
+                {
+                    Some(advice) => format!("{}. {advice}", trouble.line()),
+                    None => trouble.line(),
+                };
             self.list(title, troubles.iter().filter(|trouble| trouble.first.severity == severity).map(said));
         }
     }

@@ -83,13 +83,8 @@ pub(super) fn transform(lua: &Lua, value: &Transform) -> Result<Table> {
 
 /// `{ shape = "sphere", ... }` with the keys that make one.
 pub(super) fn shape(lua: &Lua, value: &Shape) -> Result<Table> {
-    let points = match *value {
-        Shape::Sphere { center, .. } => vec![("center", center)],
-        Shape::Capsule { from, to, .. } => vec![("from", from), ("to", to)],
-        Shape::Plane { point, normal } => vec![("point", point), ("normal", normal)],
-    };
     let table = lua.create_table_from([("shape", value.kind().name())])?;
-    for (key, point) in points {
+    for (key, point) in value.named_vectors() {
         table.raw_set(key, vector(lua, point)?)?;
     }
     if let Some(radius) = value.radius() {

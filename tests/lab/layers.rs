@@ -120,9 +120,9 @@ fn no_files_of_the_scripts_or_the_checks_import_each_other() {
 fn no_two_types_share_a_name() {
     let declared = Regex::new(r"(?m)^(?:pub(?:\([^)]*\))? )?(?:struct|enum|trait|type) (\w+)").unwrap();
     let mut homes: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-    // The front mirrors inner types, each command has its `Args`, and `cfg` picks one module of lanes.
-    for (module, code) in modules().into_iter().filter(|(module, _)| !module.starts_with("front")) {
-        let module = module.replace("num::portable", "num::avx2");
+    // The front mirrors inner types, each command has its `Args`, and `cfg` picks one of two modules.
+    let exempt = ["front", "base::num::portable", "sim::solver::no_gpu"];
+    for (module, code) in modules().into_iter().filter(|(module, _)| !exempt.iter().any(|it| module.starts_with(it))) {
         let names = declared.captures_iter(&code).map(|found| found[1].to_owned());
         for name in names.filter(|name| name != "Args" || !module.starts_with("cli")) {
             homes.entry(name).or_default().insert(module.clone());

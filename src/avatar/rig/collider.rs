@@ -88,6 +88,15 @@ impl Shape {
         }
     }
 
+    /// Its points and directions, under the keys that scripts give them.
+    pub fn named_vectors(&self) -> Vec<(&'static str, DVec3)> {
+        match *self {
+            Self::Sphere { center, .. } => vec![("center", center)],
+            Self::Capsule { from, to, .. } => vec![("from", from), ("to", to)],
+            Self::Plane { point, normal } => vec![("point", point), ("normal", normal)],
+        }
+    }
+
     /// The points that place it. A normal is not among them.
     pub fn points_mut(&mut self) -> impl Iterator<Item = &mut DVec3> {
         let points = match self {

@@ -2,7 +2,7 @@
 
 use super::{Page, list};
 use crate::base::text::shell_line;
-use crate::report::findings::{Found, Trouble};
+use crate::report::findings::{Found, SharedTrouble};
 use crate::results::report::{AuditMatrix, Changes};
 use minijinja::value::Serde;
 use minijinja::{Value, context};
@@ -77,7 +77,10 @@ impl Page<'_> {
 }
 
 /// `positions` says which card each chain has.
-pub(super) fn trouble(Trouble { first, chains }: &Trouble, positions: &BTreeMap<Option<&str>, usize>) -> Value {
+pub(super) fn trouble(
+    SharedTrouble { first, chains }: &SharedTrouble,
+    positions: &BTreeMap<Option<&str>, usize>,
+) -> Value {
     context! {
         severity => Serde(first.severity),
         name => &first.trouble,

@@ -1,6 +1,6 @@
 //! What changed between earlier reports and this one.
 
-use super::figures::{Figures, Key, Standing};
+use super::figures::{FigureRow, Figures, Key};
 use crate::base::verdict::{Annotation, Plot, Series, amount};
 use crate::results::report::{Change, Changes};
 use std::collections::{HashMap, HashSet};
@@ -11,13 +11,13 @@ const NOTABLE_LOSS: f64 = 0.1;
 const PLOTTED_TRENDS: usize = 20;
 
 /// An entry's earlier selves, oldest first, each with how many reports ago it was.
-type Past<'a> = [(usize, &'a Standing)];
+type Past<'a> = [(usize, &'a FigureRow)];
 
 /// Compares each scenario of `now` with the last of the `earlier` reports, oldest first, that has it.
 ///
 /// `partial` says that `now` was meant to leave scenarios out, so that their absence is no news.
 pub fn changes(earlier: &[Figures], now: &Figures, partial: bool) -> Changes {
-    let mut pasts: HashMap<Key, Vec<(usize, &Standing)>> = HashMap::new();
+    let mut pasts: HashMap<Key, Vec<(usize, &FigureRow)>> = HashMap::new();
     for (figures, age) in earlier.iter().zip((1..=earlier.len()).rev()) {
         figures.keyed().into_iter().for_each(|(key, entry)| pasts.entry(key).or_default().push((age, entry)));
     }
@@ -37,7 +37,7 @@ pub fn changes(earlier: &[Figures], now: &Figures, partial: bool) -> Changes {
             add(&mut changes, kind, entry, detail, past);
         }
     }
-    let present: HashMap<&Key, &Standing> = present.iter().map(|(key, entry)| (key, *entry)).collect();
+    let present: HashMap<&Key, &FigureRow> = present.iter().map(|(key, entry)| (key, *entry)).collect();
     let mut mentioned = HashSet::new();
     for (key, gone) in earlier.iter().rev().flat_map(Figures::keyed).filter(|(key, _)| !present.contains_key(key)) {
         let age = pasts[&key].last().map(|&(age, _)| age);
@@ -61,7 +61,7 @@ enum Kind {
 }
 
 /// What a scenario's checks do not say for it.
-fn of_scenario(before: Option<&Standing>, now: &Standing) -> Option<(Kind, String)> {
+fn of_scenario(before: Option<&FigureRow>, now: &FigureRow) -> Option<(Kind, String)> {
     let was_stopped = before.is_some_and(|before| !before.detail.is_empty());
     match before {
         _ if !now.detail.is_empty() => (!was_stopped).then(|| (Kind::NewlyFailing, now.detail.clone())),
@@ -72,8 +72,13 @@ fn of_scenario(before: Option<&Standing>, now: &Standing) -> Option<(Kind, Strin
     }
 }
 
-fn of_check(before: Option<&Standing>, now: &Standing, past: &Past, scenario_is_known: bool) -> Option<(Kind, String)> {
-    let figure = |entry: &Standing| entry.measured.map(|value| amount(value, &entry.unit));
+fn of_check(
+    before: Option<&FigureRow>,
+    now: &FigureRow,
+    past: &Past,
+    scenario_is_known: bool,
+) -> Option<(Kind, String)> {
+    let figure = |entry: &FigureRow| entry.measured.map(|value| amount(value, &entry.unit));
     let Some(before) = before else {
         return match now.fails() {
             true => Some((Kind::NewlyFailing, now.detail.clone())),
@@ -95,10 +100,10 @@ fn of_check(before: Option<&Standing>, now: &Standing, past: &Past, scenario_is_
 }
 
 /// Measured from the widest earlier margin, so that a slow creep shows too; and only while it goes on.
-fn shrinking(before: &Standing, now: &Standing, past: &Past) -> Option<String> {
+fn shrinking(before: &FigureRow, now: &FigureRow, past: &Past) -> Option<String> {
     let margin = now.margin().filter(|&margin| Some(margin) < before.margin())?;
     let alike = past.iter().map(|&(_, entry)| entry).filter(|entry| entry.unit == now.unit);
-    let widest = alike.filter_map(Standing::margin).fold(margin, f64::max);
+    let widest = alike.filter_map(FigureRow::margin).fold(margin, f64::max);
     let figures = [now.measured?, now.limit?, before.measured?, widest, margin];
     let [measured, limit, earlier, from, to] = figures.map(|value| amount(value, &now.unit));
     (margin < widest * (1.0 - NOTABLE_LOSS)).then(|| {
@@ -106,7 +111,7 @@ fn shrinking(before: &Standing, now: &Standing, past: &Past) -> Option<String> {
     })
 }
 
-fn add(changes: &mut Changes, kind: Kind, entry: &Standing, detail: String, past: &Past) {
+fn add(changes: &mut Changes, kind: Kind, entry: &FigureRow, detail: String, past: &Past) {
     let list = match kind {
         Kind::NewlyFailing => &mut changes.newly_failing,
         Kind::NewlyPassing => &mut changes.newly_passing,
@@ -124,7 +129,7 @@ fn add(changes: &mut Changes, kind: Kind, entry: &Standing, detail: String, past
 }
 
 /// The figure in each report that has it, if two or more do.
-fn trend(now: &Standing, past: &Past) -> Option<Plot> {
+fn trend(now: &FigureRow, past: &Past) -> Option<Plot> {
     let all = past.iter().copied().chain([(0, now)]).filter(|(_, entry)| entry.unit == now.unit);
     let points: Vec<_> = all.filter_map(|(age, entry)| Some((0.0 - age as f64, entry.measured?))).collect();
     let limit = now.limit.map(|y| Annotation::Limit { y, label: format!("limit {}", amount(y, &now.unit)) });

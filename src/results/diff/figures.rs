@@ -10,12 +10,12 @@ use std::path::Path;
 pub struct Figures {
     /// What a sentence calls the report.
     pub name: String,
-    pub(crate) entries: Vec<Standing>,
+    pub(crate) entries: Vec<FigureRow>,
 }
 
 /// A check, or a scenario as a whole.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Standing {
+pub(crate) struct FigureRow {
     pub scenario: String,
     pub file: String,
     /// Empty for the scenario as a whole. The second check of one name is `name (2)`.
@@ -35,7 +35,7 @@ pub(crate) struct Standing {
 /// What tells an entry from the others of its report: its scenario, and its check.
 pub(super) type Key<'a> = (String, &'a str);
 
-impl Standing {
+impl FigureRow {
     pub(super) fn fails(&self) -> bool {
         matches!(self.status.as_str(), "fail" | "error" | "not_exercised")
     }
@@ -58,7 +58,7 @@ impl Figures {
     }
 
     /// Each entry with its key. A scenario is known by its name, so that its script may move; namesakes by file too.
-    pub(super) fn keyed(&self) -> Vec<(Key<'_>, &Standing)> {
+    pub(super) fn keyed(&self) -> Vec<(Key<'_>, &FigureRow)> {
         let mut namesakes: HashMap<&str, usize> = HashMap::new();
         for entry in self.entries.iter().filter(|entry| entry.check.is_empty()) {
             *namesakes.entry(&entry.scenario).or_default() += 1;
@@ -80,8 +80,8 @@ impl Figures {
 }
 
 /// The scenario, then its checks.
-fn entries(outcome: &Outcome) -> Vec<Standing> {
-    let blank = Standing { scenario: outcome.name.clone(), file: outcome.file.clone(), ..Standing::default() };
+fn entries(outcome: &Outcome) -> Vec<FigureRow> {
+    let blank = FigureRow { scenario: outcome.name.clone(), file: outcome.file.clone(), ..FigureRow::default() };
     let detail = match &outcome.error {
         Some(error) => error.message.clone(),
         None if outcome.status() == ScenarioStatus::Fail && outcome.failures().next().is_none() => {
@@ -90,7 +90,7 @@ fn entries(outcome: &Outcome) -> Vec<Standing> {
         None => String::new(),
     };
     let digests = outcome.runs.iter().map(|run| run.digest.to_string()).collect::<Vec<_>>().join(" ");
-    let mut entries = vec![Standing {
+    let mut entries = vec![FigureRow {
         status: serde_json::json!(outcome.status()).as_str().unwrap_or_default().into(),
         detail,
         digests,
@@ -100,7 +100,7 @@ fn entries(outcome: &Outcome) -> Vec<Standing> {
     let mut seen = HashMap::from([(String::new(), 1)]);
     for verdict in outcome.checks.iter().map(|check| &check.verdict) {
         let status = verdict.status.name().to_owned();
-        entries.push(Standing {
+        entries.push(FigureRow {
             check: numbered(&mut seen, verdict.name.clone()),
             measured: verdict.measured,
             limit: verdict.limit,

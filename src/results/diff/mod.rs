@@ -8,6 +8,6 @@ mod motion;
 
 pub use changes::changes;
 pub(crate) use distance::Overlap;
+pub(crate) use figures::FigureRow;
 pub use figures::Figures;
-pub(crate) use figures::Standing;
 pub use motion::{Compared, compare};

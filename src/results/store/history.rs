@@ -3,7 +3,7 @@
 use crate::base::error::{At, Error, Result};
 use crate::base::files::require_format;
 use crate::base::table::{Column, Table};
-use crate::results::diff::{Figures, Standing, changes};
+use crate::results::diff::{FigureRow, Figures, changes};
 use crate::results::report::{Change, Changes, Report};
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
@@ -76,9 +76,9 @@ fn suffix(title: &str) -> String {
     format!("-{:08x}.parquet", xxh3_64(title.as_bytes()) as u32)
 }
 
-fn table(entries: &[Standing], title: &str, started: u64) -> Table {
-    let text = |cell: fn(&Standing) -> &String| Column::Text(entries.iter().map(cell).collect());
-    let number = |cell: fn(&Standing) -> Option<f64>| {
+fn table(entries: &[FigureRow], title: &str, started: u64) -> Table {
+    let text = |cell: fn(&FigureRow) -> &String| Column::Text(entries.iter().map(cell).collect());
+    let number = |cell: fn(&FigureRow) -> Option<f64>| {
         Column::Double(entries.iter().map(|entry| cell(entry).unwrap_or(f64::NAN)).collect())
     };
     let mut table = Table::default()
@@ -109,7 +109,7 @@ fn figures(table: &Table) -> Result<Figures> {
     let (measured, limits) = (table.numbers("measured")?, table.numbers("limit")?);
     let minimums = table.counts("limit_is_minimum")?;
     let entry = |row: usize| {
-        Ok(Standing {
+        Ok(FigureRow {
             scenario: text("scenario", row)?,
             file: text("file", row)?,
             check: text("check", row)?,

@@ -32,14 +32,14 @@ pub fn place_colliders(trajectory: &mut Trajectory, rig: &Rig) -> Result<Option<
     // One step of our own says which rows the avatar has, and what acts on each.
     let plan = Plan { humanoid: true, ..Plan::new(Actor::new(rig.clone()), Clock::Steady { fps: 60.0, steps: 1 }) };
     let own = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() })?.run(plan)?.trajectory;
-    let twins = twins(trajectory, &own, rig)?;
-    let twin_bones: Vec<Option<&Bone>> = twins.iter().map(|twin| twin.map(|row| &own.bones[row])).collect();
+    let peers = peers(trajectory, &own, rig)?;
+    let peer_bones: Vec<Option<&Bone>> = peers.iter().map(|peer| peer.map(|row| &own.bones[row])).collect();
     let Some(described) = &own.colliders else { return Ok(None) };
     let acting_on: Vec<&[usize]> =
-        twins.iter().map(|twin| twin.map_or(&[][..], |row| &described.acting_on[row])).collect();
+        peers.iter().map(|peer| peer.map_or(&[][..], |row| &described.acting_on[row])).collect();
 
     let skeleton = RecordedSkeleton::new(rig)?;
-    let markers = skeleton.markers(trajectory, &twin_bones);
+    let markers = skeleton.markers(trajectory, &peer_bones);
     let (mut placed, mut paths, mut left_out) = (Vec::new(), Vec::new(), BTreeMap::<String, Vec<&str>>::new());
     for index in acting_on.iter().copied().flatten().copied().collect::<BTreeSet<_>>() {
         let collider = &rig.colliders[index];
@@ -52,37 +52,37 @@ pub fn place_colliders(trajectory: &mut Trajectory, rig: &Rig) -> Result<Option<
         }
     }
     let mut reasons: Vec<_> = left_out.iter().map(|(reason, names)| format!("{} ({reason})", listed(names))).collect();
-    let is_stranger = |(bone, twin): &(&Bone, &Option<usize>)| twin.is_none() && bone.kind != BoneKind::Human;
-    let strangers = listed(trajectory.bones.iter().zip(&twins).filter(is_stranger).map(|(bone, _)| &bone.label));
+    let is_stranger = |(bone, peer): &(&Bone, &Option<usize>)| peer.is_none() && bone.kind != BoneKind::Human;
+    let strangers = listed(trajectory.bones.iter().zip(&peers).filter(is_stranger).map(|(bone, _)| &bone.label));
     reasons.extend((!strangers.is_empty()).then(|| format!("any on {strangers} (the avatar has no such spring bone)")));
 
     let renumbered = |acting: &&[usize]| acting.iter().filter_map(|index| placed.binary_search(index).ok()).collect();
-    let radii: Vec<f32> = twins.iter().map(|twin| twin.map_or(0.0, |row| described.hit_radii[row])).collect();
+    let radii: Vec<f32> = peers.iter().map(|peer| peer.map_or(0.0, |row| described.hit_radii[row])).collect();
     let (acting_on, hit_radii) = (acting_on.iter().map(renumbered).collect(), radii.repeat(trajectory.frames.len()));
     trajectory.colliders = (!paths.is_empty()).then_some(Colliders { paths, acting_on, hit_radii });
-    for (bone, twin) in trajectory.bones.iter_mut().zip(twin_bones) {
-        bone.chain = bone.chain.take().or_else(|| twin?.chain.clone());
+    for (bone, peer) in trajectory.bones.iter_mut().zip(peer_bones) {
+        bone.chain = bone.chain.take().or_else(|| peer?.chain.clone());
     }
     let detail = format!("not placed: {}; placed: {}", reasons.join("; "), placed.len());
     Ok((!reasons.is_empty()).then(|| Verdict::new("unplaced_colliders", Status::NotRun, detail)))
 }
 
 /// For each row of the file, the avatar's row: by label or, where the file has chains but no node names, by order.
-fn twins(file: &Trajectory, own: &Trajectory, rig: &Rig) -> Result<Vec<Option<usize>>> {
+fn peers(file: &Trajectory, own: &Trajectory, rig: &Rig) -> Result<Vec<Option<usize>>> {
     let chains: Vec<&[Bone]> = file.bones.chunk_by(|a, b| a.chain == b.chain).collect();
     let same_lengths = chains.iter().map(|chain| chain.len()).eq(rig.chains.iter().map(|chain| chain.joints.len()));
-    let twins = if file.rigid.is_empty() && same_lengths {
+    let peers = if file.rigid.is_empty() && same_lengths {
         let springs = own.bones.iter().enumerate().filter(|(_, bone)| bone.kind == BoneKind::Spring);
         let row_of: BTreeMap<_, _> = springs.map(|(row, bone)| (bone.node, row)).collect();
         rig.chains.iter().flat_map(|chain| &chain.joints).map(|joint| row_of.get(&Some(joint.node)).copied()).collect()
     } else {
         pair_rows(&file.bones, &own.bones)
     };
-    if twins.iter().flatten().all(|&row| own.bones[row].kind == BoneKind::Human) {
+    if peers.iter().flatten().all(|&row| own.bones[row].kind == BoneKind::Human) {
         let labels = listed(file.bones.iter().map(|bone| &bone.label));
         return Err(Error::input("avatar", format!("it has none of the file's spring bones ({labels})")));
     }
-    Ok(twins)
+    Ok(peers)
 }
 
 struct RecordedSkeleton<'a> {
@@ -119,15 +119,15 @@ impl<'a> RecordedSkeleton<'a> {
         [self.body(node)].into_iter().chain((!is_hips).then_some(above)).collect()
     }
 
-    fn markers<'t>(&self, file: &'t Trajectory, twins: &[Option<&Bone>]) -> BTreeMap<RigidBody, Vec<Marker<'t>>> {
+    fn markers<'t>(&self, file: &'t Trajectory, peers: &[Option<&Bone>]) -> BTreeMap<RigidBody, Vec<Marker<'t>>> {
         let mut markers: BTreeMap<RigidBody, Vec<Marker>> = BTreeMap::new();
         let mut mark = |bodies: BTreeSet<RigidBody>, points: &'t [Vec3], row, node: usize| {
             bodies
                 .into_iter()
                 .for_each(|body| markers.entry(body).or_default().push((points, row, self.rest[node].translation)));
         };
-        for (row, twin) in twins.iter().enumerate() {
-            let Some(node) = twin.filter(|twin| twin.kind != BoneKind::Tail).and_then(|twin| twin.node) else {
+        for (row, peer) in peers.iter().enumerate() {
+            let Some(node) = peer.filter(|peer| peer.kind != BoneKind::Tail).and_then(|peer| peer.node) else {
                 continue;
             };
             mark(self.bodies_at(node), &file.world, row, node);

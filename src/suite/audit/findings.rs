@@ -30,7 +30,7 @@ pub struct Findings {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Fate {
+enum FaultStatus {
     Caught,
     Survived,
     NotRun,
@@ -41,7 +41,7 @@ struct FaultFinding {
     name: Fault,
     subject: Subject,
     description: &'static str,
-    status: Fate,
+    status: FaultStatus,
     /// Why it was not run.
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
@@ -106,7 +106,7 @@ impl Findings {
 
     /// Why the audit fails, if it does.
     pub fn problems(&self) -> Vec<String> {
-        let survivors = self.faults.iter().filter(|fault| fault.status == Fate::Survived);
+        let survivors = self.faults.iter().filter(|fault| fault.status == FaultStatus::Survived);
         let listed = [
             ("these scenarios would miss", "fault", survivors.map(|fault| fault.name.to_string()).collect()),
             ("no fault or bad input fails", "check", self.idle_checks.clone()),
@@ -117,8 +117,11 @@ impl Findings {
             count => Some(format!("{opening} these {count} {noun}s: {}", names.join(", "))),
         };
         let alarmed = (!self.false_alarms.is_empty()).then(|| "some scenarios fail with no fault on".to_owned());
-        let untried =
-            self.faults.iter().all(|fault| fault.status == Fate::NotRun).then(|| "no fault could be tried".to_owned());
+        let untried = self
+            .faults
+            .iter()
+            .all(|fault| fault.status == FaultStatus::NotRun)
+            .then(|| "no fault could be tried".to_owned());
         listed.into_iter().filter_map(sentence).chain(alarmed).chain(untried).collect()
     }
 }
@@ -137,9 +140,9 @@ fn fault_finding(audit: &Audit, fault: Fault, tried: Option<&(usize, Vec<Alarm>)
         subject: fault.subject(),
         description: fault.description(),
         status: match (&reason, alarms) {
-            (Some(_), _) => Fate::NotRun,
-            (None, []) => Fate::Survived,
-            _ => Fate::Caught,
+            (Some(_), _) => FaultStatus::NotRun,
+            (None, []) => FaultStatus::Survived,
+            _ => FaultStatus::Caught,
         },
         reason,
         scenarios_tried,
@@ -221,7 +224,7 @@ fn rows(
             bad_input: false,
         }
     };
-    let ran = faults.iter().filter(|fault| fault.status != Fate::NotRun);
+    let ran = faults.iter().filter(|fault| fault.status != FaultStatus::NotRun);
     let mut rows: Vec<_> = ran
         .map(|fault| row(fault.name.name(), fault.description, tried.remove(&fault.name).unwrap_or_default().1))
         .collect();

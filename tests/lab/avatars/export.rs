@@ -24,9 +24,9 @@ fn the_mannequin_and_its_clips_load_back_exactly() {
 #[test]
 fn planes_inside_colliders_centers_and_constraints_survive_export() {
     let Some(rig) = corpus_rig("avatars/derived_v1_scaled.vrm") else { return };
-    let twin = vrm::convert(&rig, Version::Vrm1, &LoadOptions { strict: true, ..Default::default() }).unwrap();
-    assert_eq!((&twin.chains, &twin.colliders, &twin.constraints), (&rig.chains, &rig.colliders, &rig.constraints));
-    assert_eq!(twin.nodes[..rig.nodes.len()], rig.nodes);
+    let copy = vrm::convert(&rig, Version::Vrm1, &LoadOptions { strict: true, ..Default::default() }).unwrap();
+    assert_eq!((&copy.chains, &copy.colliders, &copy.constraints), (&rig.chains, &rig.colliders, &rig.constraints));
+    assert_eq!(copy.nodes[..rig.nodes.len()], rig.nodes);
 }
 
 #[test]
@@ -49,9 +49,9 @@ fn a_real_avatar_moves_the_same_in_either_version() {
     };
     for name in ["godette", "vipe_hero_307", "derived_v0_branching"] {
         let Some(rig) = corpus_rig(&format!("avatars/{name}.vrm")) else { return };
-        let twin = |version| running(&vrm::convert(&rig, version, &LoadOptions::default()).unwrap());
-        let (original, new) = (running(&rig), twin(Version::Vrm1).trajectory);
-        assert_eq!(twin(Version::Vrm0).digest, original.digest, "{name}");
+        let copy = |version| running(&vrm::convert(&rig, version, &LoadOptions::default()).unwrap());
+        let (original, new) = (running(&rig), copy(Version::Vrm1).trajectory);
+        assert_eq!(copy(Version::Vrm0).digest, original.digest, "{name}");
         let labels =
             |run: &springlab::trajectory::Trajectory| Vec::from_iter(run.bones.iter().map(|bone| bone.label.clone()));
         assert_eq!(labels(&new), labels(&original.trajectory));

@@ -85,7 +85,7 @@ fn load_and_use(gltf: &Gltf) {
         springlab::internals::lint(&rig).unwrap();
         assert_eq!(
             vrm::convert(&rig, Version::Bare, &LoadOptions::default())
-                .map_or(rig.joint_count(), |twin| twin.joint_count()),
+                .map_or(rig.joint_count(), |copy| copy.joint_count()),
             rig.joint_count()
         );
         assert_eq!(Poser::new(&Actor::new(rig.clone())).unwrap().pose(0, 0.0).len(), rig.nodes.len());

@@ -39,7 +39,7 @@ pub fn export(rig: &Rig, version: Version) -> Result<Gltf> {
     Ok(gltf)
 }
 
-/// The twin of `rig` in another format: exported, then read back with `options`.
+/// A copy of `rig` in another format: exported, then read back with `options`.
 pub fn convert(rig: &Rig, version: Version, options: &LoadOptions) -> Result<Rig> {
     from_gltf(&export(rig, version)?, options)
 }

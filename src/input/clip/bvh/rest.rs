@@ -42,7 +42,7 @@ pub(super) struct Retarget {
 impl Retarget {
     /// Takes an added first frame, else the pose with no rotations, else the first frame, and straightens its limbs.
     pub fn find(capture: &BvhFile, bones: &Bones) -> Self {
-        let [zero, first] = [None, Some(0)].map(|frame| Stance::new(capture.pose(frame), bones));
+        let [zero, first] = [None, Some(0)].map(|frame| SkeletonPose::new(capture.pose(frame), bones));
         let added = first.limbs_within(T_POSE_DEGREES, |_| true) && jumps_after_first_frame(capture, bones);
         let (body, note) = if added {
             (&first, Some("the first frame is an added T-pose, so playback starts at the second"))
@@ -80,14 +80,14 @@ fn jumps_after_first_frame(capture: &BvhFile, bones: &Bones) -> bool {
 }
 
 /// One pose of the skeleton.
-struct Stance<'a> {
+struct SkeletonPose<'a> {
     pose: Vec<Placed>,
     bones: &'a Bones,
     /// Turns a body that stands along +Y and faces +Z to stand and face as this one does.
     basis: DQuat,
 }
 
-impl<'a> Stance<'a> {
+impl<'a> SkeletonPose<'a> {
     fn new(pose: Vec<Placed>, bones: &'a Bones) -> Self {
         let mut body = Self { pose, bones, basis: DQuat::IDENTITY };
         let spine = body.spine();

@@ -76,26 +76,14 @@ impl ValueWriter<'_> {
 
     /// `lab.sphere`, `lab.capsule` or `lab.plane`, with `more` fields after its name.
     pub fn collider(&self, name: &str, shapes: &[Shape], more: Vec<(&str, Option<Lua>)>) -> Lua {
-        let (function, keys, _, inside) = measures(&shapes[0]);
-        let frames: Vec<Vec<Parts>> = shapes.iter().map(|shape| measures(shape).2).collect();
-        let track = |index: usize| self.track(&Vec::from_iter(frames.iter().map(|frame| frame[index].clone())));
-        let measures = keys.iter().enumerate().map(|(index, &key)| (key, Some(track(index))));
-        let fields = [("name", Some(Lua::text(name)))].into_iter().chain(more).chain(measures);
-        Lua::fields(fields.chain([("inside", inside.then(|| Lua::code(true)))])).passed_to(function)
-    }
-}
-
-/// The function that makes a shape, its keys, their values, and whether it keeps joints in.
-fn measures(shape: &Shape) -> (&'static str, &'static [&'static str], Vec<Parts>, bool) {
-    let parts = |vector: DVec3| vector.to_array().to_vec();
-    match *shape {
-        Shape::Sphere { center, radius, inside } => {
-            ("lab.sphere", &["center", "radius"], vec![parts(center), vec![radius]], inside)
+        let (first, mut fields) = (shapes[0], [vec![("name", Some(Lua::text(name)))], more].concat());
+        for (index, (key, _)) in first.named_vectors().into_iter().enumerate() {
+            fields.push((key, Some(self.vectors(shapes.iter().map(|shape| shape.named_vectors()[index].1)))));
         }
-        Shape::Capsule { from, to, radius, inside } => {
-            ("lab.capsule", &["from", "to", "radius"], vec![parts(from), parts(to), vec![radius]], inside)
-        }
-        Shape::Plane { point, normal } => ("lab.plane", &["point", "normal"], vec![parts(point), parts(normal)], false),
+        let radii: Option<Vec<Parts>> = shapes.iter().map(|shape| Some(vec![shape.radius()?])).collect();
+        fields.push(("radius", radii.map(|radii| self.track(&radii))));
+        fields.push(("inside", first.is_inside().then(|| Lua::code(true))));
+        Lua::fields(fields).passed_to(&format!("lab.{}", first.kind().name()))
     }
 }
 
