@@ -7,6 +7,12 @@ struct Spring {
     reach: vec3f,
 }
 
+struct JointExtras {
+    limit_frame: vec4f,
+    angle_cosine: f32, angle_sine: f32, yaw_cosine: f32, yaw_sine: f32,
+    start: vec3f, force_scale: f32,
+}
+
 struct Shape { point: vec3f, radius: f32, span: vec3f, inverse_span: f32 }
 
 fn source_at(source: vec2u, index: u32) -> u32 { return source.x + source.y * index; }
@@ -35,6 +41,13 @@ fn spring_of(op: JointOp) -> Spring {
 }
 
 fn velocity_of(op: JointOp) -> vec3f { return mul3(inputs[source_at(op.velocity, row)].xyz, gain(VELOCITY_GAIN)); }
+
+fn joint_extras_of(op: JointOp) -> JointExtras {
+    let at = source_at(op.extras, row);
+    let b = inputs[at + 1u];
+    let c = inputs[at + 2u];
+    return JointExtras(inputs[at], b.x, b.y, b.z, b.w, c.xyz, c.w);
+}
 
 fn shape_of(op: ColliderOp, index: u32) -> Shape {
     let at = source_at(op.shape, index);

@@ -47,6 +47,7 @@ struct JointOp {
     spring: vec2u, velocity: vec2u,
     node: u32, tail: u32, center: u32, flags: u32,
     first_hit: u32, end_hit: u32, gains: u32,
+    extras: vec2u,
 }
 
 struct ColliderOp { shape: vec2u, kind: u32, inside: bool, gain: u32, carrier: u32, index: u32 }
@@ -80,10 +81,12 @@ fn node_op(node: u32) -> NodeOp {
 
 // In a PLAIN program the rarer cases are known not to occur, and saying so here compiles them out.
 fn joint_op(joint: u32) -> JointOp {
-    let a = code[island.joints_at + 3u * joint];
-    let b = code[island.joints_at + 3u * joint + 1u];
-    let c = code[island.joints_at + 3u * joint + 2u];
-    return JointOp(a.xy, a.zw, b.x, b.y, select(b.z, NONE, PLAIN), select(b.w, b.w & ~GENERAL, PLAIN), c.x, c.y, c.z);
+    let at = island.joints_at + 4u * joint;
+    let a = code[at];
+    let b = code[at + 1u];
+    let c = code[at + 2u];
+    let flags = select(b.w, b.w & PLAIN_JOINT_FLAGS, PLAIN);
+    return JointOp(a.xy, a.zw, b.x, b.y, select(b.z, NONE, PLAIN), flags, c.x, c.y, c.z, code[at + 3u].xy);
 }
 
 fn collider_op(at: u32) -> ColliderOp {

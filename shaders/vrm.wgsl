@@ -1,4 +1,4 @@
-// The VRMC_springBone step, for the `vrm` and `three-vrm` models. Twin: `src/sim/solver/kernel/vrm.rs`.
+// The VRMC_springBone step, with the departures that real engines make from it. Twin: `src/sim/solver/kernel/vrm.rs`.
 
 const OPPOSED: f32 = 1e-8;
 
@@ -12,7 +12,10 @@ fn step_model(step: Step) {
         let op = node_op(visit.node);
         let frame = frame_of(op);
         var rotation: vec4f;
-        if visit.joint != NONE {
+        if !PLAIN && visit.joint == KEEP_WORLD_ROTATION {
+            rotation = keep_world_rotation(visit.node, op, frame);
+            set_swing(visit.node, rotation);
+        } else if visit.joint != NONE {
             rotation = step_joint(step.first_substep, seconds, visit.joint, op, frame);
             set_swing(visit.node, rotation);
         } else {
@@ -20,6 +23,12 @@ fn step_model(step: Step) {
         }
         place(visit.node, op, frame, rotation);
     }
+}
+
+fn keep_world_rotation(node: u32, op: NodeOp, frame: Affine) -> vec4f {
+    let kept = scaled(op, matrix_of(node));
+    let inverse = dual(frame);
+    return unit_rotation(rotation_of_axes(unit(transposed(inverse, kept.x)), unit(transposed(inverse, kept.y)), unit(transposed(inverse, kept.z))));
 }
 
 fn step_joint(substep: u32, seconds: f32, joint: u32, node: NodeOp, frame: Affine) -> vec4f {
@@ -46,20 +55,32 @@ fn step_joint(substep: u32, seconds: f32, joint: u32, node: NodeOp, frame: Affin
         metres = mul(length_squared(bone), inverse_length);
     }
 
+    if (op.flags & FIXED_LENGTH) != 0u {
+        metres = spring.length;
+        inverse_length = spring.inverse_length;
+    }
+
     let position = tail(joint, POSITION).xyz;
     var velocity = sub3(position, tail(joint, PREVIOUS).xyz);
     if op.center != NONE {
         velocity = affine_linear(matrix_of(op.center), velocity);
     }
     var arm = sub3(out_of_center(op.center, position), head);
-    arm = tap_point(substep, joint, PREDICT, predict_tail(arm, velocity, mul3(along, inverse_scale), spring, seconds));
+    arm = predict_tail(arm, velocity, mul3(along, inverse_scale), spring, seconds);
+    if (op.flags & EXTERNAL_FORCE) != 0u {
+        arm = add3(arm, mul3(velocity_of(op), mul(joint_extras_of(op).force_scale, seconds)));
+    }
+    arm = tap_point(substep, joint, PREDICT, arm);
     arm = tap_point(substep, joint, LENGTH, restore_length(arm, metres));
-    let collided = collide_tail(substep, op, head, arm, metres, spring.radius);
+    let collided = constrain_tail(substep, op, rest, arm, metres, spring.radius);
     arm = tap_point(substep, joint, COLLIDE, collided.arm);
     set_tail(joint, PREVIOUS, vec4f(position, collided.last_collider));
     set_tail(joint, POSITION, vec4f(snapped3(in_center(op.center, add3(head, arm))), collided.contacts));
 
     var direction = mul3(arm, inverse_length);
+    if (op.flags & UNRESTORED_LENGTH) != 0u {
+        direction = unit(arm);
+    }
     if has(UNGUARDED_NORMALIZE) && length_squared(sub3(add3(head, arm), head)) < TINY {
         // What 0 / 0 gives.
         direction = poisoned_vector();
@@ -73,20 +94,56 @@ fn step_joint(substep: u32, seconds: f32, joint: u32, node: NodeOp, frame: Affin
 
 struct Collided { arm: vec3f, contacts: f32, last_collider: f32 }
 
-fn collide_tail(substep: u32, op: JointOp, head: vec3f, start: vec3f, metres: f32, radius: f32) -> Collided {
+fn constrain_tail(substep: u32, op: JointOp, rest: Affine, start: vec3f, metres: f32, radius: f32) -> Collided {
     var result = Collided(start, 0.0, 0.0);
-    var point = add3(head, start);
+    let head = rest.position;
+    let is_limited = (op.flags & ANY_LIMIT) != 0u;
+    var limit: PlacedLimit;
+    if is_limited {
+        limit = placed_limit(op.flags, rest, joint_extras_of(op));
+        result.arm = limit_applied_to(limit, start, metres);
+    }
+    var point = add3(head, result.arm);
     for (var hit = op.first_hit; hit < op.end_hit; hit++) {
         let collider = collider_op(island.hits_at + hit);
         var shape = shape_of(collider, substep);
         if collider.carrier != NONE {
             shape = carried_by(shape, matrix_of(collider.carrier), collider.kind);
         }
+        if (op.flags & CAPSULE_FROM_HEAD) != 0u && collider.kind == CAPSULE && !collider.inside {
+            shape = sphere_nearest_to(shape, head);
+        }
         let push = contact(collider, shape, point, radius);
         if push.w != 0.0 {
-            result = Collided(with_length(add3(result.arm, push.xyz), metres), result.contacts + 1.0, f32(collider.index));
+            var pushed = add3(result.arm, push.xyz);
+            if (op.flags & UNRESTORED_LENGTH) == 0u || !(collider.inside || collider.kind == PLANE) {
+                pushed = with_length(pushed, metres);
+            }
+            if is_limited && !has(LIMIT_SKIPPED_AFTER_COLLISION) {
+                pushed = limit_applied_to(limit, pushed, metres);
+            }
+            result = Collided(pushed, result.contacts + 1.0, f32(collider.index));
             point = add3(head, result.arm);
         }
     }
     return result;
+}
+
+fn sphere_nearest_to(capsule: Shape, head: vec3f) -> Shape {
+    let share = between(mul(dot3(sub3(head, capsule.point), capsule.span), capsule.inverse_span), 0.0, 1.0);
+    let inverse_span = select(0.0, capsule.inverse_span, capsule.inverse_span < 0.0);
+    return Shape(add3(capsule.point, mul3(capsule.span, share)), capsule.radius, vec3f(), inverse_span);
+}
+
+fn rotation_of_axes(x: vec3f, y: vec3f, z: vec3f) -> vec4f {
+    let sum = add(x.x, y.y);
+    let difference = sub(x.x, y.y);
+    // xy, yz, zx
+    let pairs = add3(vec3f(x.y, y.z, z.x), vec3f(y.x, z.y, x.z));
+    let w = sub3(vec3f(y.z, z.x, x.y), vec3f(z.y, x.z, y.x));
+    let by_x = vec4f(add(sub(1.0, z.z), difference), pairs.x, pairs.z, w.x);
+    let by_y = vec4f(pairs.x, sub(sub(1.0, z.z), difference), pairs.y, w.y);
+    let by_z = vec4f(pairs.z, pairs.y, sub(add(1.0, z.z), sum), w.z);
+    let by_w = vec4f(w, add(add(1.0, z.z), sum));
+    return select(select(by_w, by_z, sum < 0.0), select(by_y, by_x, difference > 0.0), z.z < 0.0);
 }

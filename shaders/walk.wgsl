@@ -76,7 +76,11 @@ fn hold_tail(joint: u32, step: Step) {
     var point = position_of(op.tail);
     if reset {
         let spring = spring_of(op);
-        point = affine_point(matrix_of(op.node), mul3(spring.axis, spring.length));
+        var start = mul3(spring.axis, spring.length);
+        if (op.flags & GIVEN_START) != 0u {
+            start = joint_extras_of(op).start;
+        }
+        point = affine_point(matrix_of(op.node), start);
     }
     point = in_center(select(op.center, NONE, reset && has(TAILS_START_IN_WORLD_SPACE)), point);
     var position = tail(joint, POSITION).xyz;
@@ -147,6 +151,10 @@ fn normalized(turn: vec4f) -> vec4f {
     if has(ROTATION_NOT_NORMALIZED) {
         return snapped4(mul4(turn, 0.5));
     }
+    return unit_rotation(turn);
+}
+
+fn unit_rotation(turn: vec4f) -> vec4f {
     return snapped4(mul4(turn, inverse_sqrt(add(length_squared(turn.xyz), mul(turn.w, turn.w)))));
 }
 

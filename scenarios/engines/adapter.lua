@@ -78,6 +78,8 @@ local features = {
   { "extended_colliders", { colliders = { lab.sphere { center = { 0, 1.4, 0 }, radius = 0.2, inside = true } } } },
   { "center", { avatar = strand { center = "head" } } },
   { "set_joints", { events = { { frame = 20, joints = { stiffness = 4 } } } } },
+  { "limits", { avatar = strand { limit = { cone = 3 } } } },
+  { "force", { force = { 0, 0, 1 } } },
   { "pause", { events = { { frame = 20, pause = 0.2 } } } },
 }
 for _, feature in ipairs(features) do

@@ -69,7 +69,7 @@ fn add_group(rig: &mut Rig, name: &str, shapes: &[(HumanBone, Shape)]) -> usize 
     let first = rig.colliders.len();
     for &(bone, shape) in shapes {
         let entry = format!("extensions.VRMC_springBone.colliders[{}]", rig.colliders.len());
-        rig.colliders.push(Collider { name: bone.name().into(), entry, node: rig.humanoid[&bone], shape });
+        rig.colliders.push(Collider { name: bone.name().into(), entry, ..Collider::new(rig.humanoid[&bone], shape) });
     }
     rig.groups.push(ColliderGroup { name: name.into(), colliders: (first..rig.colliders.len()).collect() });
     rig.groups.len() - 1
@@ -97,7 +97,7 @@ impl Strands {
                 let rest = Transform::at(((position - parent_position) * 1e4).round() / 1e4);
                 rig.nodes.push(Node { name: format!("{name}_{number}"), parent: Some(parent), rest });
                 (parent, parent_position) = (rig.nodes.len() - 1, position);
-                joints.push(Joint { node: parent, params: self.params });
+                joints.push(Joint::new(parent, self.params));
             }
             let entry = format!("extensions.VRMC_springBone.springs[{}]", rig.chains.len());
             rig.chains.push(Chain { name, entry, joints, groups: self.groups.into(), ..Chain::default() });

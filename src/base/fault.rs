@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 pub enum Subject {
     /// The `particle` model alone.
     Particle,
-    /// The `vrm` and `three-vrm` models.
+    /// The models that follow the specification's algorithm: all but `particle`.
     Vrm,
     /// Every model.
     Springs,
@@ -157,6 +157,16 @@ catalogue! {
         SearchGivesUp = "search-gives-up": "The search for an agreeing vertex stops after the first few candidates.",
         SeamCopiesLeftBehind = "seam-copies-left-behind": "Of the vertices that a seam splits, only the first gets the shape.",
         DeltasInTemplateUnits = "deltas-in-template-units": "Deltas stay in the template's unit, whatever the head's.",
+    }
+    Vrm {
+        LimitSkippedAfterCollision = "limit-skipped-after-collision": "A joint's limit is applied before the colliders, and not again after a push.",
+        LimitRotationIgnored = "limit-rotation-ignored": "A limit's `rotation` is left out, so its range is centred on the bind direction.",
+        LimitAngleHalved = "limit-angle-halved": "A limit's angle is taken for the whole opening, not for each side.",
+        HingeNotFlattened = "hinge-not-flattened": "A hinge limits the swing about its pin, and lets the link leave its plane.",
+        ForceIgnored = "force-ignored": "The external force never reaches the solver.",
+    }
+    Harness {
+        SpringsSeeLastPose = "springs-see-last-pose": "The springs step before the frame is posed, so they see an older pose than the one shown.",
     }
 }
 

@@ -47,7 +47,8 @@ fn second_plan(spec: &Spec, evidence: &Evidence) -> Judged<Option<Plan>> {
 
 fn verdict(spec: &Spec, evidence: &Evidence) -> Judged {
     let selection = spec.selection();
-    let scope = Scope { reference: evidence.reference, ..Scope::new(evidence.trajectory, &selection)? };
+    let scope =
+        Scope { reference: evidence.reference, plan: evidence.plan, ..Scope::new(evidence.trajectory, &selection)? };
     if !spec.sees_non_finite() {
         scope.require_finite()?;
     }

@@ -11,13 +11,14 @@ use std::sync::Arc;
 /// `plan` with the whole world scaled, turned and then shifted.
 pub(super) fn placed(plan: &Plan, scale: f64, turn: DQuat, offset: DVec3) -> Plan {
     let matrix = DAffine3::from_scale_rotation_translation(DVec3::splat(scale), turn, offset);
-    let mut second = plan.clone();
+    let mut second = plan.with_gravity_in_world_axes().into_owned();
     for actor in &mut second.actors {
         actor.root = actor.root.map(|root| Transform {
             translation: matrix.transform_point3(root.translation),
             rotation: turn * root.rotation,
             scale: root.scale * scale,
         });
+        actor.force = actor.force.as_ref().map(|track| track.map(|&force| turn * force));
         if let Velocity::Given(track) = &mut actor.velocity {
             *track = track.map(|&velocity| matrix.transform_vector3(velocity));
         }
@@ -131,6 +132,7 @@ fn with_tracks_from(plan: &Plan, sources: &[(u32, f64)]) -> Plan {
             motion.rotation.iter_mut().for_each(|track| resample(track, sources, DQuat::slerp));
         }
         actor.expressions.values_mut().for_each(|track| resample(track, sources, |a, b, share| a + (b - a) * share));
+        actor.force.iter_mut().for_each(|track| resample(track, sources, DVec3::lerp));
         if let Velocity::Given(track) = &mut actor.velocity {
             resample(track, sources, DVec3::lerp);
         }

@@ -3,6 +3,7 @@
 use crate::base::error::{At, Error, Result, nearest};
 use crate::base::verdict::Unit;
 use crate::base::verdict::{Annotation, Status, Verdict};
+use crate::sim::plan::Plan;
 use crate::trajectories::{Bone, Particle, Trajectory};
 use glam::DVec3;
 use regex::Regex;
@@ -149,6 +150,8 @@ pub(super) fn channel<'a, T>(channel: &'a Option<T>, name: &str) -> Judged<&'a T
 pub struct Scope<'a> {
     pub run: &'a Trajectory,
     pub reference: Option<&'a Trajectory>,
+    /// What was run; `None` for a trajectory that was read.
+    pub plan: Option<&'a Plan>,
     pub selection: &'a Selection,
     pub bones: Vec<usize>,
     pub window: Range<usize>,
@@ -159,7 +162,7 @@ pub struct Scope<'a> {
 impl<'a> Scope<'a> {
     pub fn new(run: &'a Trajectory, selection: &'a Selection) -> Result<Self> {
         let (bones, window) = (selection.rows(&run.bones)?, selection.window(&run.frames, &run.times)?);
-        Ok(Self { run, reference: None, selection, bones, window, particles: None })
+        Ok(Self { run, reference: None, plan: None, selection, bones, window, particles: None })
     }
 
     /// The same scope, with positions taken from `points`.

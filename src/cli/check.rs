@@ -12,7 +12,7 @@ use crate::base::files;
 use crate::results::outcome;
 use crate::results::report::Report;
 use crate::sim::lab::Lab;
-use crate::sim::plan::{Model, Plan};
+use crate::sim::plan::{Model, Plan, Settings};
 use crate::suite::examine;
 use std::path::Path;
 use std::sync::Arc;
@@ -75,10 +75,10 @@ fn springs(args: &Args, gltf: &Arc<vrm::Gltf>, lab: &Lab) -> Result<outcome::Out
     let (clock, faults) = (Instant::now(), args.faults.faults());
     let rig = named::with_source(
         gltf,
-        &LoadOptions { strict: args.strict, faults: faults.clone(), ..LoadOptions::default() },
+        &LoadOptions { strict: args.strict, faults: faults.clone(), default_drag: args.model.traits().default_drag },
     )?;
     let mut outcome = outcome::Outcome::new("the standard battery", &args.file);
-    let setup = |plan: &mut Plan| (plan.settings.model, plan.faults) = (args.model, faults.clone());
+    let setup = |plan: &mut Plan| (plan.settings, plan.faults) = (Settings::of(args.model), faults.clone());
     if let Err(error) = examine::avatar::examine(&rig, &mut outcome, setup, |plan| lab.run(plan, lab.engine.as_deref()))
     {
         outcome.stop(&error);

@@ -11,7 +11,7 @@ use crate::input::drives::{jump, sway};
 use crate::input::vmc::Stream;
 use crate::report::{Animation, Medium};
 use crate::sim::devices::Devices;
-use crate::sim::plan::{Actor, ClipPlay, Clock, MAX_FRAMES, Model, Plan};
+use crate::sim::plan::{Actor, ClipPlay, Clock, Departure, MAX_FRAMES, Model, Plan, Settings};
 use crate::sim::run::Run;
 use crate::trajectories::Trajectory;
 use regex::Regex;
@@ -27,6 +27,9 @@ pub(super) struct Args {
     avatar: String,
     #[arg(long, default_value = "vrm", help = format!("The solver model: {}", Model::names()))]
     model: Model,
+    /// Switch one departure from the specification on or, with =false, off; may be repeated
+    #[arg(long, value_name = "NAME[=false]", value_parser = departure)]
+    departure: Vec<(Departure, bool)>,
     /// The motion: rest, sway, jump, a clip (.vrma, .bvh, builtin:walk) or a VMC recording or packet capture
     #[arg(long, default_value = "rest", value_name = "NAME|FILE")]
     drive: String,
@@ -60,6 +63,11 @@ pub(super) struct Args {
     out: Option<PathBuf>,
 }
 
+fn departure(text: &str) -> std::result::Result<(Departure, bool), String> {
+    let (name, on) = text.split_once('=').unwrap_or((text, "true"));
+    Ok((name.parse()?, on.parse().map_err(|_| format!("`{on}` is neither true nor false"))?))
+}
+
 pub(super) fn run(args: Args) -> Result<Exit> {
     args.dump_bones.as_deref().map(Trajectory::can_write).transpose()?;
     let medium = args.animate.as_deref().map(Medium::of).transpose()?;
@@ -80,8 +88,12 @@ pub(super) fn run(args: Args) -> Result<Exit> {
 
 fn plan(args: &Args) -> Result<Plan> {
     let faults = args.faults.faults();
-    let rig =
-        named::avatar(&args.avatar, Path::new(""), &LoadOptions { faults: faults.clone(), ..Default::default() })?;
+    let settings = Settings { departures: args.departure.iter().copied().collect(), ..Settings::of(args.model) };
+    let rig = named::avatar(
+        &args.avatar,
+        Path::new(""),
+        &LoadOptions { faults: faults.clone(), default_drag: settings.default_drag, strict: false },
+    )?;
     let clock = Clock::Steady { fps: args.fps, steps: args.frames };
     let mut actor = Actor { keep_facing: args.keep_facing, ..Actor::new(rig) };
     let mut devices = Devices::default();
@@ -100,8 +112,7 @@ fn plan(args: &Args) -> Result<Plan> {
         }
         file => actor.clip = Some(ClipPlay::new(clip::named(file, Path::new(""))?)),
     }
-    let mut plan = Plan { faults, humanoid: args.humanoid, ..Plan::new(actor, clock) };
-    plan.settings.model = args.model;
+    let mut plan = Plan { settings, faults, humanoid: args.humanoid, ..Plan::new(actor, clock) };
     if !devices.is_empty() {
         let times = plan.clock.times();
         let log = devices.drive(&mut plan, 0, &times).map_err(|error| error.within(&args.avatar))?;

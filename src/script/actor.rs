@@ -34,6 +34,7 @@ pub(super) fn read_actor(keys: &Options, timeline: &ScriptClock, plan: &Plan) ->
     for (name, weight) in keys.arg("expressions").entries_or_none()? {
         actor.expressions.insert(name, timeline.track(&weight)?);
     }
+    actor.force = keys.arg("force").given().map(|force| timeline.track(force)).transpose()?;
     let velocity = keys.arg("velocity");
     actor.velocity = match velocity.value {
         Value::Nil => Velocity::Unset,

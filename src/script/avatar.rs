@@ -3,9 +3,10 @@
 use super::arg::{Arg, FromArg, Options};
 use super::context::Context;
 use super::json::to_lua;
+use super::limit::LimitOrNone;
 use super::names::{chain_names, find_node, joint_labels, selected};
 use super::object::{define, method, object};
-use super::rig::{build, find_groups, joint_change};
+use super::rig::{build, find_groups, joint_change, require_a_change};
 use crate::avatar::named;
 use crate::avatar::rig::{Rig, Version};
 use crate::avatar::vrm::{self, Gltf, LoadOptions};
@@ -179,10 +180,16 @@ fn read_document(arg: &Arg) -> Result<serde_json::Value> {
 
 fn edit_joints(rig: &mut Rig, keys: &Options) -> Result<()> {
     let nodes = selected(&keys.arg("bones"), "joint", &joint_labels(rig))?;
-    let change = joint_change(keys)?;
-    let joints = rig.chains.iter_mut().flat_map(|chain| &mut chain.joints);
-    for joint in joints.filter(|joint| nodes.binary_search(&joint.node).is_ok()) {
-        joint.params = change.applied_to(joint.params);
+    let (change, limit) = (joint_change(|key| Ok(keys.arg(key)))?, keys.get::<LimitOrNone>("limit")?);
+    require_a_change(keys, change == Default::default() && limit.is_none())?;
+    for chain in &mut rig.chains {
+        let links = chain.links();
+        for (index, joint) in
+            chain.joints.iter_mut().enumerate().filter(|(_, it)| nodes.binary_search(&it.node).is_ok())
+        {
+            joint.params = change.applied_to(joint.params);
+            joint.limit = limit.map_or(joint.limit, |limit| limit.0).filter(|_| index < links);
+        }
     }
     Ok(())
 }
@@ -219,11 +226,12 @@ fn edit_colliders(rig: &mut Rig, keys: &Options) -> Result<()> {
     let (size, grow) = (keys.get::<NonNegative>("radius")?, keys.get::<NonNegative>("grow")?);
     let shift = glam::DAffine3::from_translation(keys.or("shift", glam::DVec3::ZERO)?);
     for index in selected_colliders(rig, keys)? {
-        let shape = &mut rig.colliders[index].shape;
-        if let (Some(radius), Some(NonNegative(size))) = (shape.radius_mut(), size) {
-            *radius = size;
+        for shape in rig.colliders[index].shapes_mut() {
+            if let (Some(radius), Some(NonNegative(size))) = (shape.radius_mut(), size) {
+                *radius = size;
+            }
+            *shape = shape.placed(&shift, grow.map_or(1.0, |NonNegative(factor)| factor));
         }
-        *shape = shape.placed(&shift, grow.map_or(1.0, |NonNegative(factor)| factor));
     }
     Ok(())
 }

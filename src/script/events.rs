@@ -3,7 +3,7 @@
 use super::arg::{Arg, Options};
 use super::collider::ScriptCollider;
 use super::names::{find_actor, joint_labels, selected};
-use super::rig::joint_change;
+use super::rig::{JOINT_KEYS, joint_change, require_a_change};
 use super::timeline::ScriptClock;
 use super::values::{NonNegative, Positive};
 use crate::sim::plan::{Action, ColliderId, Event, NodeId, Plan};
@@ -85,7 +85,9 @@ impl EventTargets<'_> {
             actions.extend(actors.clone().map(|actor| Action::Teleport { actor, by }));
         }
         if let Some(joints) = keys.arg("joints").given() {
-            actions.extend(joints.options(|keys| self.joint_changes(keys, actors))?);
+            for event in joints.options(|keys| self.joint_changes(keys, actors, frame))? {
+                if event.frame == frame { actions.push(event.action) } else { self.plan.events.push(event) }
+            }
         }
         actions.extend(keys.get("rate")?.map(|Positive(hz)| Action::SetRate { hz }));
         for (key, enabled) in [("add", true), ("remove", false)] {
@@ -115,18 +117,35 @@ impl EventTargets<'_> {
         Ok(())
     }
 
-    fn joint_changes(&self, keys: &Options, actors: std::ops::Range<usize>) -> Result<Vec<Action>> {
+    /// The changes on frame `first` and, where a setting is a function of time, on each later frame that alters it.
+    fn joint_changes(&self, keys: &Options, actors: std::ops::Range<usize>, first: u32) -> Result<Vec<Event>> {
         let joints = |actor: usize| {
             let labels = joint_labels(&self.plan.actors[actor].rig).into_iter();
             labels.map(move |(node, label)| (NodeId { actor, node }, self.plan.qualified(actor, &label)))
         };
         let found = selected(&keys.arg("bones"), "joint", &actors.flat_map(joints).collect::<Vec<_>>())?;
-        let change = joint_change(keys)?;
-        let action = |joints: &[NodeId]| {
-            let nodes = joints.iter().map(|joint| joint.node).collect();
-            Action::SetJoints { actor: joints[0].actor, nodes, change }
-        };
-        Ok(found.chunk_by(|a, b| a.actor == b.actor).map(action).collect())
+        let (varies, steps) =
+            (JOINT_KEYS.map(|key| keys.arg(key).value.is_function()).contains(&true), self.timeline.clock.steps());
+        require_a_change(keys, JOINT_KEYS.iter().all(|key| keys.arg(key).value.is_nil()))?;
+        let (mut events, mut last) = (Vec::new(), None);
+        for frame in first..=if varies { steps.max(first) } else { first } {
+            let now = joint_change(|key| match keys.arg(key) {
+                function if function.value.is_function() => {
+                    let value = self.timeline.on_frame(&function, frame.min(steps) as usize)?;
+                    value.given().cloned().ok_or_else(|| value.expected("the setting's value"))
+                }
+                // A constant is set once, so that a later event can change it.
+                constant => Ok(if frame == first { constant } else { constant.with(mlua::Value::Nil) }),
+            })?;
+            let set = |joints: &[NodeId]| {
+                let nodes = joints.iter().map(|joint| joint.node).collect();
+                Event { frame, action: Action::SetJoints { actor: joints[0].actor, nodes, change: now } }
+            };
+            if last.replace(now) != Some(now) {
+                events.extend(found.chunk_by(|a, b| a.actor == b.actor).map(set));
+            }
+        }
+        Ok(events)
     }
 
     /// A collider whose first event adds it is absent until then.

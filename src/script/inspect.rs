@@ -3,6 +3,7 @@
 use super::arg::Arg;
 use super::avatar::Avatar;
 use super::json::to_lua;
+use super::limit::limit_table;
 use super::names::find_node;
 use super::object::{field, method};
 use super::vector::{shape, transform, vector};
@@ -65,7 +66,7 @@ fn nodes(lua: &Lua, rig: &Rig, labels: &[String]) -> Result<Vec<Table>> {
 }
 
 fn chain(lua: &Lua, chain: &Chain, labels: &[String]) -> Result<Table> {
-    let joint = |Joint { node, params }: &Joint| {
+    let joint = |Joint { node, params, limit }: &Joint| {
         let table = lua.create_table_from([
             ("stiffness", params.stiffness),
             ("drag", params.drag),
@@ -73,6 +74,7 @@ fn chain(lua: &Lua, chain: &Chain, labels: &[String]) -> Result<Table> {
             ("radius", params.radius),
         ])?;
         table.raw_set("node", labels[*node].as_str())?;
+        table.raw_set("limit", limit.map(|limit| limit_table(lua, &limit)).transpose()?)?;
         table.raw_set("gravity_direction", vector(lua, params.gravity_direction)?)?;
         Ok(table)
     };

@@ -19,6 +19,7 @@ mod failure;
 mod inspect;
 mod json;
 mod library;
+mod limit;
 mod modules;
 mod names;
 mod object;

@@ -71,7 +71,9 @@ pub(super) fn read_draft(keys: &Options, retime: &Retime) -> Result<Draft> {
 }
 
 fn read_settings(keys: &Options) -> Result<Settings> {
-    let default = Settings::default();
+    let default = Settings::of(keys.arg_or_param("model")?.read::<Option<Model>>()?.unwrap_or_default());
+    let switch = |(name, on): (String, Arg)| Ok((name.parse().map_err(|cause| on.error(cause))?, on.read()?));
+    let departures = keys.arg("departures").given().map(Arg::entries).transpose()?.unwrap_or_default();
     let wind = |keys: &Options| {
         let calm = Wind::default();
         Ok(Wind {
@@ -82,7 +84,8 @@ fn read_settings(keys: &Options) -> Result<Settings> {
         })
     };
     Ok(Settings {
-        model: keys.arg_or_param("model")?.read::<Option<Model>>()?.unwrap_or(default.model),
+        model: default.model,
+        departures: departures.into_iter().map(switch).collect::<Result<_>>()?,
         scale_radii: keys.or("scale_radii", default.scale_radii)?,
         scale_forces: keys.or("scale_forces", default.scale_forces)?,
         default_drag: keys.or("default_drag", default.default_drag)?,

@@ -2,8 +2,9 @@
 
 use super::arg::{Arg, FromArg, Options};
 use super::collider::ScriptCollider;
+use super::limit::LimitOrNone;
 use super::values::{NonNegative, Scale, UnitVector};
-use crate::avatar::rig::{Chain, Collider, ColliderGroup, Hierarchy, Joint, JointParams, Node, Rig, Transform};
+use crate::avatar::rig::{Chain, Collider, ColliderGroup, Hierarchy, Joint, JointParams, Limit, Node, Rig, Transform};
 use crate::base::error::unknown;
 use crate::sim::plan::JointChange;
 use glam::{DQuat, DVec3};
@@ -78,6 +79,7 @@ impl RigBuilder {
         };
         let virtual_tail: Option<DVec3> = keys.get("tail")?;
         let params = joint_params(keys, nodes.len(), nodes.len() - usize::from(virtual_tail.is_none()))?;
+        let limits = limits(&keys.arg("limit"), nodes.len() - usize::from(virtual_tail.is_none()))?;
         let mut dropped: Vec<usize> = keys.or("missing", Vec::new())?;
         dropped.sort_unstable();
         if dropped.last().is_some_and(|&place| place > nodes.len()) {
@@ -87,7 +89,12 @@ impl RigBuilder {
         self.rig.chains.push(Chain {
             name,
             entry: format!("chains[{number}]"),
-            joints: nodes.into_iter().zip(params).map(|(node, params)| Joint { node, params }).collect(),
+            joints: nodes
+                .into_iter()
+                .zip(params)
+                .zip(limits)
+                .map(|((node, params), limit)| Joint { node, params, limit })
+                .collect(),
             virtual_tail,
             dropped,
             ..Chain::default()
@@ -127,7 +134,11 @@ impl RigBuilder {
                     return Err(arg.error(format!("the rig already has a collider called `{name}`")));
                 }
                 let entry = format!("groups[{}].colliders[{}]", self.rig.groups.len() + 1, group.colliders.len() + 1);
-                self.rig.colliders.push(Collider { name, entry, node: self.node(node)?.unwrap_or(0), shape });
+                self.rig.colliders.push(Collider {
+                    name,
+                    entry,
+                    ..Collider::new(self.node(node)?.unwrap_or(0), shape)
+                });
                 self.colliders.push(collider);
             }
             group.colliders.push(index);
@@ -232,15 +243,36 @@ fn joint_params(keys: &Options, joints: usize, links: usize) -> Result<Vec<Joint
     Ok(params)
 }
 
-/// Reads the keys that change a joint's settings.
-pub(super) fn joint_change(keys: &Options) -> Result<JointChange> {
-    let change = JointChange {
-        stiffness: keys.get("stiffness")?,
-        drag: keys.get("drag")?,
-        gravity: keys.get("gravity")?,
-        gravity_direction: keys.get("gravity_direction")?,
-        radius: keys.get("radius")?,
+/// One limit for all `links`, or a list with one for each. Joints after them have none.
+fn limits(arg: &Arg, links: usize) -> Result<impl Iterator<Item = Option<Limit>> + use<>> {
+    let limits: Vec<LimitOrNone> = match &arg.value {
+        Value::Nil => Vec::new(),
+        Value::Table(list) if list.raw_len() == links => arg.read()?,
+        Value::Table(list) if list.raw_len() > 0 => {
+            return Err(arg.expected(&format!("one limit, or a list of {links}")));
+        }
+        _ => vec![arg.read()?; links],
     };
+    Ok(limits.into_iter().map(|limit| limit.0).chain(std::iter::repeat(None)))
+}
+
+/// The keys that change a joint's settings.
+pub(super) const JOINT_KEYS: [&str; 5] = ["stiffness", "drag", "gravity", "gravity_direction", "radius"];
+
+/// Reads those keys, each from what `value` gives for it.
+pub(super) fn joint_change(value: impl Fn(&'static str) -> Result<Arg>) -> Result<JointChange> {
+    let [stiffness, drag, gravity, gravity_direction, radius] = JOINT_KEYS.map(value);
+    Ok(JointChange {
+        stiffness: stiffness?.read()?,
+        drag: drag?.read()?,
+        gravity: gravity?.read()?,
+        gravity_direction: gravity_direction?.read()?,
+        radius: radius?.read()?,
+    })
+}
+
+/// Refuses a table of joint settings that has an unknown key or, if `idle`, none that is known.
+pub(super) fn require_a_change(keys: &Options, idle: bool) -> Result<()> {
     keys.refuse_unknown_keys()?;
-    if change == JointChange::default() { Err(keys.error("it changes no setting")) } else { Ok(change) }
+    if idle { Err(keys.error("it changes no setting")) } else { Ok(()) }
 }

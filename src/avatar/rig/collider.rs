@@ -148,12 +148,20 @@ pub struct Collider {
     pub node: usize,
     /// In that node's frame.
     pub shape: Shape,
+    /// An extended shape that was passed over because its `specVersion` is wrong. UniVRM uses it in place of `shape`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unversioned: Option<Shape>,
 }
 
 impl Collider {
+    /// The shapes that an edit must change, so that every model sees it.
+    pub fn shapes_mut(&mut self) -> impl Iterator<Item = &mut Shape> {
+        std::iter::once(&mut self.shape).chain(&mut self.unversioned)
+    }
+
     /// `shape` on `node`, with no name yet.
     pub fn new(node: usize, shape: Shape) -> Self {
-        Self { name: String::new(), entry: String::new(), node, shape }
+        Self { name: String::new(), entry: String::new(), node, shape, unversioned: None }
     }
 }
 

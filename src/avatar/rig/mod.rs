@@ -3,11 +3,13 @@
 mod collider;
 mod constraint;
 mod humanoid;
+mod limit;
 mod pose;
 
 pub use collider::{Collider, ColliderGroup, Shape, ShapeKind};
 pub use constraint::{Constraint, ConstraintKind, ConstraintOrder};
 pub use humanoid::HumanBone;
+pub use limit::{Limit, LimitRange};
 pub use pose::{Hierarchy, Pose, Transform, rotation_between};
 
 use super::vrm::Gltf;
@@ -100,6 +102,23 @@ pub struct Chain {
 }
 
 impl Chain {
+    /// The JSON entry of its spring or, in 0.x, of the bone group that it shares with other chains.
+    pub fn spring_entry(&self) -> &str {
+        self.entry.split_once(".bones[").map_or(&self.entry, |(group, _)| group)
+    }
+
+    /// The link from joint number `index`, in that joint's bind frame. As in the engines, it is the tail's own
+    /// translation even where the link skips nodes.
+    pub fn bone(&self, nodes: &[Node], index: usize) -> DVec3 {
+        let tail = self.joints.get(index + 1).map(|next| nodes[next.node].rest.translation).or(self.virtual_tail);
+        tail.unwrap_or_default()
+    }
+
+    /// The limits that govern a link, each with the number of its joint.
+    pub fn limits(&self) -> impl Iterator<Item = (usize, Limit)> + '_ {
+        self.joints[..self.links()].iter().enumerate().filter_map(|(index, joint)| Some((index, joint.limit?)))
+    }
+
     /// How many joints turn: those that have a tail to aim at.
     pub fn links(&self) -> usize {
         (self.joints.len() + usize::from(self.virtual_tail.is_some())).saturating_sub(1)
@@ -113,6 +132,16 @@ pub struct Joint {
     pub node: usize,
     /// Its settings.
     pub params: JointParams,
+    /// The directions in which its link may point. It has no effect on a joint that is only a tail.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limit: Option<Limit>,
+}
+
+impl Joint {
+    /// A joint with no limit.
+    pub fn new(node: usize, params: JointParams) -> Self {
+        Self { node, params, limit: None }
+    }
 }
 
 /// A joint's settings, in the specification's units.
@@ -158,6 +187,11 @@ impl Rig {
     /// The parent of `node`, then its parent, and so on.
     pub fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
         std::iter::successors(self.nodes[node].parent, |&above| self.nodes[above].parent).take(self.nodes.len())
+    }
+
+    /// Whether any link has a limit.
+    pub fn has_limits(&self) -> bool {
+        self.chains.iter().any(|chain| chain.limits().next().is_some())
     }
 
     /// How many joints turn, over all chains.

@@ -1,12 +1,17 @@
 //! Oddities of a rig that hold whatever it was read from.
 
-use crate::avatar::rig::{Hierarchy, Rig};
+use crate::avatar::rig::{Hierarchy, Limit, Rig};
 use crate::base::error::{Result, Warning};
-use glam::DAffine3;
+use glam::{DAffine3, DQuat, DVec3};
 use std::collections::BTreeMap;
 
 /// A link under this many metres has hardly any direction in single precision: a hundred rounding steps at head height.
 const NEAR_ZERO_LINK_M: f64 = 1e-5;
+
+/// A bind pose that is outside its limit by less than this many degrees is on the edge.
+const LIMIT_SLACK_DEGREES: f64 = 0.05;
+/// Within this many degrees of -Y, the way that a link leans decides how its limit is spun about it.
+const NEARLY_DOWN_DEGREES: f64 = 5.0;
 
 /// What is odd about a chain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,9 +19,11 @@ pub(crate) enum Oddity {
     NearZeroLink,
     TurnedTwice,
     SwingsHumanBone,
+    BindOutsideLimit,
+    TouchyLimitFrame,
 }
 
-/// Warns of links of almost no length, nodes that two chains turn, and humanoid bones that swing.
+/// Warns of links of almost no length, nodes that two chains turn, humanoid bones that swing, and surprising limits.
 pub fn lint(rig: &Rig) -> Result<Vec<Warning>> {
     Ok(oddities(rig)?.into_iter().map(|(_, _, warning)| warning).collect())
 }
@@ -47,6 +54,14 @@ pub(crate) fn oddities(rig: &Rig) -> Result<Vec<(Oddity, usize, Warning)>> {
             }
             shared.extend(turned_by.insert(joint.node, number).map(|earlier| (label, &rig.chains[earlier].name)));
         }
+        for (index, limit) in chain.limits() {
+            let found = limit_oddities(
+                &limit,
+                chain.bone(&rig.nodes, index).normalize_or(DVec3::Y),
+                &labels[chain.joints[index].node],
+            );
+            found.for_each(|(oddity, text)| note(oddity, number, text));
+        }
         if let Some((label, earlier)) = shared.first() {
             let others =
                 if shared.len() > 1 { format!(", with {} more below it", shared.len() - 1) } else { String::new() };
@@ -64,4 +79,21 @@ pub(crate) fn oddities(rig: &Rig) -> Result<Vec<(Oddity, usize, Warning)>> {
         }
     }
     Ok(found)
+}
+
+/// What is odd about the limit of the joint `label`, whose link has the bind direction `axis`.
+fn limit_oddities(limit: &Limit, axis: DVec3, label: &str) -> impl Iterator<Item = (Oddity, String)> {
+    let excess = limit.range.excess(limit.rotation.inverse() * DVec3::Y).to_degrees();
+    let outside = (excess > LIMIT_SLACK_DEGREES).then(|| {
+        format!("the bind pose of `{label}` is {excess:.1} degrees outside its limit, so it snaps to the edge after each reset")
+    });
+    let spin_matters = limit.range.angles().1.is_some() || limit.rotation != DQuat::IDENTITY;
+    let lean = libm::acos(-axis.y).to_degrees();
+    let touchy = (spin_matters && axis.y as f32 > -1.0 && lean < NEARLY_DOWN_DEGREES).then(|| {
+        format!("the link of `{label}` is {lean:.2} degrees from -Y, where a slight change of its lean spins its limit about it")
+    });
+    outside
+        .map(|text| (Oddity::BindOutsideLimit, text))
+        .into_iter()
+        .chain(touchy.map(|text| (Oddity::TouchyLimitFrame, text)))
 }

@@ -1,6 +1,6 @@
 //! What the readers of each part share: the rig so far, its limits, and how a defect is reported.
 
-use super::{ANIMATION, CONSTRAINT, EXTENDED_COLLIDER, Entry, LoadOptions, SPRINGS, VRM1, lint};
+use super::{ANIMATION, CONSTRAINT, EXTENDED_COLLIDER, Entry, LIMIT, LoadOptions, SPRINGS, VRM1, lint};
 use crate::avatar::rig::{Chain, Collider, JointParams, Rig, Shape};
 use crate::base::error::{Error, Result, Warning};
 use crate::base::fault::Fault;
@@ -151,7 +151,7 @@ impl<'a> Loader<'a> {
         while !self.collider_names.insert(name.clone()) {
             name = format!("{name}_{number}");
         }
-        Ok(Collider { name, entry: entry.to_string(), node, shape })
+        Ok(Collider { name, entry: entry.to_string(), node, shape, unversioned: None })
     }
 
     /// What a spring or bone group with this many `entries` gives each of its chains: the center and the collider groups.
@@ -183,7 +183,7 @@ impl<'a> Loader<'a> {
         if used.exists() && root.extension(SPRINGS).exists() && !names.contains(SPRINGS) {
             self.invalid(&used, format!("{SPRINGS} is not listed"), "it is read here, but three-vrm ignores it")?;
         }
-        let known = [VRM1, SPRINGS, EXTENDED_COLLIDER, CONSTRAINT, ANIMATION];
+        let known = [VRM1, SPRINGS, EXTENDED_COLLIDER, LIMIT, CONSTRAINT, ANIMATION];
         let unknown =
             |name: &&str| name.starts_with("VRMC_") && !name.starts_with("VRMC_materials") && !known.contains(name);
         let unknown: Vec<&str> = names.into_iter().filter(unknown).collect();

@@ -4,6 +4,7 @@ mod export;
 mod geometry;
 mod gltf;
 mod humanoid;
+mod limits;
 mod lint;
 mod loader;
 mod nodes;
@@ -22,6 +23,7 @@ pub(crate) use humanoid::EXPRESSION_PRESETS;
 pub use lint::lint;
 pub(crate) use lint::{Oddity, oddities};
 pub(crate) use retouch::with_settings;
+pub(crate) use springs_v0::LEAF_TAIL_M;
 pub(crate) use t_pose::{above, add_bones, t_pose};
 
 use crate::avatar::rig::{JointParams, Rig, Version};
@@ -36,6 +38,7 @@ const VRM0: &str = "VRM";
 const VRM1: &str = "VRMC_vrm";
 const SPRINGS: &str = "VRMC_springBone";
 const EXTENDED_COLLIDER: &str = "VRMC_springBone_extended_collider";
+const LIMIT: &str = "VRMC_springBone_limit";
 const CONSTRAINT: &str = "VRMC_node_constraint";
 
 /// How an avatar is read.

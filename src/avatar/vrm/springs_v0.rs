@@ -9,7 +9,7 @@ use glam::DVec3;
 use std::collections::BTreeSet;
 
 /// The length of the tail that a leaf is given, in its own frame.
-pub(super) const LEAF_TAIL_M: f64 = 0.07;
+pub(crate) const LEAF_TAIL_M: f64 = 0.07;
 
 impl Loader<'_> {
     pub(super) fn springs_v0(&mut self, animation: &Entry) -> Result<()> {
@@ -83,7 +83,7 @@ impl Loader<'_> {
                 tail = DVec3::ZERO;
             }
             let chain = Chain {
-                joints: run.into_iter().map(|node| Joint { node, params }).collect(),
+                joints: run.into_iter().map(|node| Joint::new(node, params)).collect(),
                 virtual_tail: (!self.has(Fault::V0LeafWithoutTail)).then_some(tail),
                 ..template.clone()
             };

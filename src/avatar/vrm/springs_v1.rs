@@ -1,7 +1,7 @@
 //! `VRMC_springBone` and its extended colliders.
 
 use super::loader::Loader;
-use super::{EXTENDED_COLLIDER, Entry};
+use super::{EXTENDED_COLLIDER, Entry, LIMIT};
 use crate::avatar::rig::{Chain, Collider, ColliderGroup, Joint, Shape, ShapeKind};
 use crate::base::error::Result;
 use crate::base::fault::Fault;
@@ -38,7 +38,7 @@ impl Loader<'_> {
             replacement.or(base)
         } else {
             let remedy = match base {
-                Some(_) => "the base shape is used instead, as three-vrm does",
+                Some(_) => "the base shape is used instead, as three-vrm does, except under `univrm`",
                 None => "it is used because there is no base shape, but three-vrm refuses the file",
             };
             self.invalid(&extended, "its `specVersion` is not \"1.0\"", remedy)?;
@@ -49,7 +49,9 @@ impl Loader<'_> {
         }
         self.warn_unsimulated(entry, extension_names(entry)?.filter(|&name| name != EXTENDED_COLLIDER).collect());
         let node = self.node(&entry.get("node"), SKIPPED)?;
-        node.zip(shape).map(|(node, shape)| self.collider(entry, number, node, shape)).transpose()
+        let collider = node.zip(shape).map(|(node, shape)| self.collider(entry, number, node, shape)).transpose()?;
+        Ok(collider
+            .map(|collider| Collider { unversioned: replacement.filter(|&it| it != collider.shape), ..collider }))
     }
 
     fn shape(&mut self, entry: &Entry, extended: bool) -> Result<Option<Shape>> {
@@ -122,7 +124,7 @@ impl Loader<'_> {
         for joint in &joints {
             let limited =
                 joint.get("angleLimit").exists() || joint.extension(EXTENDED_COLLIDER).get("angleLimit").exists();
-            unsimulated.extend(extension_names(joint)?.filter(|&name| name != EXTENDED_COLLIDER));
+            unsimulated.extend(extension_names(joint)?.filter(|name| ![EXTENDED_COLLIDER, LIMIT].contains(name)));
             unsimulated.extend(limited.then_some("angleLimit"));
             let direction = self.vector(&joint.get("gravityDir"), self.default_gravity_direction())?;
             let params = self.joint_params(joint, "stiffness", direction)?;
@@ -137,13 +139,18 @@ impl Loader<'_> {
                 self.invalid(joint, problem, "the chain is cut there")?;
                 self.add_linked(std::mem::replace(&mut chain, Chain { name: String::new(), ..template.clone() }))?;
             }
-            chain.joints.push(Joint { node, params });
+            chain.joints.push(Joint { node, params, limit: self.limit(joint)? });
         }
         self.warn_unsimulated(entry, unsimulated);
         self.add_linked(chain)
     }
 
-    fn add_linked(&mut self, chain: Chain) -> Result<()> {
+    fn add_linked(&mut self, mut chain: Chain) -> Result<()> {
+        if let Some(last) = chain.joints.last_mut()
+            && last.limit.take().is_some()
+        {
+            self.warn(&chain.entry, format!("`{}` is only a tail, so its limit is ignored", self.labels[last.node]));
+        }
         if chain.links() > 0 { self.add_chain(chain) } else { Ok(()) }
     }
 

@@ -68,6 +68,7 @@ fn chain_json(chain: &Chain, labels: &[String]) -> Value {
     let joint = |joint: &Joint| {
         let mut entry = json!(joint.params);
         (entry["node"], entry["label"]) = (json!(joint.node), json!(labels[joint.node]));
+        joint.limit.into_iter().for_each(|limit| entry["limit"] = json!(limit));
         entry
     };
     json!({
@@ -87,9 +88,12 @@ fn chain_line(chain: &Chain, labels: &[String]) -> String {
             [f64::min, f64::max].map(|pick| amount(values.clone().reduce(pick).unwrap_or_default(), unit));
         if low == high { low } else { format!("{low} to {high}") }
     };
+    let limits = Some(chain.limits().count())
+        .filter(|&count| count > 0)
+        .map_or(String::new(), |count| format!(", {count} limited"));
     let center = chain.center.map_or(String::new(), |node| format!(", center {}", labels[node]));
     format!(
-        "{}: {} joints from {}; stiffness {}, drag {}, gravity {}, radius {}, groups {:?}{center}",
+        "{}: {} joints from {}; stiffness {}, drag {}, gravity {}, radius {}, groups {:?}{center}{limits}",
         chain.name,
         chain.links(),
         labels[chain.joints[0].node],

@@ -22,6 +22,10 @@ frozen! {
         ThreeVrm,
         /// Substepped Verlet with position constraints.
         Particle,
+        /// UniVRM's job-based runtime. Load its rigs with a `default_drag` of 0.5.
+        Univrm,
+        /// UniVRM's original runtime for VRM 0.x.
+        UnivrmClassic,
     }
 }
 

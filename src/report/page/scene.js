@@ -24,6 +24,13 @@ import { unpack } from "./dom.js";
  * @property {number[]} radii
  */
 /**
+ * @typedef {object} Limit
+ * @property {number} point The point whose link it limits.
+ * @property {number} angle A cone's or hinge's angle, or a pitch, in radians.
+ * @property {number | null} yaw A cone has none.
+ * @property {Track[]} axes The ends of limit space's X and Y axes.
+ */
+/**
  * @typedef {object} Scene
  * @property {number} format
  * @property {number[]} frames
@@ -36,6 +43,7 @@ import { unpack } from "./dom.js";
  * @property {{ frame: number, label: string }[]} marks
  * @property {Point[]} points
  * @property {Collider[]} colliders
+ * @property {Limit[]} [limits]
  */
 
 /**
@@ -50,6 +58,7 @@ export async function loadScene(id) {
   const tracks = [
     ...scene.points.flatMap((point) => [point.path, point.ghost]),
     ...scene.colliders.flatMap((collider) => [collider.from, collider.to]),
+    ...(scene.limits ?? []).flatMap((limit) => limit.axes),
   ];
   for (const track of tracks) {
     let sum = 0;

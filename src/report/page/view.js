@@ -32,6 +32,25 @@ const unit = (a) => plus([0, 0, 0], a, 1 / (Math.hypot(...a) || 1));
 /** @type {(metres: number) => string} */
 const lengthInWords = (metres) => (metres < 1 ? `${+(metres * 1e3).toPrecision(3)} mm` : `${+metres.toPrecision(3)} m`);
 
+/** The corners of a limit's outline. */
+const EDGE_POINTS = 32;
+
+/**
+ * The direction, in limit space, that lies `share` of the way round a limit's edge.
+ * @param {number} angle
+ * @param {number | null} yaw
+ * @param {number} share
+ * @returns {Place}
+ */
+function limitEdge(angle, yaw, share) {
+  const [across, along] = [Math.cos(2 * Math.PI * share), Math.sin(2 * Math.PI * share)];
+  if (yaw === null) return [Math.sin(angle) * across, Math.cos(angle), Math.sin(angle) * along];
+  // Pitch and yaw are bounded apart, so the edge is a rectangle in them, which starts at a corner.
+  const side = Math.max(Math.abs(across + along), Math.abs(across - along));
+  const [pitch, tilt] = [(angle * (across + along)) / side, (yaw * (across - along)) / side];
+  return [Math.sin(tilt), Math.cos(tilt) * Math.cos(pitch), Math.cos(tilt) * Math.sin(pitch)];
+}
+
 export class View {
   /**
    * @param {CanvasRenderingContext2D} pen
@@ -62,6 +81,7 @@ export class View {
     pen.font = "12px system-ui, sans-serif";
     this.floor();
     if (shot.colliders) this.colliders();
+    if (shot.colliders) this.paint("orange", 1, () => this.limits(), { alpha: 0.5 });
     this.paint("faint", 3.5, () => this.links(true, "path"), { alpha: 0.6 });
     if (shot.ghost) this.ghost();
     this.paint("blue", 1.8, () => this.links(false, "path"));
@@ -183,6 +203,25 @@ export class View {
       const radius = Math.max(0, collider.radii[index] * this.pixelsPerMetre);
       const trace = () => (collider.plane ? this.plane(from, to) : this.capsule(from, to, radius));
       this.paint("green", 1, trace, collider.inside ? { dashes: [2, 4] } : { alpha: 0.55, fill: 0.06 });
+    }
+  }
+
+  /** The edge of each joint limit, at the length of its link, with four spokes from the joint. */
+  limits() {
+    const { scene, index } = this.shot;
+    for (const { point, angle, yaw, axes } of scene.limits ?? []) {
+      const [head, xEnd, yEnd] = [scene.points[point].path, ...axes].map((track) => placeOn(track, index));
+      if (!head || !xEnd || !yEnd) continue;
+      const [x, y] = [plus(xEnd, head, -1), plus(yEnd, head, -1)];
+      const z = cross(unit(x), y);
+      const edge = Array.from({ length: EDGE_POINTS + 1 }, (_, step) => {
+        const [a, b, c] = limitEdge(angle, yaw, step / EDGE_POINTS);
+        return this.spot(plus(plus(plus(head, x, a), y, b), z, c));
+      });
+      edge.slice(1).forEach((spot, step) => {
+        this.line(edge[step], spot);
+        if (step % (EDGE_POINTS / 4) === 0) this.line(this.spot(head), edge[step]);
+      });
     }
   }
 

@@ -1,6 +1,7 @@
 //! A run as things to draw: joints, a skeleton and colliders on some of its frames. The 3D player and the GIF and glTF
 //! exports all show a [`PlayerScene`].
 
+mod limits;
 mod packed;
 
 use crate::avatar::rig::{HumanBone, Shape};
@@ -24,6 +25,7 @@ pub(super) struct PlayerScene {
     /// What the points' ghosts stand for.
     pub ghost: Option<String>,
     pub colliders: Vec<ColliderPath>,
+    pub limits: Vec<limits::DrawnLimit>,
     pub marks: Vec<Mark>,
 }
 
@@ -70,6 +72,10 @@ impl PlayerScene {
             ghost: (!run.rigid.is_empty()).then(|| "rigid-follow".into()),
             colliders: (run.colliders.iter().flat_map(|colliders| &colliders.paths))
                 .map(|path| ColliderPath { name: path.name.clone(), shapes: shapes_on(path, kept) })
+                .collect(),
+            limits: plan
+                .iter()
+                .flat_map(|plan| (0..plan.actors.len()).flat_map(|actor| limits::limits_of(run, plan, actor, kept)))
                 .collect(),
             marks: run.marks.clone(),
             frames,

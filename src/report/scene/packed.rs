@@ -1,5 +1,6 @@
 //! A scene as gzipped JSON, which `page/scene.js` reads.
 
+use super::limits::DrawnLimit;
 use super::{PlayerScene, axis_of, floor_under};
 use crate::avatar::rig::{Shape, ShapeKind};
 use crate::base::files::gzip;
@@ -30,6 +31,17 @@ struct PackedScene<'a> {
     marks: &'a [Mark],
     points: Vec<PackedPoint<'a>>,
     colliders: Vec<PackedCollider<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    limits: Vec<PackedLimit>,
+}
+
+/// A cone has no `yaw`. `axes` are the ends of limit space's X and Y.
+#[derive(Serialize)]
+struct PackedLimit {
+    point: usize,
+    angle: f64,
+    yaw: Option<f64>,
+    axes: [PackedTrack; 2],
 }
 
 #[derive(Serialize)]
@@ -78,6 +90,10 @@ impl Packer {
         self.track(path.iter().map(|place| place.as_dvec3()))
     }
 
+    fn limit(&self, &DrawnLimit { point, angles: (angle, yaw), ref axes }: &DrawnLimit) -> PackedLimit {
+        PackedLimit { point, angle, yaw, axes: axes.each_ref().map(|path| self.path(path)) }
+    }
+
     fn collider<'a>(&self, path: &'a ColliderPath) -> PackedCollider<'a> {
         let parts = || path.shapes.iter().map(axis_of);
         let shape = path.shapes.iter().flatten().next();
@@ -120,6 +136,7 @@ impl PlayerScene {
             marks: &self.marks,
             points: points.collect(),
             colliders: self.colliders.iter().map(|path| packer.collider(path)).collect(),
+            limits: self.limits.iter().map(|limit| packer.limit(limit)).collect(),
             radius,
             floor,
             quantum: packer.quantum,

@@ -3,7 +3,7 @@
 use super::Attachment;
 use crate::base::error::Warning;
 use crate::base::verdict::Verdict;
-use crate::sim::plan::{Kernel, Plan, Settings};
+use crate::sim::plan::{Departure, Kernel, Plan, Settings};
 use crate::sim::run::Run;
 use crate::trajectories::{Digest, Trajectory};
 use serde::{Deserialize, Serialize};
@@ -102,7 +102,7 @@ impl From<&Run> for RunRecord {
 fn named(settings: &Settings) -> Map<String, Value> {
     let Ok(Value::Object(all)) = serde_json::to_value(settings) else { return Map::new() };
     let mut named = Map::new();
-    for (name, value) in all.into_iter().filter(|(name, _)| name != "model") {
+    for (name, value) in all.into_iter().filter(|(name, _)| name != "model" && name != "departures") {
         match value {
             Value::Object(particle) if name == "particle" => {
                 named.extend(particle.into_iter().filter(|_| settings.model.traits().kernel == Kernel::Particle));
@@ -110,6 +110,8 @@ fn named(settings: &Settings) -> Map<String, Value> {
             value => named.extend([(name, value)]),
         }
     }
+    let in_force = Departure::ALL.iter().filter(|&&it| settings.departs(it) || settings.departures.contains_key(&it));
+    named.extend(in_force.map(|&departure| (departure.name().into(), settings.departs(departure).into())));
     named.retain(|_, value| !value.is_null());
     named
 }

@@ -101,6 +101,16 @@ function lab.check.link_length(run, options) end
 ---@return springlab.Verdict
 function lab.check.unit_rotations(run, options) end
 
+---@class springlab.WithinLimitsOptions: springlab.CheckOptions
+---@field tolerance? number The most that a link may be outside, in degrees. Default 0.05.
+---@field margin? number Some link must come this near the edge of its limit, in degrees. Default 1.
+
+---Every link that has a joint limit points within it. A link is selected by the bone that it turns.
+---@param run springlab.Run
+---@param options? springlab.WithinLimitsOptions
+---@return springlab.Verdict
+function lab.check.within_limits(run, options) end
+
 ---@class springlab.ContinuousRotationsOptions: springlab.CheckOptions
 ---@field max_degrees? number The largest turn in one frame. Default 60.
 

@@ -173,6 +173,14 @@ function lab.plane(options) end
 ---@field rotation? springlab.Turn
 ---@field scale? number|springlab.Point
 
+---A joint limit, in degrees to either side. Give `cone`, or `hinge`, or both `pitch` and `yaw`.
+---@class springlab.Limit
+---@field cone? number
+---@field hinge? number
+---@field pitch? number
+---@field yaw? number
+---@field rotation? springlab.Turn Turns the limit away from the link's bind direction, which is its +Y.
+
 ---A chain `hair` of 4 links has the nodes `hair_0` to `hair_4`. A list gives a value for each link.
 ---@class springlab.ChainOptions: springlab.NodeOptions
 ---@field joints? string[] Names from `nodes`, each below the one before, in place of nodes of the chain's own.
@@ -185,6 +193,7 @@ function lab.plane(options) end
 ---@field gravity? number|number[] 0 by default.
 ---@field gravity_direction? springlab.Point|springlab.Point[]
 ---@field radius? number|number[] The hit radius; 0 by default.
+---@field limit? springlab.Limit|false|(springlab.Limit|false)[]
 ---@field center? string The node in whose space inertia is kept.
 ---@field groups? string|integer|(string|integer)[] By name, or by number from 0.
 ---@field tail? springlab.Point An implied tail after the last node, as a VRM 0.x leaf has.
@@ -231,6 +240,7 @@ function lab.avatar(source) end
 ---@field gravity number
 ---@field gravity_direction springlab.Vector
 ---@field radius number
+---@field limit? springlab.Limit
 
 ---@class springlab.LoadedChain
 ---@field name string
@@ -252,6 +262,16 @@ function lab.avatar(source) end
 ---@field gravity? number
 ---@field gravity_direction? springlab.Point
 ---@field radius? number
+---@field limit? springlab.Limit|false
+
+---A function of time acts from its event to the end of the run.
+---@class springlab.TimedJointChange
+---@field bones? springlab.Patterns All joints by default.
+---@field stiffness? springlab.TimedNumber
+---@field drag? springlab.TimedNumber
+---@field gravity? springlab.TimedNumber
+---@field gravity_direction? springlab.TimedPoint
+---@field radius? springlab.TimedNumber
 
 ---It never changes: each edit returns another.
 ---@class springlab.Avatar
@@ -302,7 +322,27 @@ function Avatar:only(kept) end
 ---@field scale? springlab.TimedNumber|springlab.TimedPoint
 
 ---@alias springlab.Motion springlab.Placement|fun(t: number, frame: integer): springlab.Placement
----@alias springlab.Model "vrm"|"three-vrm"|"particle"
+---@alias springlab.Model "vrm"|"three-vrm"|"particle"|"univrm"|"univrm-classic"
+---@alias springlab.Departure
+---| "stale_length"
+---| "limits_ignored"
+---| "capsule_from_head"
+---| "length_unrestored"
+---| "collider_radii_scaled"
+---| "hit_radius_scaled"
+---| "length_fixed"
+---| "skipped_nodes_unmeasured"
+---| "tails_start_scaled_twice"
+---| "listed_order"
+---| "pose_copied"
+---| "colliders_placed_once"
+---| "repeats_dropped"
+---| "unversioned_colliders"
+---| "v0_gravity_mirrored"
+---| "v0_leaves_swing"
+---| "v0_leaf_tail_from_parent"
+---| "v0_branches_start_rigid"
+---| "steps_without_time"
 ---@alias springlab.Colliders springlab.Collider|string|(springlab.Collider|string)[]
 
 ---@class springlab.ActorOptions
@@ -312,6 +352,7 @@ function Avatar:only(kept) end
 ---@field nodes? table<string, springlab.Motion> Replaces parts of each named node's local transform.
 ---@field expressions? table<string, springlab.TimedNumber>
 ---@field velocity? springlab.TimedPoint|"root" The character velocity that `particle` is told.
+---@field force? springlab.TimedPoint An external force, in the units of `gravity`. `particle` ignores it.
 ---@field keep_facing? boolean Leaves a 0.x avatar facing -Z.
 
 ---@class springlab.NamedActorOptions: springlab.ActorOptions
@@ -323,7 +364,7 @@ function Avatar:only(kept) end
 ---@field frame? integer In place of `at`: the first frame that shows it.
 ---@field avatar? string Confines `teleport`, `joints` and `reset` to one of several.
 ---@field teleport? springlab.Point Shifts the root from now on, and resets nothing.
----@field joints? springlab.JointChange
+---@field joints? springlab.TimedJointChange
 ---@field rate? number A new substep rate for `particle`.
 ---@field add? springlab.Colliders
 ---@field remove? springlab.Colliders
@@ -361,6 +402,7 @@ function Avatar:only(kept) end
 ---@field scale_radii? boolean
 ---@field scale_forces? boolean
 ---@field default_drag? number
+---@field departures? table<springlab.Departure, boolean> Switches each on or off, whatever the model has.
 ---@field particle? springlab.ParticleOptions
 ---@field wind? { amplitude: number, direction?: springlab.Point, frequency?: number, phase?: number }
 ---@field engine? string

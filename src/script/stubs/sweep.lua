@@ -4,7 +4,7 @@
 ---@class springlab
 local lab = {}
 
----@alias springlab.Setting "stiffness"|"drag"|"gravity"|"radius"|"collider_radius"|"velocity"|"wind"|"speed"|"amplitude"
+---@alias springlab.Setting "stiffness"|"drag"|"gravity"|"radius"|"limit"|"limit_yaw"|"collider_radius"|"force"|"velocity"|"wind"|"speed"|"amplitude"
 
 ---@class springlab.Parameter
 ---@field set? springlab.Setting What it changes; by default, its own name.

@@ -7,10 +7,11 @@ use crate::script::checks::Asked;
 use crate::script::names::{joint_labels, selected};
 use crate::script::recipe::read_draft;
 use crate::script::timeline::Retime;
-use crate::search::sweep::{Axis, Criterion, JointSetting, MAX_WORLDS, Study, Target, Values};
+use crate::search::sweep::{Axis, Criterion, JointSetting, LimitAngle, MAX_WORLDS, Study, Target, Values};
 use crate::sim::devices::Log;
 use crate::sim::plan::{Clock, ColliderId, NodeId, Plan};
 use mlua::Result;
+use std::collections::BTreeSet;
 
 /// The keys of the three functions that `lab.simulate` does not have.
 const OWN_KEYS: [&str; 8] = ["vary", "checks", "worlds", "seed", "batch", "verify", "tolerance", "save"];
@@ -21,7 +22,9 @@ const JOINT_SETTINGS: [(&str, JointSetting); 4] = [
     ("gravity", JointSetting::Gravity),
     ("radius", JointSetting::Radius),
 ];
-const WHOLE_RUN: [(&str, Target); 4] = [
+const LIMIT_ANGLES: [(&str, LimitAngle); 2] = [("limit", LimitAngle::Swing), ("limit_yaw", LimitAngle::Yaw)];
+const WHOLE_RUN: [(&str, Target); 5] = [
+    ("force", Target::Force),
     ("velocity", Target::Velocity),
     ("wind", Target::Wind),
     ("speed", Target::Speed),
@@ -82,16 +85,19 @@ fn axis(plan: &Plan, name: String, table: &Arg, scan: Option<usize>) -> Result<A
 }
 
 fn target(plan: &Plan, setting: &str, keys: &Options) -> Result<Target> {
-    if let Some(&(_, setting)) = JOINT_SETTINGS.iter().find(|(name, _)| *name == setting) {
+    let joints = || -> Result<BTreeSet<NodeId>> {
         let labels = plan.actors.iter().enumerate().flat_map(|(actor, source)| {
             joint_labels(&source.rig)
                 .into_iter()
                 .map(move |(node, label)| (NodeId { actor, node }, plan.qualified(actor, &label)))
         });
-        return Ok(Target::Joints(
-            setting,
-            selected(&keys.arg("bones"), "joint", &labels.collect::<Vec<_>>())?.into_iter().collect(),
-        ));
+        Ok(selected(&keys.arg("bones"), "joint", &labels.collect::<Vec<_>>())?.into_iter().collect())
+    };
+    if let Some(&(_, setting)) = JOINT_SETTINGS.iter().find(|(name, _)| *name == setting) {
+        return Ok(Target::Joints(setting, joints()?));
+    }
+    if let Some(&(_, angle)) = LIMIT_ANGLES.iter().find(|(name, _)| *name == setting) {
+        return Ok(Target::Limit(angle, joints()?));
     }
     if setting == COLLIDER_RADIUS {
         let names: Vec<(ColliderId, String)> = plan.collider_ids().map(|id| (id, plan.collider_name(id))).collect();
@@ -100,7 +106,7 @@ fn target(plan: &Plan, setting: &str, keys: &Options) -> Result<Target> {
     WHOLE_RUN.into_iter().find(|(name, _)| *name == setting).map(|(_, target)| target).ok_or_else(|| {
         let known = JOINT_SETTINGS.map(|(name, _)| name).into_iter().chain(WHOLE_RUN.map(|(name, _)| name));
         keys.error(
-            unknown("setting", setting, known.chain([COLLIDER_RADIUS]))
+            unknown("setting", setting, known.chain([COLLIDER_RADIUS]).chain(LIMIT_ANGLES.map(|(name, _)| name)))
                 + "; under a name of your own, give it as `set`",
         )
     })

@@ -45,12 +45,17 @@ pub(super) const ALL: &[Cut] = &[
     Cut { list: chains, apply: |plan, part| edit_chain(plan, part, drop_last_link) },
     Cut { list: chains, apply: |plan, part| edit_chain(plan, part, drop_first_link) },
     Cut { list: chains, apply: |plan, part| edit_chain(plan, part, even_out_settings) },
+    Cut {
+        list: chains,
+        apply: |plan, part| edit_chain(plan, part, |chain| chain.joints.iter_mut().for_each(|it| it.limit = None)),
+    },
     Cut { list: groups, apply: drop_group },
     Cut { list: actors, apply: drop_actor },
     Cut { list: chains, apply: |plan, part| edit_chain(plan, part, |chain| chain.center = None) },
     Cut { list: chains, apply: |plan, part| edit_chain(plan, part, |chain| chain.dropped.clear()) },
     Cut { list: colliders, apply: |plan, part| drop(rehang_collider(plan, part)) },
     Cut { list: actors, apply: |plan, part| edit_actor(plan, part, |actor| actor.velocity = Velocity::Unset) },
+    Cut { list: actors, apply: |plan, part| edit_actor(plan, part, |actor| actor.force = None) },
     Cut { list: actors, apply: |plan, part| edit_root(plan, part, |root, first| root.translation = first.translation) },
     Cut { list: actors, apply: |plan, part| edit_root(plan, part, |root, first| root.rotation = first.rotation) },
     Cut { list: actors, apply: |plan, part| edit_root(plan, part, |root, first| root.scale = first.scale) },
@@ -77,6 +82,10 @@ pub(super) const ALL: &[Cut] = &[
     Cut { list: nodes, apply: |plan, part| edit_node(plan, part, |rest, _| rest.scale = DVec3::ONE) },
     Cut { list: scene_colliders, apply: freeze_scene_collider },
     Cut { list: |_| numbered(1), apply: |plan, _| plan.settings.wind = None },
+    Cut {
+        list: |plan| named(0, plan.settings.departures.keys().map(ToString::to_string)),
+        apply: |plan, part| plan.settings.departures.retain(|departure, _| departure.name() != part.name),
+    },
     Cut {
         list: faults,
         apply: |plan, part| plan.faults = plan.faults.iter().filter(|fault| fault.name() != part.name).collect(),

@@ -20,6 +20,8 @@ fn renumbering(kept: impl IntoIterator<Item = usize>) -> Renumbering {
 
 /// Drops chains with no link, colliders in no group or never switched on, and what only they needed. Labels stay.
 pub(super) fn flatten(plan: &mut Plan) -> Result<()> {
+    // A flat rig is of no version, so what the model makes of a 0.x file must be in it.
+    *plan = plan.as_read()?.into_owned();
     plan.humanoid = false;
     let times = plan.clock.times();
     let (mut nodes, mut chains, mut colliders) = (Vec::new(), Vec::new(), Vec::new());

@@ -64,6 +64,7 @@ fn keep_in_plan(plan: &mut Plan, first: u32, last: u32) {
             motion.translation.iter_mut().chain(&mut motion.scale).for_each(|track| cut(track, first, last));
             motion.rotation.iter_mut().for_each(|track| cut(track, first, last));
         }
+        actor.force.iter_mut().for_each(|track| cut(track, first, last));
         if let Velocity::Given(track) = &mut actor.velocity {
             cut(track, first, last);
         }

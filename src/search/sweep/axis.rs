@@ -1,10 +1,10 @@
 //! A parameter of a sweep: what it changes, and the values that it takes.
 
 use super::motion::amplify;
-use crate::avatar::rig::{JointParams, Shape};
+use crate::avatar::rig::{Joint, JointParams, LimitRange, Shape};
 use crate::base::error::{Error, Result};
 use crate::base::fault::Fault;
-use crate::sim::plan::{Action, ColliderId, NodeId, Plan, Velocity};
+use crate::sim::plan::{Action, ColliderId, Departure, NodeId, Plan, Velocity};
 use glam::DVec3;
 use serde::Serialize;
 use std::collections::BTreeSet;
@@ -31,10 +31,14 @@ pub struct Axis {
 pub enum Target {
     /// A setting of the joints on these nodes.
     Joints(JointSetting, BTreeSet<NodeId>),
+    /// An angle, in degrees, of the limits that the joints on these nodes have.
+    Limit(LimitAngle, BTreeSet<NodeId>),
     /// The radius of these colliders.
     ColliderRadius(BTreeSet<ColliderId>),
     /// The character velocity's length.
     Velocity,
+    /// The external force's strength.
+    Force,
     /// The wind's amplitude.
     Wind,
     /// How much faster the motion plays.
@@ -51,6 +55,26 @@ pub enum JointSetting {
     Drag,
     Gravity,
     Radius,
+}
+
+/// One of a limit's angles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum LimitAngle {
+    /// A cone's or a hinge's angle, or a spherical limit's pitch.
+    Swing,
+    /// A spherical limit's yaw.
+    Yaw,
+}
+
+impl LimitAngle {
+    fn of(self, range: &mut LimitRange) -> Option<&mut f64> {
+        match (self, range) {
+            (Self::Swing, LimitRange::Cone { angle } | LimitRange::Hinge { angle }) => Some(angle),
+            (Self::Swing, LimitRange::Spherical { pitch, .. }) => Some(pitch),
+            (Self::Yaw, LimitRange::Spherical { yaw, .. }) => Some(yaw),
+            (Self::Yaw, LimitRange::Cone { .. } | LimitRange::Hinge { .. }) => None,
+        }
+    }
 }
 
 /// The values of a parameter.
@@ -100,6 +124,14 @@ impl JointSetting {
     }
 }
 
+/// The joints on `nodes`.
+fn joints<'a>(plan: &'a mut Plan, nodes: &'a BTreeSet<NodeId>) -> impl Iterator<Item = &'a mut Joint> {
+    plan.actors.iter_mut().enumerate().flat_map(move |(actor, source)| {
+        let joints = Arc::make_mut(&mut source.rig).chains.iter_mut().flat_map(|chain| &mut chain.joints);
+        joints.filter(move |joint| nodes.contains(&NodeId { actor, node: joint.node }))
+    })
+}
+
 /// The product as a kernel works it out, so that a world's own plan has the bits that the sweep gave it.
 fn times(authored: f64, gain: f64) -> f64 {
     (authored as f32 * gain as f32).into()
@@ -110,10 +142,13 @@ impl Axis {
     fn each_setting(&self, plan: &mut Plan, mut change: impl FnMut(&mut f64)) {
         match &self.target {
             Target::Joints(setting, nodes) => {
-                for (actor, source) in plan.actors.iter_mut().enumerate() {
-                    let joints = Arc::make_mut(&mut source.rig).chains.iter_mut().flat_map(|chain| &mut chain.joints);
-                    let chosen = joints.filter(|joint| nodes.contains(&NodeId { actor, node: joint.node }));
-                    chosen.for_each(|joint| change(setting.of(&mut joint.params)));
+                joints(plan, nodes).for_each(|joint| change(setting.of(&mut joint.params)))
+            }
+            Target::Limit(angle, nodes) => {
+                for radians in joints(plan, nodes).filter_map(|joint| angle.of(&mut joint.limit.as_mut()?.range)) {
+                    let mut degrees = radians.to_degrees();
+                    change(&mut degrees);
+                    *radians = degrees.to_radians();
                 }
             }
             Target::ColliderRadius(ids) => {
@@ -128,14 +163,14 @@ impl Axis {
                             plan.colliders[index].shape = plan.colliders[index].shape.map(resized)
                         }
                         ColliderId::Own { actor, collider } => {
-                            let shape = &mut Arc::make_mut(&mut plan.actors[actor].rig).colliders[collider].shape;
-                            *shape = resized(shape);
+                            let collider = &mut Arc::make_mut(&mut plan.actors[actor].rig).colliders[collider];
+                            collider.shapes_mut().for_each(|shape| *shape = resized(shape));
                         }
                     }
                 }
             }
             Target::Wind => plan.settings.wind.iter_mut().for_each(|wind| change(&mut wind.amplitude)),
-            Target::Velocity | Target::Speed | Target::Amplitude => {}
+            Target::Velocity | Target::Force | Target::Speed | Target::Amplitude => {}
         }
     }
 
@@ -155,15 +190,20 @@ impl Axis {
     /// Gives the parameter `value` in `plan`. The speed is not set here: only the script can resample its motion.
     pub fn apply(&self, plan: &mut Plan, value: f64) {
         self.each_setting(plan, |setting| *setting = times(if self.scale { *setting } else { 1.0 }, value));
+        let resized = |vector: DVec3| {
+            (if self.scale { vector } else { vector.normalize_or_zero() }).map(|part| times(part, value))
+        };
         match self.target {
             Target::Amplitude => amplify(plan, value),
+            Target::Force => {
+                plan.actors
+                    .iter_mut()
+                    .flat_map(|actor| &mut actor.force)
+                    .for_each(|force| *force = force.map(|&it| resized(it)));
+            }
             Target::Velocity => {
                 for actor in plan.actors.iter_mut().filter(|actor| actor.velocity != Velocity::Unset) {
-                    let given = (0..=plan.clock.steps()).map(|frame| {
-                        let velocity: DVec3 = actor.velocity_on(&plan.clock, frame);
-                        (if self.scale { velocity } else { velocity.normalize_or_zero() })
-                            .map(|part| times(part, value))
-                    });
+                    let given = (0..=plan.clock.steps()).map(|frame| resized(actor.velocity_on(&plan.clock, frame)));
                     actor.velocity = Velocity::Given(given.collect());
                 }
             }
@@ -175,14 +215,16 @@ impl Axis {
     /// the host works on the number before the kernel sees it.
     pub fn is_gain(&self, plan: &Plan) -> bool {
         let (settings, has) = (&plan.settings, |fault| plan.faults.has(fault));
+        let scales =
+            |radii| settings.scale_radii || settings.departs(radii) && plan.scales().any(|it| it != DVec3::ONE);
         match &self.target {
             _ if plan.events.iter().any(|event| self.is_overridden_by(&event.action)) => false,
             Target::Joints(JointSetting::Stiffness, _) => {
                 !(settings.scale_forces || settings.particle.stiffness_follows_rate || has(Fault::StiffnessClamped))
             }
             Target::Joints(JointSetting::Gravity, _) => !(settings.scale_forces || has(Fault::GravityTimesG)),
-            Target::Joints(JointSetting::Drag, _) | Target::Velocity | Target::Wind => true,
-            Target::Joints(JointSetting::Radius, _) => !settings.scale_radii,
+            Target::Joints(JointSetting::Drag, _) | Target::Velocity | Target::Force | Target::Wind => true,
+            Target::Joints(JointSetting::Radius, _) => !scales(Departure::HitRadiusScaled),
             Target::ColliderRadius(ids) => {
                 let changes = |id: &ColliderId| match *id {
                     ColliderId::Scene(index) => {
@@ -191,9 +233,10 @@ impl Axis {
                     }
                     ColliderId::Own { .. } => false,
                 };
-                !(settings.scale_radii || self.scale && ids.iter().any(changes))
+                !(scales(Departure::ColliderRadiiScaled) || self.scale && ids.iter().any(changes))
             }
-            Target::Speed | Target::Amplitude => false,
+            // A kernel has no trigonometry to turn an angle into its cosine.
+            Target::Limit(..) | Target::Speed | Target::Amplitude => false,
         }
     }
 
@@ -207,6 +250,7 @@ impl Axis {
     fn overlaps(&self, other: &Self) -> bool {
         match (&self.target, &other.target) {
             (Target::Joints(a, ours), Target::Joints(b, theirs)) => a == b && !ours.is_disjoint(theirs),
+            (Target::Limit(a, ours), Target::Limit(b, theirs)) => a == b && !ours.is_disjoint(theirs),
             (Target::ColliderRadius(ours), Target::ColliderRadius(theirs)) => !ours.is_disjoint(theirs),
             (ours, theirs) => ours == theirs,
         }
@@ -220,7 +264,11 @@ impl Axis {
         };
         let signed = matches!(
             self.target,
-            Target::Joints(JointSetting::Gravity, _) | Target::Velocity | Target::Wind | Target::Amplitude
+            Target::Joints(JointSetting::Gravity, _)
+                | Target::Velocity
+                | Target::Force
+                | Target::Wind
+                | Target::Amplitude
         );
         Some(match self.target {
             _ if low > high => "it has no values, or `from` is above `to`",
@@ -230,10 +278,22 @@ impl Axis {
             Target::Velocity | Target::Wind if !plan.settings.model.traits().uses_wind => "it acts on `particle` alone",
             Target::Velocity if !plan.actors.iter().any(moving) => "give the run a `velocity`, for its direction",
             Target::Wind if plan.settings.wind.is_none() => "give the run a `wind`, for its direction",
-            Target::Joints(..) | Target::ColliderRadius(_) if self.settings(plan).is_empty() => {
+            Target::Force if !plan.settings.model.traits().follows_specification => "this model has no external force",
+            Target::Force
+                if plan
+                    .actors
+                    .iter()
+                    .flat_map(|it| &it.force)
+                    .flat_map(|it| it.values())
+                    .all(|it| *it == DVec3::ZERO) =>
+            {
+                "give the run a `force`, for its direction"
+            }
+            Target::Limit(..) if !plan.settings.obeys_limits() => "this model ignores joint limits",
+            Target::Joints(..) | Target::Limit(..) | Target::ColliderRadius(_) if self.settings(plan).is_empty() => {
                 "it selects nothing that has one"
             }
-            Target::Joints(..) | Target::ColliderRadius(_) | Target::Wind
+            Target::Joints(..) | Target::Limit(..) | Target::ColliderRadius(_) | Target::Wind
                 if self.scale && self.settings(plan).iter().all(|&value| value == 0.0) =>
             {
                 "it is authored as 0, which no factor changes; leave out `scale`"

@@ -21,7 +21,7 @@ impl SharedBake {
     pub fn new(study: &Study, mut plan: Plan, values: &[f64]) -> Result<Self> {
         let gain = |(index, axis): (usize, &Axis)| match axis.target {
             _ if !axis.is_gain(&study.plan) => None,
-            Target::Velocity => Some(VELOCITY_GAIN),
+            Target::Velocity | Target::Force => Some(VELOCITY_GAIN),
             Target::Wind => Some(WIND_GAIN),
             _ => Some(FIXED_GAINS + index),
         };

@@ -15,7 +15,7 @@ mod space;
 mod tests;
 mod verify;
 
-pub use axis::{Axis, JointSetting, Target, Values};
+pub use axis::{Axis, JointSetting, LimitAngle, Target, Values};
 pub use batches::{Batches, KeptWork};
 pub use judge::Judge;
 pub use results::{Results, Row};

@@ -18,8 +18,8 @@ fn on(backend: Backend) -> Solver<'static> {
     Solver::on(&LOCKSTEP, backend)
 }
 
-fn study(dice: &mut Dice) -> Study {
-    let mut plan = dice.plan();
+fn study(dice: &mut Dice, plan: fn(&mut Dice) -> Plan) -> Study {
+    let mut plan = plan(dice);
     if dice.one_in(2) {
         for rig in plan.actors.iter_mut().map(|actor| Arc::make_mut(&mut actor.rig)) {
             rig.nodes.iter_mut().for_each(|node| node.rest.scale = glam::DVec3::ONE);
@@ -35,6 +35,9 @@ fn study(dice: &mut Dice) -> Study {
     if plan.settings.model.traits().uses_wind {
         targets.extend([Target::Velocity, Target::Wind]);
     }
+    targets
+        .extend((plan.actors[0].force.is_some() && !plan.settings.model.traits().uses_wind).then_some(Target::Force));
+    targets.extend(plan.actors[0].rig.has_limits().then_some(Target::Limit(LimitAngle::Swing, nodes)));
     let axis = |(index, target): (usize, Target)| {
         let sized = matches!(target, Target::Joints(JointSetting::Radius, _) | Target::ColliderRadius(_));
         let scale = target == Target::Amplitude || dice.one_in(2);
@@ -84,8 +87,8 @@ fn study(dice: &mut Dice) -> Study {
     Study { plan, logs: Vec::new(), axes, criteria }
 }
 
-fn assert_folds_agree(seed: u64) {
-    let study = study(&mut Dice(seed, 0));
+fn assert_folds_agree(seed: u64, plan: fn(&mut Dice) -> Plan) {
+    let study = study(&mut Dice(seed, 0), plan);
     let space = Space::new(&study, Some(3), seed).unwrap();
     // One variant: the baked parameters are the first world's.
     let first = space.values(0);
@@ -121,7 +124,9 @@ fn assert_folds_agree(seed: u64) {
 #[test]
 fn a_figure_that_rounding_could_make_jump_is_the_ordinary_checks() {
     // A joint that all but touches a collider before it tunnels, and one that ends at the settling tolerance.
-    [2_020_563_280_370_049_035, 9_202_870_900_347_135_448].into_iter().for_each(assert_folds_agree);
+    [2_020_563_280_370_049_035, 9_202_870_900_347_135_448]
+        .into_iter()
+        .for_each(|seed| assert_folds_agree(seed, Dice::basic_plan));
 }
 
 proptest! {
@@ -129,7 +134,8 @@ proptest! {
 
     #[test]
     fn folds_give_every_backend_one_row_and_it_is_the_ordinary_checks(seed: u64) {
-        assert_folds_agree(seed);
+        assert_folds_agree(seed, Dice::basic_plan);
+        assert_folds_agree(seed, Dice::plan);
     }
 }
 
@@ -137,7 +143,7 @@ proptest! {
 fn most_random_studies_are_folded_and_meet_both_verdicts() {
     let (mut folded, mut seen) = (0, std::collections::BTreeSet::new());
     for seed in 0..40 {
-        let study = study(&mut Dice(seed, 0));
+        let study = study(&mut Dice(seed, 0), Dice::plan);
         let values = Space::new(&study, Some(1), 0).unwrap().values(0);
         let judge = Judge::new(&study, &no_motion, &values).unwrap();
         folded += usize::from(judge.folds());

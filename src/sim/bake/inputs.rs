@@ -2,19 +2,16 @@
 
 use super::columns::InputRows;
 use super::islands::Layout;
-use super::links::Link;
+use super::joints::{LinkGeometry, NO_LENGTH, extra_quads, spring_quads};
 use super::scene::Assembly;
-use super::timeline::{Beat, TUNED_RATE};
+use super::timeline::Beat;
 use super::world::{Posed, World};
 use crate::avatar::rig::{Shape, ShapeKind, Transform};
 use crate::base::error::{Error, Result};
 use crate::base::fault::Fault;
-use crate::sim::plan::Kernel;
 use crate::sim::solver::program::{ColliderOp, Island, JointOp, NONE, NodeOp, Quad};
 use glam::{DVec3, DVec4};
 
-/// A link shorter than this, in metres, has no direction.
-const NO_LENGTH: f64 = 1e-9;
 /// Scale counts as even if its axes differ by less than this share: exporters leave a few units in the last place.
 const EVEN_SCALE: f64 = 1e-6;
 
@@ -24,7 +21,7 @@ pub struct InputWriter<'a> {
     /// By island, then node.
     locals: Vec<Vec<InputRows>>,
     /// By island, then joint.
-    springs: Vec<Vec<InputRows>>,
+    joints: Vec<Vec<JointColumns>>,
     velocities: Vec<InputRows>,
     colliders: Vec<InputRows>,
     /// The colliders when `particle` last took its targets.
@@ -32,6 +29,18 @@ pub struct InputWriter<'a> {
     /// Whether a node's own scale, or its root's, was ever uneven.
     uneven: Vec<bool>,
 }
+
+#[derive(Clone, Default)]
+struct JointColumns {
+    spring: InputRows,
+    /// Empty unless the joint has a flag that reads them.
+    extras: InputRows,
+    /// As it was last measured.
+    geometry: LinkGeometry,
+}
+
+/// The flags of the joints that read [`JointOp::extras`].
+const READS_EXTRAS: u32 = JointOp::GIVEN_START | JointOp::ANY_LIMIT | JointOp::EXTERNAL_FORCE;
 
 /// A shape as [`ColliderOp::shape`] lays it out.
 pub fn shape_quads(shape: &Shape, enabled: bool) -> [DVec4; 2] {
@@ -63,7 +72,7 @@ impl<'a> InputWriter<'a> {
             scene,
             layout,
             locals: layout.islands.iter().map(|island| vec![InputRows::default(); island.nodes.len()]).collect(),
-            springs: layout.islands.iter().map(|island| vec![InputRows::default(); island.joints.len()]).collect(),
+            joints: layout.islands.iter().map(|island| vec![JointColumns::default(); island.joints.len()]).collect(),
             velocities: vec![InputRows::default(); scene.plan.actors.len()],
             colliders: vec![InputRows::default(); scene.colliders.len()],
             last_shapes: Vec::new(),
@@ -87,16 +96,29 @@ impl<'a> InputWriter<'a> {
             for ((column, op), &node) in self.locals[index].iter_mut().zip(&island.nodes).zip(&members.nodes) {
                 finite(column.push(local_quads(scene, posed, node, op)), &scene.nodes[node].label, "its transform")?;
             }
-            for (column, link) in self.springs[index].iter_mut().zip(&members.links) {
+            for ((columns, op), link) in self.joints[index].iter_mut().zip(&island.joints).zip(&members.links) {
+                let JointColumns { spring, extras, geometry } = columns;
+                if op.flags & JointOp::FIXED_LENGTH == 0 || beat.resets[island.timeline] {
+                    *geometry = LinkGeometry::measure(scene, posed, link);
+                }
                 let label = &scene.nodes[scene.entries[link.entry].node].label;
-                finite(column.push(spring_quads(world, posed, link, beat.rate)), label, "one of its settings")?;
+                finite(
+                    spring.push(spring_quads(world, posed, link, geometry, beat.rate)),
+                    label,
+                    "one of its settings",
+                )?;
+                if op.flags & READS_EXTRAS != 0 {
+                    finite(extras.push(extra_quads(scene, posed, link, geometry)), label, "its limit or its scale")?;
+                }
             }
         }
-        for (actor, column) in self.velocities.iter_mut().enumerate() {
-            let passed = scene.traits.uses_wind && !scene.has(Fault::VelocityIgnored);
-            let velocity =
-                if passed { scene.plan.actors[actor].velocity_on(&scene.plan.clock, posed.frame) } else { DVec3::ZERO };
-            finite(column.push([velocity.extend(0.0)]), "velocity", "its value")?;
+        for (actor, column) in scene.plan.actors.iter().zip(&mut self.velocities) {
+            let (key, value) = match &actor.force {
+                Some(force) if scene.traits.follows_specification => ("force", *force.at(posed.frame)),
+                _ if !scene.traits.uses_wind || scene.has(Fault::VelocityIgnored) => ("velocity", DVec3::ZERO),
+                _ => ("velocity", actor.velocity_on(&scene.plan.clock, posed.frame)),
+            };
+            finite(column.push([value.extend(0.0)]), key, "its value")?;
         }
         let targets: Vec<[DVec4; 2]> =
             (0..scene.colliders.len()).map(|index| self.target(world, posed, index)).collect();
@@ -117,7 +139,7 @@ impl<'a> InputWriter<'a> {
     fn target(&self, world: &World, posed: &Posed, collider: usize) -> [DVec4; 2] {
         let scene = self.scene;
         let carried = scene.colliders[collider].node.is_some_and(|node| self.layout.places[node].is_some());
-        let mut shape = world.shape(posed, collider, carried, scales_radii(scene));
+        let mut shape = world.shape(posed, collider, carried, scene.scales_radii());
         if let Shape::Capsule { from, to, .. } = &mut shape
             && scene.has(Fault::CapsuleAsSphere)
         {
@@ -137,8 +159,8 @@ impl<'a> InputWriter<'a> {
         let shapes: Vec<_> =
             self.colliders.into_iter().map(|column| column.store(ColliderOp::WIDTH, &mut table)).collect();
         let mut islands = self.layout.islands.clone();
-        let columns = self.locals.into_iter().zip(self.springs);
-        for ((island, members), (locals, springs)) in islands.iter_mut().zip(&self.layout.members).zip(columns) {
+        let columns = self.locals.into_iter().zip(self.joints);
+        for ((island, members), (locals, joints)) in islands.iter_mut().zip(&self.layout.members).zip(columns) {
             for (op, column) in island.nodes.iter_mut().zip(locals) {
                 let rotated = op.parent != NONE
                     && column.any(|row| (0..3).any(|i| (0..3).any(|j| row[i + 1][j] != f32::from(i == j))));
@@ -146,19 +168,18 @@ impl<'a> InputWriter<'a> {
                 op.flags = u32::from(rotated) * NodeOp::ROTATED + u32::from(scaled) * NodeOp::SCALED;
                 op.local = column.store(NodeOp::WIDTH, &mut table);
             }
-            for ((op, link), column) in island.joints.iter_mut().zip(&members.links).zip(springs) {
+            for ((op, link), columns) in island.joints.iter_mut().zip(&members.links).zip(joints) {
                 op.flags |= u32::from(self.uneven[link.node]) * JointOp::GENERAL;
-                op.spring = column.store(JointOp::WIDTH, &mut table);
+                op.spring = columns.spring.store(JointOp::WIDTH, &mut table);
+                if op.flags & READS_EXTRAS != 0 {
+                    op.extras = columns.extras.store(JointOp::EXTRAS_WIDTH, &mut table);
+                }
                 op.velocity = velocities[self.scene.nodes[link.node].id.actor];
             }
             island.colliders.iter_mut().for_each(|op| op.shape = shapes[op.id as usize]);
         }
         (islands, table)
     }
-}
-
-fn scales_radii(scene: &Assembly) -> bool {
-    scene.plan.settings.scale_radii && !scene.has(Fault::RadiiIgnoreScale)
 }
 
 /// A collider `remaining` of the way back from its target to where it was.
@@ -188,54 +209,5 @@ fn local_quads(scene: &Assembly, posed: &Posed, node: usize, op: &NodeOp) -> [DV
         axes.x_axis.extend(scale.x),
         axes.y_axis.extend(scale.y),
         axes.z_axis.extend(scale.z),
-    ]
-}
-
-/// See [`JointOp::spring`].
-fn spring_quads(world: &World, posed: &Posed, link: &Link, rate: f64) -> [DVec4; JointOp::WIDTH] {
-    let (scene, mut params) = (world.scene, world.params[link.entry]);
-    let settings = &scene.plan.settings;
-    let own = if link.is_root() { DVec3::ZERO } else { posed.locals[link.tail].translation };
-    let between = scene.upward(link.tail).take_while(|&node| node != link.node).skip(1);
-    let reach = between.fold(own, |point, node| posed.locals[node].matrix().transform_point3(point));
-    // three-vrm takes its axis from the tail's own translation, even where the chain skips nodes.
-    let bone = if scene.traits.root_particles { reach } else { own };
-    let (axis, length, inverse_length) = match bone.length() {
-        length if length < NO_LENGTH => (DVec3::Y, 0.0, 0.0),
-        length => (bone / length, length, 1.0 / length),
-    };
-
-    let force_scale = posed.scale(link.node, settings.scale_forces && !scene.has(Fault::ForcesIgnoreScale));
-    if scene.has(Fault::StiffnessClamped) {
-        params.stiffness = params.stiffness.min(1.0);
-    }
-    match scene.traits.kernel {
-        Kernel::Particle => {
-            let direction = params.gravity_direction;
-            params.gravity_direction =
-                if direction.length() <= 0.001 { DVec3::NEG_Y } else { direction / direction.length() };
-            if settings.particle.stiffness_follows_rate {
-                let left = (1.0 - 0.15 * params.stiffness).max(0.0);
-                params.stiffness = (1.0 - libm::pow(left, TUNED_RATE / rate)) / 0.15;
-            }
-        }
-        Kernel::Vrm => {
-            params.stiffness *= force_scale;
-            if let Some(center) = scene.chains[scene.entries[link.entry].chain].center
-                && scene.has(Fault::GravityInCenterSpace)
-            {
-                params.gravity_direction =
-                    posed.matrices[center].matrix3 * params.gravity_direction / posed.scale(center, true);
-            }
-        }
-    }
-    let gravity = params.gravity * force_scale * if scene.has(Fault::GravityTimesG) { 9.8 } else { 1.0 };
-    let drag = if scene.has(Fault::DragIgnored) { 0.0 } else { params.drag };
-    let radius = if params.radius < 0.0 { 0.0 } else { params.radius * posed.scale(link.node, scales_radii(scene)) };
-    [
-        axis.extend(length),
-        params.gravity_direction.extend(inverse_length),
-        DVec4::new(params.stiffness, drag, gravity, radius),
-        reach.extend(0.0),
     ]
 }

@@ -1,12 +1,14 @@
 //! Which nodes the solver must carry, and how they fall into islands.
 
 use super::JointOrigin;
+use super::hazards;
 use super::links::{self, Link, colliders_of};
-use super::order::{self, Stop};
+use super::order::{self, Stop, Swing};
 use super::scene::Assembly;
+use super::world::Posed;
 use crate::base::error::Warning;
 use crate::base::fault::Fault;
-use crate::sim::plan::{Kernel, NodeId};
+use crate::sim::plan::{Departure, Kernel, NodeId};
 use crate::sim::solver::program::{ColliderOp, InputAt, Island, JointOp, NONE, NodeOp, Visit};
 use disjoint::DisjointSet;
 use std::collections::BTreeMap;
@@ -49,7 +51,7 @@ fn simulated_nodes(scene: &Assembly) -> Vec<bool> {
     let humanoid = scene.plan.actors.iter().enumerate().filter(|_| scene.plan.humanoid);
     let humanoid =
         humanoid.flat_map(|(actor, source)| source.rig.humanoid.values().map(move |&node| NodeId { actor, node }));
-    let needed = (scene.entries.iter().map(|entry| entry.node))
+    let needed = (scene.rows.keys().copied())
         .chain(scene.colliders.iter().filter_map(|collider| collider.node))
         .chain(scene.chains.iter().filter_map(|chain| chain.center))
         .chain(humanoid.map(|id| scene.node(id)));
@@ -74,7 +76,7 @@ fn has_dropped_joints(scene: &Assembly, actor: usize) -> bool {
 }
 
 impl Layout {
-    pub fn new(scene: &Assembly) -> Self {
+    pub fn new(scene: &Assembly, bind: &Posed) -> Self {
         let (links, simulated) = (links::links(scene), simulated_nodes(scene));
         let hits: Vec<_> = scene.chains.iter().map(|chain| colliders_of(scene, chain, &scene.plan.faults)).collect();
         let in_order = || scene.order.iter().copied().filter(|&node| simulated[node]);
@@ -91,7 +93,8 @@ impl Layout {
 
         // Joints are numbered in the order in which they run.
         let mut stops: Vec<Vec<Stop>> = vec![Vec::new(); count];
-        let mut warnings = Vec::new();
+        let mut warnings =
+            if scene.traits.job_hazards { hazards::warnings(scene, &links, &hits, bind) } else { Vec::new() };
         let mut enrol = |link: Link| {
             let links = &mut members[island_of[link.node]].links;
             links.push(link);
@@ -100,13 +103,19 @@ impl Layout {
         match scene.traits.kernel {
             Kernel::Particle => {
                 let turning: BTreeMap<usize, usize> = links.iter().map(|&link| (link.node, enrol(link))).collect();
-                in_order().for_each(|node| stops[island_of[node]].push((node, turning.get(&node).copied())));
+                in_order().for_each(|node| {
+                    stops[island_of[node]]
+                        .push((node, turning.get(&node).map_or(Swing::Held, |&joint| Swing::Stepped(joint))))
+                });
             }
             Kernel::Vrm => {
                 let (walk, cycle) = order::walk(scene, &links, &hits, &simulated);
                 warnings.extend(cycle);
-                for (node, link) in walk {
-                    stops[island_of[node]].push((node, link.map(|link| enrol(links[link]))));
+                for (node, mut swing) in walk {
+                    if let Swing::Stepped(link) = &mut swing {
+                        *link = enrol(links[*link]);
+                    }
+                    stops[island_of[node]].push((node, swing));
                 }
             }
         }
@@ -170,6 +179,7 @@ impl Layout {
             island.joints.push(JointOp {
                 spring: InputAt::default(),
                 velocity: InputAt::default(),
+                extras: InputAt::default(),
                 node: local[&link.node],
                 tail: local[&link.tail],
                 center: center_of(scene, link).map_or(NONE, |center| local[&center]),
@@ -179,10 +189,14 @@ impl Layout {
                 gains: 0,
             });
         }
-        let stops = centers.iter().map(|&center| (center, None)).chain(stops.iter().copied());
-        island.visits.extend(stops.map(|(node, joint)| match joint.map(|joint| joint as u32) {
-            Some(joint) => Visit { node: local[&node], joint, from: joint.wrapping_sub(1), to: joint },
-            None => Visit { node: local[&node], joint: NONE, from: NONE, to: NONE },
+        let stops = centers.iter().map(|&center| (center, Swing::Held)).chain(stops.iter().copied());
+        island.visits.extend(stops.map(|(node, swing)| {
+            let (joint, from, to) = match swing {
+                Swing::Held => (NONE, NONE, NONE),
+                Swing::Stepped(joint) => (joint as u32, (joint as u32).wrapping_sub(1), joint as u32),
+                Swing::KeepsWorldRotation => (Visit::KEEP_WORLD_ROTATION, NONE, NONE),
+            };
+            Visit { node: local[&node], joint, from, to }
         }));
         if scene.traits.root_particles && scene.has(Fault::WriteBackDesync) {
             lose_place(scene, links, &mut island.visits);
@@ -245,11 +259,21 @@ fn joint_flags(scene: &Assembly, link: &Link) -> u32 {
     let skips = !scene.traits.root_particles && tail.parent != Some(link.node);
     let measurable = !tail.virtual_tail && tail.rest.translation != glam::DVec3::ZERO;
     let unaimed = scene.has(Fault::BindDirectionsDropped) && has_dropped_joints(scene, tail.id.actor);
+    let (fixed, limit) = (scene.departs(Departure::LengthFixed), link.limit(scene));
+    let forced = scene.plan.actors[tail.id.actor].force.is_some() && scene.traits.follows_specification;
     [
         (JointOp::GENERAL, skips || center_of(scene, link) == Some(link.node)),
-        (JointOp::STALE, scene.traits.stale_length && measurable),
+        (JointOp::STALE, scene.departs(Departure::StaleLength) && measurable && !fixed),
         (JointOp::ROOT, link.is_root()),
         (JointOp::UNAIMED, unaimed),
+        (JointOp::FIXED_LENGTH, fixed),
+        (JointOp::GIVEN_START, fixed || scene.departs(Departure::TailsStartScaledTwice)),
+        // UniVRM's limit restores the length.
+        (JointOp::UNRESTORED_LENGTH, scene.departs(Departure::LengthUnrestored) && limit.is_none()),
+        (JointOp::CAPSULE_FROM_HEAD, scene.departs(Departure::CapsuleFromHead)),
+        (JointOp::CONE_LIMIT, limit.is_some_and(|limit| limit.range.angles().1.is_none())),
+        (JointOp::SPHERICAL_LIMIT, limit.is_some_and(|limit| limit.range.angles().1.is_some())),
+        (JointOp::EXTERNAL_FORCE, forced && !scene.has(Fault::ForceIgnored)),
     ]
     .iter()
     .map(|&(flag, set)| if set { flag } else { 0 })

@@ -1,6 +1,7 @@
 //! How each model reads the chains: its links, and the colliders that each one meets.
 
 use super::scene::{Assembly, SceneChain};
+use crate::avatar::rig::Limit;
 use crate::base::fault::{Fault, Faults};
 use crate::sim::plan::{ColliderId, Kernel};
 use std::collections::BTreeMap;
@@ -18,6 +19,11 @@ impl Link {
     /// Whether it is a root particle, which no node aims at.
     pub fn is_root(&self) -> bool {
         self.node == self.tail
+    }
+
+    /// Its limit, if the model obeys it.
+    pub fn limit(&self, scene: &Assembly) -> Option<Limit> {
+        scene.entries[self.entry].limit.filter(|_| scene.plan.settings.obeys_limits())
     }
 }
 

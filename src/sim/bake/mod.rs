@@ -3,8 +3,10 @@
 //! Whatever needs division or trigonometry (clips, constraints, gusts, teleport decisions) is done here, in `f64`.
 
 mod columns;
+mod hazards;
 mod inputs;
 mod islands;
+mod joints;
 mod links;
 mod order;
 mod recorder;
@@ -66,9 +68,10 @@ pub struct JointOrigin {
 /// Bakes `plan`, or says what is wrong with it.
 pub fn bake(plan: &Plan) -> Result<Baked> {
     validate(plan)?;
-    let scene = Assembly::new(plan)?;
-    let layout = Layout::new(&scene);
+    let read = plan.as_read()?;
+    let scene = Assembly::new(&read, plan)?;
     let mut world = World::new(&scene);
+    let layout = Layout::new(&scene, &world.posed);
     let mut timeline = Timeline::new(&scene, &layout, &world.posed);
     let mut inputs = InputWriter::new(&scene, &layout);
     let mut recorder = Recorder::new(&scene, &layout);

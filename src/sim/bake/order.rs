@@ -1,12 +1,25 @@
-//! The order in which `vrm` joints run and matrices are refreshed. It is three-vrm's, cycles included.
+//! The order in which `vrm` joints run and matrices are refreshed. Unless a departure says otherwise it is
+//! three-vrm's, cycles included.
 
 use super::links::Link;
 use super::scene::Assembly;
 use crate::base::error::Warning;
 use crate::base::fault::Fault;
+use crate::sim::plan::Departure;
+use std::collections::BTreeSet;
 
-/// A node whose matrix is made, and the link that turns it first, if any.
-pub type Stop = (usize, Option<usize>);
+/// A node whose matrix is made, and the swing that it is made with.
+pub type Stop = (usize, Swing);
+
+#[derive(Clone, Copy)]
+pub enum Swing {
+    /// The one that the node has.
+    Held,
+    /// The one that this link's step gives it.
+    Stepped(usize),
+    /// The one that leaves the node's world rotation as it is.
+    KeepsWorldRotation,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum VisitState {
@@ -21,53 +34,90 @@ pub fn walk(scene: &Assembly, links: &[Link], hits: &[Vec<usize>], simulated: &[
     for (index, link) in links.iter().enumerate() {
         links_on[link.node].push(index);
     }
-    let listed_order = scene.has(Fault::BranchLeftBehind);
+    let (left_behind, listed) = (scene.has(Fault::BranchLeftBehind), scene.departs(Departure::ListedOrder));
     let (order, cycle) =
-        if listed_order { ((0..links.len()).collect(), None) } else { sort(scene, links, hits, &links_on) };
+        if listed || left_behind { ((0..links.len()).collect(), None) } else { sort(scene, links, hits, &links_on) };
 
-    let mut children = vec![Vec::new(); scene.nodes.len()];
-    for &node in scene.order.iter().filter(|&&node| simulated[node] && !scene.nodes[node].turns) {
-        scene.nodes[node].parent.into_iter().for_each(|parent| children[parent].push(node));
+    let in_order = || scene.order.iter().copied().filter(|&node| simulated[node]);
+    let copied = scene.departs(Departure::PoseCopied);
+    // The nodes that follow a joint as soon as it has turned. In a copy of the pose, none does.
+    let mut followers = vec![Vec::new(); scene.nodes.len()];
+    for node in in_order().filter(|&node| !(copied || scene.nodes[node].turns || scene.nodes[node].stand_in)) {
+        scene.nodes[node].parent.into_iter().for_each(|parent| followers[parent].push(node));
     }
-    let mut walk = Walk { scene, stops: Vec::new(), made: vec![0; scene.nodes.len()] };
+    let stand_ins: Vec<usize> = in_order().filter(|&node| scene.nodes[node].stand_in).collect();
+    let mut walk = Walk { scene, simulated, stops: Vec::new(), made: vec![0; scene.nodes.len()] };
+    if copied {
+        in_order().for_each(|node| walk.stop(node, Swing::Held));
+    }
+    let mut last_spring = None;
     for link in order {
-        let node = links[link].node;
-        // Only in a cycle can a joint run before one above it.
-        if cycle.is_some() && !scene.traits.stale_length {
-            let above: Vec<usize> = scene.upward(node).skip(1).filter(|&above| simulated[above]).collect();
-            above.into_iter().rev().for_each(|above| walk.refresh(above));
+        let (node, number) = (links[link].node, scene.entries[links[link].entry].chain);
+        let (chain, parent) = (&scene.chains[number], scene.nodes[node].parent);
+        let spring = Some((chain.id.actor, chain.chain.spring_entry()));
+        if std::mem::replace(&mut last_spring, spring) != spring {
+            stand_ins.iter().for_each(|&node| if copied { walk.refresh(node) } else { walk.refresh_down_to(node) });
         }
-        walk.stop(node, Some(link));
-        let mut below = children[node].clone();
+        // Only out of dependency order can a joint run before one whose node it reads.
+        if listed && !copied && !left_behind {
+            let carriers = hits[number].iter().filter_map(|&hit| scene.colliders[hit].node);
+            let read = carriers.filter(|&node| !scene.nodes[node].stand_in).chain(parent).chain(chain.center);
+            read.for_each(|node| walk.refresh_down_to(node));
+        } else if cycle.is_some() && !copied && !scene.departs(Departure::StaleLength) {
+            parent.into_iter().for_each(|parent| walk.refresh_down_to(parent));
+        }
+        walk.stop(node, Swing::Stepped(link));
+        let mut below = followers[node].clone();
         while let Some(follower) = below.pop() {
-            walk.stop(follower, None);
-            below.extend(&children[follower]);
+            walk.stop(follower, Swing::Held);
+            below.extend(&followers[follower]);
         }
     }
-    for &node in scene.order.iter().filter(|&&node| simulated[node] && !listed_order) {
-        walk.refresh(node);
+    let written_back = if copied { copied_nodes(scene, hits) } else { BTreeSet::new() };
+    for node in in_order().filter(|&node| !left_behind || scene.nodes[node].stand_in) {
+        if walk.is_stale(node) {
+            walk.stop(node, if written_back.contains(&node) { Swing::KeepsWorldRotation } else { Swing::Held });
+        }
     }
     (walk.stops, cycle)
 }
 
+/// The nodes that UniVRM copies before a step, and whose world rotations it writes back after.
+fn copied_nodes(scene: &Assembly, hits: &[Vec<usize>]) -> BTreeSet<usize> {
+    let joints = scene.entries.iter().flat_map(|entry| scene.upward(entry.node).take(2));
+    let carriers = hits.iter().flatten().filter_map(|&hit| scene.colliders[hit].node);
+    joints.chain(carriers).chain(scene.chains.iter().filter_map(|chain| chain.center)).collect()
+}
+
 struct Walk<'a> {
     scene: &'a Assembly<'a>,
+    simulated: &'a [bool],
     stops: Vec<Stop>,
     /// How many stops had been made when each node's matrix last was; 0 if it has not been.
     made: Vec<usize>,
 }
 
 impl Walk<'_> {
-    fn stop(&mut self, node: usize, link: Option<usize>) {
-        self.stops.push((node, link));
+    fn stop(&mut self, node: usize, swing: Swing) {
+        self.stops.push((node, swing));
         self.made[node] = self.stops.len();
     }
 
-    /// Makes a node's matrix if it is missing, or older than its parent's.
+    /// Whether a node's matrix is missing, or older than its parent's.
+    fn is_stale(&self, node: usize) -> bool {
+        self.made[node] <= self.scene.nodes[node].parent.map_or(0, |parent| self.made[parent])
+    }
+
     fn refresh(&mut self, node: usize) {
-        if self.made[node] <= self.scene.nodes[node].parent.map_or(0, |parent| self.made[parent]) {
-            self.stop(node, None);
+        if self.is_stale(node) {
+            self.stop(node, Swing::Held);
         }
+    }
+
+    /// Refreshes the nodes above `node`, and then `node`.
+    fn refresh_down_to(&mut self, node: usize) {
+        let lineage: Vec<usize> = self.scene.upward(node).take_while(|&above| self.simulated[above]).collect();
+        lineage.into_iter().rev().for_each(|above| self.refresh(above));
     }
 }
 

@@ -39,6 +39,8 @@ pub struct Recorder {
     steps: Vec<usize>,
     rigid_from_parent: bool,
     has_guards: bool,
+    /// Whether joints were changed on the last frame that was added.
+    joints_changed: bool,
 }
 
 fn point(position: DVec3) -> Vec3 {
@@ -53,12 +55,11 @@ fn canonical(quad: Quad) -> Vec4 {
 /// The node and description of each row, in the trajectory's order.
 fn bones(scene: &Assembly, layout: &Layout) -> Vec<(usize, Bone)> {
     let plan = scene.plan;
-    let chain_of: BTreeMap<usize, usize> = scene.entries.iter().map(|entry| (entry.node, entry.chain)).collect();
     let mut bones: Vec<(usize, Bone)> = Vec::new();
-    for (&index, &chain) in &chain_of {
-        let (node, chain) = (&scene.nodes[index], &scene.chains[chain]);
+    for (&index, chain) in &scene.rows {
+        let node = &scene.nodes[index];
         let kind = if node.virtual_tail { BoneKind::Tail } else { BoneKind::Spring };
-        let chain = Some(plan.qualified(node.id.actor, &chain.chain.name));
+        let chain = Some(plan.qualified(node.id.actor, chain));
         let (label, NodeId { actor, node }) = (node.label.clone(), node.id);
         bones.push((index, Bone { label, kind, actor, node: Some(node), chain, ..Bone::default() }));
     }
@@ -114,6 +115,7 @@ impl Recorder {
             },
             carriers: scene.colliders.iter().map(|collider| layout.places[collider.node?]).collect(),
             steps: Vec::new(),
+            joints_changed: false,
             has_guards: scene.traits.guards,
             rigid_from_parent: scene.has(Fault::RigidFromSimulatedParent),
         }
@@ -139,8 +141,7 @@ impl Recorder {
             out.parent.push(point(posed.above(scene, row.node).translation));
             out.rotations.get_or_insert_default().push(posed.locals[row.node].rotation.as_quat());
             let link = layout.link_to(row.node).filter(|_| row.has_particle);
-            let radius =
-                link.map(|link| world.params[link.entry].radius.max(0.0) * posed.scale(link.node, scale_radii));
+            let radius = link.map(|link| world.hit_radius(posed, &link, scale_radii));
             colliders.hit_radii.push(radius.unwrap_or(0.0) as f32);
         }
         for (index, path) in colliders.paths.iter_mut().enumerate() {
@@ -152,7 +153,11 @@ impl Recorder {
         let steppings = out.stepping.get_or_insert_default();
         let resumed = steppings.last().is_some_and(|last| last.paused && !stepping.paused);
         steppings.push(stepping);
-        let labels = world.actions().map(Action::label).chain(resumed.then_some("resume"));
+        // Settings that are functions of time change on every frame, and get one mark for each run of such frames.
+        let changed = |action: &Action| matches!(action, Action::SetJoints { .. });
+        let still_changing = std::mem::replace(&mut self.joints_changed, world.actions().any(changed));
+        let marked = world.actions().filter(|action| !(still_changing && changed(action)));
+        let labels = marked.map(Action::label).chain(resumed.then_some("resume"));
         out.marks.extend(labels.map(|label| Mark { frame, label: label.into() }));
         self.push_expressions(world);
         Ok(())

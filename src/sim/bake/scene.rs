@@ -1,16 +1,16 @@
 //! All the actors' nodes, chains and colliders under one numbering.
 
-use crate::avatar::rig::{Chain, JointParams, Shape, Transform};
+use crate::avatar::rig::{Chain, Joint, JointParams, Limit, Shape, Transform};
 use crate::base::error::{Result, Warning};
 use crate::base::fault::Fault;
-use crate::sim::plan::{ChainId, ColliderId, ModelTraits, NodeId, Plan, Poser, Track, Velocity};
+use crate::sim::plan::{ChainId, ColliderId, Departure, ModelTraits, NodeId, Plan, Poser, Track, Velocity};
 use std::collections::BTreeMap;
 
 pub struct Assembly<'a> {
     pub plan: &'a Plan,
     pub traits: &'static ModelTraits,
     pub posers: Vec<Poser<'a>>,
-    /// Every actor's nodes, then the virtual tails.
+    /// Every actor's nodes, then the virtual tails and the stand-ins.
     pub nodes: Vec<WorldNode>,
     /// Parents first.
     pub order: Vec<usize>,
@@ -19,6 +19,8 @@ pub struct Assembly<'a> {
     pub chains: Vec<SceneChain<'a>>,
     /// Every chain's entries, end to end.
     pub entries: Vec<ChainNode>,
+    /// The nodes that the trajectory has a row for, each with its chain's name. No model changes them.
+    pub rows: BTreeMap<usize, &'a str>,
     /// Every actor's colliders, then the plan's.
     pub colliders: Vec<WorldCollider>,
     /// Where each actor's colliders start, and then the plan's.
@@ -33,6 +35,8 @@ pub struct WorldNode {
     pub parent: Option<usize>,
     pub rest: Transform,
     pub virtual_tail: bool,
+    /// Whether it carries colliders in its parent's place, so that it can stay behind while the parent moves on.
+    pub stand_in: bool,
     /// Whether some joint turns it.
     pub turns: bool,
 }
@@ -50,6 +54,7 @@ pub struct ChainNode {
     pub node: usize,
     pub chain: usize,
     pub params: JointParams,
+    pub limit: Option<Limit>,
 }
 
 pub struct WorldCollider {
@@ -60,7 +65,8 @@ pub struct WorldCollider {
 }
 
 impl<'a> Assembly<'a> {
-    pub fn new(plan: &'a Plan) -> Result<Self> {
+    /// `plan` is `listed` as the model reads it.
+    pub fn new(plan: &'a Plan, listed: &'a Plan) -> Result<Self> {
         let mut scene = Self {
             plan,
             traits: plan.settings.model.traits(),
@@ -70,12 +76,13 @@ impl<'a> Assembly<'a> {
             first_node: Vec::new(),
             chains: Vec::new(),
             entries: Vec::new(),
+            rows: BTreeMap::new(),
             colliders: Vec::new(),
             first_collider: Vec::new(),
             warnings: Vec::new(),
         };
         (0..plan.actors.len()).for_each(|actor| scene.add_nodes_and_colliders(actor));
-        (0..plan.actors.len()).for_each(|actor| scene.add_chains(actor));
+        (0..plan.actors.len()).for_each(|actor| scene.add_chains(actor, &listed.actors[actor].rig.chains));
         scene.first_collider.push(scene.colliders.len());
         for collider in &plan.colliders {
             let (name, node) = (collider.name.clone(), collider.node.map(|id| scene.node(id)));
@@ -86,16 +93,33 @@ impl<'a> Assembly<'a> {
                 enabled: collider.enabled,
             });
         }
+        if scene.departs(Departure::CollidersPlacedOnce) {
+            scene.add_stand_ins();
+        }
         (0..plan.actors.len()).for_each(|actor| scene.warn_about(actor));
         let model = plan.settings.model;
         if plan.settings.wind.is_some() && !scene.traits.uses_wind {
             scene.warnings.push(Warning::new("wind", format!("it acts on `particle` alone, so `{model}` ignores it")));
+        }
+        if !plan.settings.departures.is_empty() && !scene.traits.follows_specification {
+            scene
+                .warnings
+                .push(Warning::new("departures", format!("they are from the `vrm` model, so `{model}` ignores them")));
         }
         Ok(scene)
     }
 
     pub fn has(&self, fault: Fault) -> bool {
         self.plan.faults.has(fault)
+    }
+
+    pub fn departs(&self, departure: Departure) -> bool {
+        self.plan.settings.departs(departure)
+    }
+
+    /// Whether the solver is given radii that follow their nodes' scale, whatever the model.
+    pub fn scales_radii(&self) -> bool {
+        self.plan.settings.scale_radii && !self.has(Fault::RadiiIgnoreScale)
     }
 
     pub fn node(&self, id: NodeId) -> usize {
@@ -125,6 +149,7 @@ impl<'a> Assembly<'a> {
             parent: source.parent.map(|parent| first + parent),
             rest: source.rest,
             virtual_tail: false,
+            stand_in: false,
             turns: false,
         }));
         self.colliders.extend(rig.colliders.iter().map(|collider| WorldCollider {
@@ -135,33 +160,46 @@ impl<'a> Assembly<'a> {
         }));
     }
 
-    fn add_chains(&mut self, actor: usize) {
+    /// Adds a child of `parent` that no file has.
+    fn add_below(&mut self, parent: usize, label: String, rest: Transform, stand_in: bool) -> usize {
+        let (id, parent) = (self.nodes[parent].id, Some(parent));
+        self.order.push(self.nodes.len());
+        self.nodes.push(WorldNode { id, label, parent, rest, virtual_tail: !stand_in, stand_in, turns: false });
+        self.nodes.len() - 1
+    }
+
+    fn add_stand_ins(&mut self) {
+        let mut stand_ins = BTreeMap::new();
+        for index in 0..self.colliders.len() {
+            let swung = |&node: &usize| self.upward(node).any(|above| self.nodes[above].turns);
+            if let Some(node) = self.colliders[index].node.filter(swung) {
+                let add = || self.add_below(node, self.nodes[node].label.clone(), Transform::IDENTITY, true);
+                self.colliders[index].node = Some(*stand_ins.entry(node).or_insert_with(add));
+            }
+        }
+    }
+
+    /// `listed` has the chains as they were loaded, before the model left any joint out.
+    fn add_chains(&mut self, actor: usize, listed: &'a [Chain]) {
         let first = self.first_node[actor];
         let mut tails = BTreeMap::new();
-        for (index, chain) in
-            self.plan.actors[actor].rig.chains.iter().enumerate().filter(|(_, chain)| chain.links() > 0)
-        {
-            let (start, number) = (self.entries.len(), self.chains.len());
-            let entry = |node, params| ChainNode { node, chain: number, params };
-            self.entries.extend(chain.joints.iter().map(|joint| entry(first + joint.node, joint.params)));
-            if let (Some(point), Some(joint)) = (chain.virtual_tail, chain.joints.last()) {
-                let leaf = first + joint.node;
-                let tail = *tails.entry(leaf).or_insert_with(|| {
-                    let (id, label) = (self.nodes[leaf].id, format!("{}.tail", self.nodes[leaf].label));
-                    let rest = Transform::at(point);
-                    self.order.push(self.nodes.len());
-                    self.nodes.push(WorldNode {
-                        id,
-                        label,
-                        parent: Some(leaf),
-                        rest,
-                        virtual_tail: true,
-                        turns: false,
-                    });
-                    self.nodes.len() - 1
-                });
-                self.entries.push(entry(tail, joint.params));
+        let chains = self.plan.actors[actor].rig.chains.iter().zip(listed).enumerate();
+        for (index, (chain, listed)) in chains.filter(|(_, (_, listed))| listed.links() > 0) {
+            let tail = chain.virtual_tail.or(listed.virtual_tail).zip(listed.joints.last()).map(|(point, leaf)| {
+                let (leaf, label) = (first + leaf.node, format!("{}.tail", self.nodes[first + leaf.node].label));
+                *tails.entry(leaf).or_insert_with(|| self.add_below(leaf, label, Transform::at(point), false))
+            });
+            let rows = listed.joints.iter().map(|joint| first + joint.node).chain(tail);
+            self.rows.extend(rows.map(|node| (node, listed.name.as_str())));
+            if chain.links() == 0 {
+                continue;
             }
+            let (start, number) = (self.entries.len(), self.chains.len());
+            let entry =
+                |node, joint: &Joint| ChainNode { node, chain: number, params: joint.params, limit: joint.limit };
+            self.entries.extend(chain.joints.iter().map(|joint| entry(first + joint.node, joint)));
+            self.entries
+                .extend(chain.virtual_tail.and(tail).zip(chain.joints.last()).map(|(tail, leaf)| entry(tail, leaf)));
             for head in &self.entries[start..self.entries.len() - 1] {
                 self.nodes[head.node].turns = true;
             }
@@ -179,6 +217,14 @@ impl<'a> Assembly<'a> {
         warnings.extend(cycles.iter().filter(|warning| !actor.rig.warnings.contains(warning)).cloned());
         if actor.velocity != Velocity::Unset && !self.traits.uses_wind {
             warnings.push(Warning::new("velocity", format!("it acts on `particle` alone, so `{model}` ignores it")));
+        }
+        if actor.force.is_some() && !self.traits.follows_specification {
+            warnings.push(Warning::new("force", format!("`{model}` ignores it; give that model a `wind`")));
+        }
+        if actor.rig.has_limits() && !self.plan.settings.obeys_limits() {
+            let switched = self.plan.settings.departures.contains_key(&Departure::LimitsIgnored);
+            let cause = if switched { Departure::LimitsIgnored.name() } else { model.name() };
+            warnings.push(Warning::new(&actor.name, format!("its joint limits are ignored under `{cause}`")));
         }
         for chain in actor.rig.chains.iter().filter(|chain| !self.traits.uses_center && chain.center.is_some()) {
             warnings.push(Warning::new(&chain.name, format!("`{model}` ignores this chain's `center`")));

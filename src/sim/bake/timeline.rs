@@ -5,7 +5,7 @@ use super::scene::Assembly;
 use super::world::{Posed, World};
 use crate::base::fault::Fault;
 use crate::base::num::{eased, random};
-use crate::sim::plan::{Action, RootHistory};
+use crate::sim::plan::{Action, Departure, RootHistory};
 use crate::sim::solver::program::{Step, Substep};
 use crate::trajectories::{Reset, Stepping};
 use glam::DVec3;
@@ -122,7 +122,11 @@ impl<'a> Timeline<'a> {
         }
         self.warm_up(frame, Held::Before, early, &mut beats);
         let (main, mut stepping) = self.main_beat(frame, &world.posed, resets);
-        beats.push(main);
+        if self.scene.has(Fault::SpringsSeeLastPose) && !main.substeps.is_empty() && !main.resets.contains(&true) {
+            beats.extend([Beat { held: Held::Before, ..main }, self.beat(Held::Current, Vec::new())]);
+        } else {
+            beats.push(main);
+        }
         self.warm_up(frame, Held::Current, late, &mut beats);
         stepping.carried_s = self.owed / self.rate;
         (beats, stepping)
@@ -142,7 +146,7 @@ impl<'a> Timeline<'a> {
         let mut count = match self.scene.traits.substepped {
             _ if paused || self.scene.has(Fault::PhysicsOff) => 0,
             true => self.substeps_due(seconds, &mut stepping),
-            false => u32::from(seconds > 0.0),
+            false => u32::from(seconds > 0.0 || self.scene.departs(Departure::StepsWithoutTime)),
         };
         for root in self.watched.iter().filter(|_| count > 0) {
             if posed.matrices[root.node].translation.distance(root.last) > root.limit && !beat.resets[root.group] {

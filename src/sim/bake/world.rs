@@ -1,8 +1,9 @@
 //! The scenario from frame to frame, with every spring joint in its bind rotation.
 
+use super::links::Link;
 use super::scene::Assembly;
 use crate::avatar::rig::{JointParams, Shape, Transform};
-use crate::sim::plan::{Action, Event, NodeId};
+use crate::sim::plan::{Action, Departure, Event, NodeId};
 use glam::{DAffine3, DVec3};
 
 /// The rigid-follow pose of one frame.
@@ -35,8 +36,13 @@ impl Posed {
 
     /// A node's world scale along its longest axis if `scaled`, else 1.
     pub fn scale(&self, node: usize, scaled: bool) -> f64 {
+        if scaled { self.axis_scales(node).max_element() } else { 1.0 }
+    }
+
+    /// A node's world scale along each of its axes.
+    pub fn axis_scales(&self, node: usize) -> DVec3 {
         let axes = self.matrices[node].matrix3;
-        if scaled { axes.x_axis.length().max(axes.y_axis.length()).max(axes.z_axis.length()) } else { 1.0 }
+        DVec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length())
     }
 }
 
@@ -115,9 +121,18 @@ impl<'a> World<'a> {
         }
     }
 
+    /// The effective hit radius of a link's tail.
+    pub fn hit_radius(&self, posed: &Posed, link: &Link, scale_radii: bool) -> f64 {
+        let scale = posed.scale(link.node, scale_radii || self.scene.departs(Departure::HitRadiusScaled));
+        let radius = self.params[link.entry].radius;
+        if radius < 0.0 { 0.0 } else { radius * scale }
+    }
+
     /// A collider with its effective radius: in the world or, if springs carry it, in its node's frame.
     pub fn shape(&self, posed: &Posed, collider: usize, carried: bool, scale_radii: bool) -> Shape {
         let collider = &self.scene.colliders[collider];
+        let scale_radii =
+            scale_radii || self.scene.departs(Departure::ColliderRadiiScaled) && !collider.shape.at(0).is_inside();
         let matrix = collider.node.filter(|_| !carried).map_or(DAffine3::IDENTITY, |node| posed.matrices[node]);
         collider.shape.at(posed.frame).placed(&matrix, collider.node.map_or(1.0, |node| posed.scale(node, scale_radii)))
     }

@@ -97,6 +97,9 @@ fn run(session: &mut Session, plan: Arc<Plan>) -> Result<Run> {
     let known = || needs::FEATURES.iter().map(|(name, ..)| *name).chain([needs::BARE_FILES]);
     let strange = session.hello.supports.iter().filter(|name| !known().any(|known| known == *name));
     warnings.extend(strange.map(|name| Warning::new(&session.hello.name, unknown("feature", name, known()))));
+    warnings.extend(
+        needs::ignored_limits(&plan, &session.hello.supports).map(|text| Warning::new(&session.hello.name, text)),
+    );
 
     let out = &mut recorder.trajectory;
     out.world = out.rigid.clone();

@@ -9,7 +9,7 @@ use glam::DVec3;
 type Uses = fn(&Plan) -> bool;
 
 /// The features that an adapter may declare: each name, what it is, and whether a plan uses it.
-pub const FEATURES: [(&str, &str, Uses); 10] = [
+pub const FEATURES: [(&str, &str, Uses); 12] = [
     ("vrm0", "VRM 0.x avatars", |plan| rigs(plan).any(|rig| rig.version == Version::Vrm0)),
     ("colliders", "sphere and capsule colliders", |plan| shapes(plan).next().is_some()),
     ("extended_colliders", "plane and inside colliders", |plan| shapes(plan).any(|it| it.solid().is_none())),
@@ -18,12 +18,28 @@ pub const FEATURES: [(&str, &str, Uses); 10] = [
     ("scale_radii", "radii that follow a scale", |plan| plan.settings.scale_radii && is_scaled(plan)),
     ("scale_forces", "forces that follow a scale", |plan| plan.settings.scale_forces && is_scaled(plan)),
     ("set_joints", "changing joints in mid-run", |plan| acts(plan, |it| matches!(it, Action::SetJoints { .. }))),
+    // The specification lets an engine ignore a file's limits, and authors want to see that; see `ignored_limits`.
+    (LIMITS, "joint limits", |plan| {
+        plan.settings.obeys_limits() && rigs(plan).any(|rig| rig.has_limits() && rig.source.0.is_none())
+    }),
+    ("force", "an external force", |plan| {
+        plan.settings.model.traits().follows_specification && plan.actors.iter().any(|it| it.force.is_some())
+    }),
     ("pause", "pausing", |plan| acts(plan, |it| matches!(it, Action::Pause { .. }))),
     ("particle", "the particle model", |plan| plan.settings.model.traits().kernel == Kernel::Particle),
 ];
 
 /// The feature of an engine that reads springs from a glTF file with no VRM around them. No plan needs it.
 pub const BARE_FILES: &str = "bare_files";
+
+const LIMITS: &str = "limits";
+
+/// What to say when an avatar's file has limits that the model obeys and an engine with these features does not.
+pub fn ignored_limits(plan: &Plan, supported: &[String]) -> Option<String> {
+    let ignored =
+        plan.settings.obeys_limits() && rigs(plan).any(Rig::has_limits) && !supported.iter().any(|it| it == LIMITS);
+    ignored.then(|| format!("the avatar has joint limits, and the engine does not declare `{LIMITS}`"))
+}
 
 fn rigs(plan: &Plan) -> impl Iterator<Item = &Rig> {
     plan.actors.iter().map(|actor| &*actor.rig)
@@ -43,12 +59,7 @@ fn shapes(plan: &Plan) -> impl Iterator<Item = &Shape> {
 }
 
 fn is_scaled(plan: &Plan) -> bool {
-    plan.actors.iter().any(|actor| {
-        let at_rest = actor.rig.nodes.iter().map(|node| node.rest.scale);
-        let animated = actor.nodes.values().flat_map(|motion| &motion.scale).flat_map(|track| track.values()).copied();
-        let mut scales = at_rest.chain(animated).chain(actor.root.values().iter().map(|root| root.scale));
-        scales.any(|scale| !scale.abs_diff_eq(DVec3::ONE, 1e-5))
-    })
+    plan.scales().any(|scale| !scale.abs_diff_eq(DVec3::ONE, 1e-5))
 }
 
 /// The first thing that `plan` needs and that an engine with these features lacks, or that no adapter can be sent.

@@ -75,7 +75,11 @@ impl<'a> Parcel<'a> {
             chains.for_each(|(_, chain)| chain.groups.push(rig.groups.len()));
             let name = || collider.name.clone();
             rig.groups.push(ColliderGroup { name: name(), colliders: vec![rig.colliders.len()] });
-            rig.colliders.push(Collider { name: name(), entry: name(), node: node.unwrap_or_default(), shape });
+            rig.colliders.push(Collider {
+                name: name(),
+                entry: name(),
+                ..Collider::new(node.unwrap_or_default(), shape)
+            });
         }
         let readable = reads_bare_files || rig.version != Version::Bare;
         let own = rig.source.0.as_deref().filter(|own| readable && vrm::from_gltf(own, &options).as_ref() == Ok(&rig));

@@ -4,7 +4,7 @@ use super::needs::BARE_FILES;
 use super::parcel::{Parcel, carrier, facing};
 use super::protocol::{Answer, JointSettings, NodePose, Request, StepRequest};
 use super::session::Session;
-use crate::avatar::rig::{Hierarchy, JointParams, Pose, Transform};
+use crate::avatar::rig::{Chain, Hierarchy, JointParams, Pose, Transform};
 use crate::base::error::{At, Result, Warning};
 use crate::sim::plan::{Action, Event, Plan, Poser, Velocity};
 use crate::trajectories::{BoneKind, Trajectory};
@@ -28,6 +28,7 @@ pub struct Player<'a> {
     params: BTreeMap<usize, JointParams>,
     /// The pose that the engine has been given.
     pose: Pose,
+    posed_frame: u32,
     root: Transform,
     teleport: DVec3,
     rate: f64,
@@ -42,6 +43,11 @@ impl<'a> Player<'a> {
         let params: BTreeMap<_, _> = chains().flat_map(|it| &it.joints).map(|it| (it.node, it.params)).collect();
         let reported: Vec<usize> = params.keys().copied().collect();
 
+        let read = plan.as_read()?;
+        let tail = |(listed, read): (&Chain, &Chain)| {
+            Some((listed.joints.last()?.node, read.virtual_tail.or(listed.virtual_tail)?))
+        };
+
         let folder = tempfile::tempdir().at("a temporary folder")?;
         let file = std::path::absolute(folder.path().join("avatar.vrm")).at("a temporary folder")?;
         std::fs::write(&file, parcel.gltf.to_glb()?).at(file.display())?;
@@ -52,9 +58,10 @@ impl<'a> Player<'a> {
             poser: Poser::new(&plan.actors[actor])?,
             hierarchy: Hierarchy::new(&parcel.rig)?,
             turning: chains().flat_map(|chain| &chain.joints[..chain.links()]).map(|joint| joint.node).collect(),
-            tails: chains().filter_map(|chain| Some((chain.joints.last()?.node, chain.virtual_tail?))).collect(),
+            tails: parcel.rig.chains.iter().zip(&read.actors[actor].rig.chains).filter_map(tail).collect(),
             pose: parcel.rig.rest_pose(),
             root: facing(plan, actor, Transform { scale: plan.actors[actor].root.at(0).scale, ..Transform::IDENTITY }),
+            posed_frame: 0,
             teleport: DVec3::ZERO,
             rate: plan.settings.particle.rate,
             session,
@@ -111,6 +118,7 @@ impl<'a> Player<'a> {
         }
         self.warm_up(early, frame)?;
 
+        self.posed_frame = frame;
         let root = self.plan.actors[self.actor].root.at(frame);
         self.root = facing(self.plan, self.actor, Transform { translation: root.translation + self.teleport, ..*root });
         step.nodes = self.changes_to(self.with_carriers(self.poser.pose(frame, time), frame));
@@ -152,7 +160,9 @@ impl<'a> Player<'a> {
 
     fn send(&mut self, step: StepRequest, frame: u32) -> Result<Answer> {
         let what = format!("`step` on frame {frame}");
-        let answer = self.session.ask(&Request::Step(&StepRequest { root: self.root, ..step }), &what)?;
+        let force = self.plan.actors[self.actor].force.as_ref().map(|force| *force.at(self.posed_frame));
+        let force = force.filter(|_| self.plan.settings.model.traits().follows_specification);
+        let answer = self.session.ask(&Request::Step(&StepRequest { root: self.root, force, ..step }), &what)?;
         let (wanted, positions, rotations) = (self.reported.len(), answer.positions.len(), answer.rotations.len());
         if positions != wanted || rotations != wanted {
             let cause =

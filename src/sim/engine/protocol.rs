@@ -55,6 +55,9 @@ pub struct StepRequest {
     /// The character's, in metres a second.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub velocity: Option<DVec3>,
+    /// The external force of this step, in the world. If it is absent there is none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub force: Option<DVec3>,
     /// A new number of substeps a second.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rate: Option<f64>,

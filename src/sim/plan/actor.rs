@@ -30,6 +30,9 @@ pub struct Actor {
     pub expressions: BTreeMap<String, Track<f64>>,
     /// The character velocity that `particle` is told.
     pub velocity: Velocity,
+    /// An external force on all its joints, in the world, and in the units of gravity power.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub force: Option<Track<DVec3>>,
     /// The actors whose colliders act on all of this one's chains.
     pub collides_with: Vec<usize>,
 }
@@ -109,6 +112,7 @@ impl Actor {
             nodes: BTreeMap::new(),
             expressions: BTreeMap::new(),
             velocity: Velocity::Unset,
+            force: None,
             collides_with: Vec::new(),
         }
     }

@@ -1,7 +1,9 @@
 //! Random plans, for property tests: branches, skipped and scaled nodes, centers, carried colliders, cycles and events.
 
 use super::*;
-use crate::avatar::rig::{Chain, Collider, ColliderGroup, Joint, JointParams, Node, Rig, ShapeKind, Transform};
+use crate::avatar::rig::{
+    Chain, Collider, ColliderGroup, Joint, JointParams, Limit, LimitRange, Node, Rig, ShapeKind, Transform, Version,
+};
 use crate::base::num::random;
 use glam::{DQuat, DVec3};
 
@@ -32,9 +34,14 @@ impl Dice {
     }
 
     fn shape(&mut self) -> Shape {
+        use ShapeKind::{Capsule, Plane, Sphere};
+        self.shape_among(&[Plane, Capsule, Capsule, Sphere, Sphere])
+    }
+
+    fn shape_among(&mut self, kinds: &[ShapeKind]) -> Shape {
         let (center, inside) = (self.vector(0.2), self.one_in(6));
         let radius = self.between(0.02, 0.15) + if inside { 0.3 } else { 0.0 };
-        match ShapeKind::ALL[self.below(ShapeKind::ALL.len())] {
+        match kinds[self.below(kinds.len())] {
             ShapeKind::Sphere => Shape::Sphere { center, radius, inside },
             ShapeKind::Capsule => Shape::Capsule { from: center, to: center + self.vector(0.2), radius, inside },
             ShapeKind::Plane => {
@@ -71,7 +78,7 @@ impl Dice {
                 node = self.node(rig, Some(node));
             }
             if joints.len() < 2 || !self.one_in(10) {
-                joints.push(Joint { node, params });
+                joints.push(Joint::new(node, params));
             }
         }
         Chain {
@@ -94,12 +101,7 @@ impl Dice {
         }
         for index in 0..3 {
             let node = if tangled && self.one_in(3) { self.below(rig.nodes.len()) } else { 0 };
-            rig.colliders.push(Collider {
-                name: format!("own{index}"),
-                entry: String::new(),
-                node,
-                shape: self.shape(),
-            });
+            rig.colliders.push(Collider { name: format!("own{index}"), ..Collider::new(node, self.shape()) });
         }
         rig.groups = [vec![0, 1], vec![2, 0]].map(|colliders| ColliderGroup { name: String::new(), colliders }).into();
         let (sway, turn, pace) = (self.sparse(0.3), self.sparse(1.0), self.between(0.05, 0.4));
@@ -139,8 +141,39 @@ impl Dice {
         }
     }
 
-    /// A short plan under any model.
+    /// Now and then an angle is 0, or beyond its largest value.
+    fn limit(&mut self) -> Limit {
+        let [angle, yaw] = [(); 2].map(|()| if self.one_in(8) { 4.0 } else { self.between(-0.1, 0.8).max(0.0) });
+        let ranges =
+            [LimitRange::Cone { angle }, LimitRange::Hinge { angle }, LimitRange::Spherical { pitch: angle, yaw }];
+        Limit { range: ranges[self.below(3)], rotation: DQuat::from_scaled_axis(self.sparse(1.0)) }
+    }
+
+    /// A short plan under any model, with any shapes, departures, limits and forces.
     pub fn plan(&mut self) -> Plan {
+        let mut plan = self.basic_plan();
+        plan.settings.model = Model::all().nth(self.below(Model::all().len())).unwrap();
+        plan.settings.departures =
+            (0..self.below(3)).map(|_| (Departure::ALL[self.below(Departure::ALL.len())], !self.one_in(3))).collect();
+        for actor in &mut plan.actors {
+            actor.force = self.one_in(4).then(|| (0..plan.clock.steps()).map(|_| self.sparse(1.0)).collect());
+            let (rig, limited) = (std::sync::Arc::make_mut(&mut actor.rig), self.one_in(2));
+            rig.version = if self.one_in(4) { Version::Vrm0 } else { Version::Bare };
+            rig.colliders[0].shape = self.shape_among(ShapeKind::ALL);
+            rig.colliders[1].unversioned = self.one_in(3).then(|| self.shape());
+            for chain in &mut rig.chains {
+                chain.entry = format!("groups[{}].bones[{}]", self.below(2), self.below(2));
+                chain
+                    .joints
+                    .iter_mut()
+                    .for_each(|joint| joint.limit = (limited && self.one_in(2)).then(|| self.limit()));
+            }
+        }
+        plan
+    }
+
+    /// The core of [`Self::plan`]. Tests keep seeds for it that once failed, so new draws go in `plan` instead.
+    pub fn basic_plan(&mut self) -> Plan {
         let (steps, tangled) = (12 + self.below(12) as u32, self.one_in(2));
         let clock = match self.one_in(4) {
             true => Clock::Uneven((0..steps).map(|_| self.between(-0.005, 0.05).max(0.0)).collect()),
@@ -157,7 +190,7 @@ impl Dice {
         plan.events = (0..self.below(3))
             .map(|_| Event { frame: self.below(steps as usize) as u32, action: self.action() })
             .collect();
-        plan.settings.model = Model::all().nth(self.below(Model::all().len())).unwrap();
+        plan.settings.model = [Model::Vrm, Model::ThreeVrm, Model::Particle][self.below(3)];
         (plan.settings.scale_radii, plan.settings.scale_forces) = (self.one_in(6), self.one_in(6));
         plan.settings.wind = self.one_in(2).then(|| Wind { amplitude: self.between(0.0, 5.0), ..Wind::default() });
         plan.settings.particle.settling = if self.one_in(4) { 20 } else { 0 };

@@ -3,12 +3,15 @@
 mod actor;
 #[cfg(test)]
 pub(crate) mod arbitrary;
+mod departure;
 mod event;
 mod model;
+mod reading;
 mod settings;
 mod track;
 
 pub use actor::{Actor, ClipPlay, NodeMotion, Poser, Velocity};
+pub use departure::Departure;
 pub use event::{Action, ColliderId, Event, JointChange};
 pub use model::{Kernel, Model, ModelTraits};
 pub use settings::{ParticleSettings, RootHistory, Settings, Wind};
@@ -16,6 +19,7 @@ pub use track::{Clock, Track};
 
 use crate::avatar::rig::Shape;
 use crate::base::fault::Faults;
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 /// The most steps in one run: over four hours at 60 fps.
@@ -110,6 +114,15 @@ impl Plan {
             }
             ColliderId::Scene(index) => self.colliders[index].name.clone(),
         }
+    }
+
+    /// Every scale that a node or a root ever has.
+    pub fn scales(&self) -> impl Iterator<Item = DVec3> + '_ {
+        self.actors.iter().flat_map(|actor| {
+            let at_rest = actor.rig.nodes.iter().map(|node| node.rest.scale);
+            let animated = actor.nodes.values().flat_map(|motion| &motion.scale).flat_map(|track| track.values());
+            at_rest.chain(animated.copied()).chain(actor.root.values().iter().map(|root| root.scale))
+        })
     }
 
     /// Its joints times its steps or, under `particle`, its substeps: the measure of its work.

@@ -1,5 +1,6 @@
 //! The solver models. Each is one row of a table, and other code asks for a trait instead of naming a model.
 
+use super::Departure::{self, *};
 use crate::base::error::by_name;
 use serde::{Deserialize, Serialize};
 
@@ -30,8 +31,14 @@ pub struct ModelTraits {
     pub uses_center: bool,
     /// Whether wind and the character velocity act on it.
     pub uses_wind: bool,
-    /// Whether a link is measured to where its tail node was on the last frame.
-    pub stale_length: bool,
+    /// Whether an external force, joint limits and departures act on it.
+    pub follows_specification: bool,
+    /// How it differs from `vrm`.
+    pub departures: &'static [Departure],
+    /// The drag of a joint whose file gives none.
+    pub default_drag: f64,
+    /// Whether the real engine has UniVRM's race between springs and its NaN, which the lab warns of and does not copy.
+    pub job_hazards: bool,
 }
 
 const VRM: ModelTraits = ModelTraits {
@@ -42,7 +49,10 @@ const VRM: ModelTraits = ModelTraits {
     guards: false,
     uses_center: true,
     uses_wind: false,
-    stale_length: false,
+    follows_specification: true,
+    departures: &[],
+    default_drag: 0.4,
+    job_hazards: false,
 };
 
 macro_rules! models {
@@ -62,11 +72,29 @@ models! {
     #[default]
     Vrm = VRM,
     /// The same with three-vrm's stale bone length.
-    ThreeVrm = ModelTraits { name: "three-vrm", stale_length: true, ..VRM },
+    ThreeVrm = ModelTraits { name: "three-vrm", departures: &[StaleLength, LimitsIgnored], ..VRM },
     /// Substepped Verlet with position constraints.
     Particle = ModelTraits {
         name: "particle", kernel: Kernel::Particle, substepped: true, root_particles: true, guards: true,
-        uses_center: false, uses_wind: true, ..VRM
+        uses_center: false, uses_wind: true, follows_specification: false, ..VRM
+    },
+    /// UniVRM's job-based runtime, behind its VRM 1.0 loader.
+    Univrm = ModelTraits {
+        name: "univrm", default_drag: 0.5, job_hazards: true,
+        departures: &[
+            CapsuleFromHead, LengthUnrestored, ColliderRadiiScaled, LengthFixed, SkippedNodesUnmeasured, ListedOrder,
+            PoseCopied, RepeatsDropped, UnversionedColliders, V0GravityMirrored, V0LeavesSwing, V0BranchesStartRigid,
+        ],
+        ..VRM
+    },
+    /// UniVRM's original runtime for VRM 0.x.
+    UnivrmClassic = ModelTraits {
+        name: "univrm-classic",
+        departures: &[
+            LimitsIgnored, ColliderRadiiScaled, HitRadiusScaled, LengthFixed, TailsStartScaledTwice, ListedOrder,
+            CollidersPlacedOnce, V0GravityMirrored, V0LeavesSwing, V0LeafTailFromParent,
+        ],
+        ..VRM
     },
 }
 

@@ -1,8 +1,9 @@
 //! The settings on which engines differ.
 
-use super::Model;
+use super::{Departure, Model};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// The model and its settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,18 +21,41 @@ pub struct Settings {
     pub particle: ParticleSettings,
     /// Acts on `particle` alone.
     pub wind: Option<Wind>,
+    /// Departures that are switched on or off, whatever the model has.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub departures: BTreeMap<Departure, bool>,
+}
+
+impl Settings {
+    /// `model` with its own defaults.
+    pub fn of(model: Model) -> Self {
+        Self {
+            model,
+            scale_radii: false,
+            scale_forces: false,
+            default_drag: model.traits().default_drag,
+            particle: ParticleSettings::default(),
+            wind: None,
+            departures: BTreeMap::new(),
+        }
+    }
+
+    /// Whether `departure` is in force.
+    pub fn departs(&self, departure: Departure) -> bool {
+        let traits = self.model.traits();
+        traits.follows_specification
+            && self.departures.get(&departure).copied().unwrap_or_else(|| traits.departures.contains(&departure))
+    }
+
+    /// Whether joint limits act.
+    pub fn obeys_limits(&self) -> bool {
+        self.model.traits().follows_specification && !self.departs(Departure::LimitsIgnored)
+    }
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self {
-            model: Model::Vrm,
-            scale_radii: false,
-            scale_forces: false,
-            default_drag: 0.4,
-            particle: ParticleSettings::default(),
-            wind: None,
-        }
+        Self::of(Model::default())
     }
 }
 

@@ -3,8 +3,9 @@ use crate::avatar::rig::{Chain, Joint, JointParams, Node, Rig, Transform};
 use crate::base::fault::{Fault, Subject};
 use crate::base::testing::seeded;
 use crate::base::verdict::Status;
+use crate::checks::{Evidence, WithinLimits, judge};
 use crate::sim::plan::arbitrary::Dice;
-use crate::sim::plan::{Actor, Clock, Model, Track};
+use crate::sim::plan::{Actor, Clock, Departure, Model, Track};
 use glam::DVec3;
 use proptest::prelude::*;
 use std::sync::LazyLock;
@@ -44,10 +45,25 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(150) })]
+
+    #[test]
+    fn no_link_of_a_random_plan_leaves_its_limit(seed: u64) {
+        let mut plan = Dice(seed, 0).plan();
+        // A step that works on a copy of the pose limits a link against where its parent was.
+        plan.settings.departures.extend([(Departure::LimitsIgnored, false), (Departure::PoseCopied, false)]);
+        prop_assume!(plan.settings.obeys_limits());
+        let run = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() }).unwrap().run(plan).unwrap();
+        let verdict = judge(&WithinLimits::default().into(), &Evidence::of_run(&run)).unwrap();
+        prop_assert!(verdict.status != Status::Fail, "{}", verdict.detail);
+    }
+}
+
 /// One link of 0.1 m along +X.
 fn arm(params: JointParams, steps: u32) -> Plan {
     let node = |name: &str, parent, x| Node { name: name.into(), parent, rest: Transform::at(DVec3::X * x) };
-    let chain = Chain { joints: vec![Joint { node: 0, params }, Joint { node: 1, params }], ..Chain::default() };
+    let chain = Chain { joints: vec![Joint::new(0, params), Joint::new(1, params)], ..Chain::default() };
     let rig =
         Rig { nodes: vec![node("head", None, 0.0), node("tip", Some(0), 0.1)], chains: vec![chain], ..Rig::default() };
     Plan::new(Actor::new(rig), Clock::Steady { fps: 60.0, steps })

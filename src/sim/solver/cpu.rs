@@ -186,7 +186,12 @@ fn can_follow(island: &Island, leader: &Island, padding: bool) -> bool {
         && island.colliders.len() == leader.colliders.len()
         && starts(&island.colliders, &leader.colliders, |op| ColliderOp { shape: source, id: 0, ..*op });
     let starts_alike = starts(&island.nodes, &leader.nodes, |op| NodeOp { local: source, sample: 0, ..*op })
-        && starts(&island.joints, &leader.joints, |op| JointOp { spring: source, velocity: source, ..*op });
+        && starts(&island.joints, &leader.joints, |op| JointOp {
+            spring: source,
+            velocity: source,
+            extras: source,
+            ..*op
+        });
     let ends_alike = match island.nodes.len() == leader.nodes.len() {
         true => island.visits == leader.visits && island.joints.len() == leader.joints.len(),
         false => padding && survives_padding(island, leader),

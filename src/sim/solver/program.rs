@@ -63,8 +63,11 @@ pub struct JointOp {
     /// A row for each step: axis and length; gravity direction and inverse length; stiffness, drag, gravity and radius;
     /// the tail's place in the node's frame.
     pub spring: InputAt,
-    /// A row for each step: the character velocity.
+    /// A row for each step: the character velocity or, in the `vrm` kernel, the external force.
     pub velocity: InputAt,
+    /// A row for each step, if a flag needs them: the rotation from limit space to the node's bind frame; the cosine
+    /// and sine of the limit's angle, and of its yaw; where a reset puts the tail, and what multiplies the force.
+    pub extras: InputAt,
     /// The node that it turns.
     pub node: u32,
     /// The node that it aims at.
@@ -75,7 +78,7 @@ pub struct JointOp {
     pub first_hit: u32,
     /// Where they end.
     pub end_hit: u32,
-    /// `GENERAL`, `STALE`, `ROOT`, `UNAIMED`.
+    /// `GENERAL` and the constants after it.
     pub flags: u32,
     /// A byte each for stiffness, drag, gravity and radius: the gain that multiplies it.
     pub gains: u32,
@@ -84,6 +87,8 @@ pub struct JointOp {
 impl JointOp {
     /// Quads of input in `spring`.
     pub const WIDTH: usize = 4;
+    /// Quads of input in `extras`.
+    pub const EXTRAS_WIDTH: usize = 3;
     /// Needs the slower path: uneven scale, a skipped node, or a center on the joint itself.
     pub const GENERAL: u32 = 1;
     /// Measures its length to where the tail node was last put, as three-vrm does.
@@ -92,6 +97,22 @@ impl JointOp {
     pub const ROOT: u32 = 4;
     /// Under `bind-directions-dropped`, its direction was never uploaded.
     pub const UNAIMED: u32 = 8;
+    /// Its length is given in metres, and does not follow its node's scale.
+    pub const FIXED_LENGTH: u32 = 1 << 4;
+    /// A reset puts its tail where `extras` says.
+    pub const GIVEN_START: u32 = 1 << 5;
+    /// Its length is not restored after a plane or an inside collider.
+    pub const UNRESTORED_LENGTH: u32 = 1 << 6;
+    /// It meets a capsule as a sphere at the capsule's nearest point to its head.
+    pub const CAPSULE_FROM_HEAD: u32 = 1 << 7;
+    /// It has a cone limit.
+    pub const CONE_LIMIT: u32 = 1 << 8;
+    /// It has a spherical limit, or a hinge.
+    pub const SPHERICAL_LIMIT: u32 = 1 << 9;
+    /// An external force acts on it.
+    pub const EXTERNAL_FORCE: u32 = 1 << 10;
+    /// It has a limit of any shape.
+    pub const ANY_LIMIT: u32 = Self::CONE_LIMIT | Self::SPHERICAL_LIMIT;
 }
 
 /// A collider that some joint of the island meets.
@@ -128,12 +149,17 @@ impl ColliderOp {
 pub struct Visit {
     /// The node.
     pub node: u32,
-    /// Its joint.
+    /// Its joint, `NONE`, or `KEEP_WORLD_ROTATION`.
     pub joint: u32,
     /// Under `particle`, write-back aims the node from this particle...
     pub from: u32,
     /// ...to this one.
     pub to: u32,
+}
+
+impl Visit {
+    /// In place of a joint: the node is turned so that it has the world rotation that it was last given.
+    pub const KEEP_WORLD_ROTATION: u32 = NONE - 1;
 }
 
 /// Chains tied together by branching, or by a collider or center that one carries. One thread or lane walks it.
@@ -232,7 +258,7 @@ macro_rules! kernel_faults {
 kernel_faults! {
     CollapseWrongAxis, CollidersPushRoots, StaleRootHistory, BindDirectionsDropped, NoInertiaCompensation,
     NoDistancePass, TailsStartInWorldSpace, UnguardedNormalize, ResetKeepsHistory, PlaneIgnoresBehind,
-    RotationNotNormalized, GpuRoughLength, GpuSubstepsSeeLastInput
+    RotationNotNormalized, GpuRoughLength, GpuSubstepsSeeLastInput, LimitSkippedAfterCollision
 }
 
 /// The bits of those of `faults` that live inside the kernels.

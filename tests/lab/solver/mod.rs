@@ -2,6 +2,7 @@
 
 mod bench;
 mod digests;
+mod limits;
 mod lockstep;
 mod one_world;
 mod sweeps;

@@ -46,6 +46,13 @@ pub fn convert(rig: &Rig, version: Version, options: &LoadOptions) -> Result<Rig
 
 /// A half turn about Y of every node's frame. Gravity is given in the world, so it stays.
 fn turn_round(rig: &mut Rig) {
+    for chain in &mut rig.chains {
+        for (index, limit) in Vec::from_iter(chain.limits()) {
+            let half_turn = DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0);
+            chain.joints[index].limit =
+                Some(limit.turned(chain.bone(&rig.nodes, index).normalize_or(DVec3::Y), half_turn));
+        }
+    }
     for node in &mut rig.nodes {
         let q = node.rest.rotation;
         node.rest.translation *= HALF_TURN;

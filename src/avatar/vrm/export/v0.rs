@@ -39,6 +39,9 @@ fn check_chains(rig: &Rig, labels: &[String], children: &[Vec<usize>]) -> Result
     let members: BTreeSet<usize> = rig.chains.iter().flat_map(|chain| &chain.joints).map(|joint| joint.node).collect();
     for chain in &rig.chains {
         let refuse = |why: String| Err(cannot_hold(&chain.name, &why));
+        if chain.limits().next().is_some() {
+            return refuse("it has no joint limits".into());
+        }
         for (index, joint) in chain.joints.iter().enumerate() {
             let (label, below) = (&labels[joint.node], &children[joint.node]);
             let is_tail = index == chain.links();

@@ -2,8 +2,9 @@
 
 use super::{expressions_json, humanoid_json, tidy, write_nodes};
 use crate::avatar::rig::{Chain, Collider, Constraint, ConstraintKind, Joint, Node, Rig, Shape, Transform};
+use crate::avatar::vrm::limits::limit_json;
 use crate::avatar::vrm::nodes::{AIM_AXES, ROLL_AXES};
-use crate::avatar::vrm::{CONSTRAINT, EXTENDED_COLLIDER, Gltf, SPRINGS, VRM1};
+use crate::avatar::vrm::{CONSTRAINT, EXTENDED_COLLIDER, Gltf, LIMIT, SPRINGS, VRM1};
 use glam::DVec3;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -44,7 +45,7 @@ fn make_tails_nodes(rig: &mut Rig) {
         rig.nodes.push(Node { name: format!("{}.tail", labels[leaf]), parent: Some(leaf), rest: Transform::at(tail) });
     }
     for chain in &mut rig.chains {
-        chain.joints.extend(leaf(chain).map(|(joint, _)| Joint { node: nodes[&joint.node], ..joint }));
+        chain.joints.extend(leaf(chain).map(|(joint, _)| Joint::new(nodes[&joint.node], joint.params)));
         chain.virtual_tail = None;
     }
 }
@@ -58,7 +59,8 @@ fn write_springs(gltf: &mut Gltf, rig: &Rig) {
             .extend((!group.colliders.is_empty()).then(|| json!({ "name": group.name, "colliders": group.colliders })));
     }
     let spring = |chain: &Chain| {
-        let joints: Value = chain.joints.iter().map(joint_json).collect();
+        let mut joints: Value = chain.joints.iter().map(joint_json).collect();
+        chain.limits().for_each(|(index, limit)| joints[index]["extensions"][LIMIT] = limit_json(&limit));
         let groups: Vec<usize> = chain.groups.iter().filter_map(|&group| numbers[group]).collect();
         tidy(json!({ "name": chain.name, "joints": joints, "colliderGroups": groups, "center": chain.center }))
     };
@@ -68,11 +70,14 @@ fn write_springs(gltf: &mut Gltf, rig: &Rig) {
     if colliders.iter().any(|collider| collider.get("extensions").is_some()) {
         gltf.add("extensionsUsed", json!(EXTENDED_COLLIDER));
     }
+    if rig.has_limits() {
+        gltf.add("extensionsUsed", json!(LIMIT));
+    }
     gltf.json["extensions"][SPRINGS] =
         tidy(json!({ "specVersion": "1.0", "colliders": colliders, "colliderGroups": groups, "springs": springs }));
 }
 
-fn joint_json(&Joint { node, params }: &Joint) -> Value {
+fn joint_json(&Joint { node, params, .. }: &Joint) -> Value {
     json!({
         "node": node,
         "hitRadius": params.radius,

@@ -18,7 +18,7 @@ use values::ValueWriter;
 type Fields<'a> = Vec<(&'a str, Option<Lua>)>;
 
 /// The keys whose values two runs often share, and that are then written once.
-const SHARED_KEYS: [&str; 6] = ["avatars", "root", "nodes", "velocity", "colliders", "events"];
+const SHARED_KEYS: [&str; 7] = ["avatars", "root", "nodes", "velocity", "force", "colliders", "events"];
 
 /// The comment at the top of the script.
 pub(super) fn header(verdict: &Verdict) -> String {
@@ -83,7 +83,7 @@ fn simulate(Take { plan, engine }: &Take, style: Style) -> Fields<'static> {
             vec![("avatars", Some(Lua::list(several.iter().map(named))))]
         }
     };
-    let (settings, default) = (json!(plan.settings), json!(Settings::default()));
+    let (settings, default) = (json!(plan.settings), json!(Settings::of(plan.settings.model)));
     let changed = |key| (key, (settings[key] != default[key]).then(|| Lua::from_json(&settings[key], &default[key])));
     fields.extend([
         ("colliders", Lua::list(plan.colliders.iter().map(|it| scene_collider(values, plan, it))).unless_empty()),
@@ -92,7 +92,7 @@ fn simulate(Take { plan, engine }: &Take, style: Style) -> Fields<'static> {
         ("engine", engine.as_deref().map(Lua::text)),
         ("faults", Lua::list(plan.faults.iter().map(|fault| Lua::text(fault.name()))).unless_empty()),
     ]);
-    fields.extend(["scale_radii", "scale_forces", "default_drag", "particle", "wind"].map(changed));
+    fields.extend(["scale_radii", "scale_forces", "default_drag", "particle", "wind", "departures"].map(changed));
     fields.extend(match &plan.clock {
         Clock::Steady { fps, steps } => [("fps", Some(Lua::number(*fps))), ("frames", Some(Lua::code(steps)))],
         Clock::Uneven(lengths) => [("dt", Some(Lua::list(lengths.iter().copied().map(Lua::number)))), ("frames", None)],
@@ -127,6 +127,7 @@ fn actor(values: &ValueWriter, actor: &Actor) -> Fields<'static> {
         ("root", root.unless_empty()),
         ("nodes", nodes.unless_empty()),
         ("velocity", velocity),
+        ("force", actor.force.as_ref().map(|track| values.vectors(track.values().to_vec()))),
     ]
 }
 

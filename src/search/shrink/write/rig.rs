@@ -2,7 +2,7 @@
 
 use super::lua::Lua;
 use super::values::ValueWriter;
-use crate::avatar::rig::{Chain, ColliderGroup, JointParams, Node, Rig};
+use crate::avatar::rig::{Chain, ColliderGroup, JointParams, Limit, Node, Rig};
 use crate::search::shrink::flatten::ROOT;
 
 pub(super) fn rig(values: &ValueWriter, rig: &Rig) -> Lua {
@@ -44,6 +44,8 @@ fn chain(values: &ValueWriter, rig: &Rig, chain: &Chain) -> Lua {
         true => values.unless(&directions[0], &direction(&default)),
         false => Some(Lua::list(directions.iter().map(|each| values.parts(each)))),
     };
+    let limits: Vec<Lua> = chain.joints[..chain.links()].iter().map(|joint| limit(values, joint.limit)).collect();
+    let limits = if limits.iter().all(|each| *each == limits[0]) { limits[0].clone() } else { Lua::list(limits) };
     Lua::fields([
         ("name", Some(Lua::text(&chain.name))),
         ("joints", Some(Lua::list(chain.joints.iter().map(|joint| name(rig, joint.node))))),
@@ -53,10 +55,17 @@ fn chain(values: &ValueWriter, rig: &Rig, chain: &Chain) -> Lua {
         ("gravity", setting(|params| params.gravity)),
         ("gravity_direction", gravity_direction),
         ("radius", setting(|params| params.radius)),
+        ("limit", chain.limits().next().map(|_| limits)),
         ("center", chain.center.map(|center| name(rig, center))),
         ("groups", Lua::list(chain.groups.iter().map(Lua::code)).unless_empty()),
         ("missing", Lua::list(chain.dropped.iter().map(Lua::code)).unless_empty()),
     ])
+}
+
+fn limit(values: &ValueWriter, limit: Option<Limit>) -> Lua {
+    let Some(Limit { range, rotation }) = limit else { return Lua::code(false) };
+    let angles = range.degrees().into_iter().map(|(key, degrees)| (key, Some(values.number(degrees))));
+    Lua::fields(angles.chain([("rotation", values.unless(&rotation.to_array(), &[0.0, 0.0, 0.0, 1.0]))]))
 }
 
 fn group(values: &ValueWriter, rig: &Rig, index: usize) -> Lua {

@@ -1,7 +1,7 @@
 //! Packing a program into the quads that `shaders/program.wgsl` reads.
 
 use crate::avatar::rig::ShapeKind;
-use crate::sim::solver::program::{ColliderOp, Island, JointOp, NONE, NodeOp, Program, Quad};
+use crate::sim::solver::program::{ColliderOp, Island, JointOp, NONE, NodeOp, Program, Quad, Visit};
 use bytemuck::{Pod, Zeroable};
 
 /// State slots of a node, a joint and a carried collider; see `shaders/state.wgsl`.
@@ -11,6 +11,9 @@ pub const CARRIER_SLOTS: usize = 8;
 
 /// A node's flag: its children are visited straight after it, so they find its matrix in registers.
 pub const FORWARDED: u32 = 4;
+
+/// The flags that a joint may have in a plain program.
+pub const PLAIN_JOINT_FLAGS: u32 = JointOp::STALE | JointOp::ROOT | JointOp::UNAIMED;
 
 /// Where an island's operations start in the code, how many it has, and where its slots start in the state.
 /// `Island` in `shaders/program.wgsl` reads it.
@@ -35,7 +38,8 @@ struct IslandHeader {
     folds: u32,
 }
 
-/// Whether a sweep has none of the rarer cases: centers, carried, inside and plane colliders, the general path, and the
+/// Whether a sweep has none of the rarer cases: centers, carried, inside and plane colliders, the general path, limits,
+/// forces, most departures, and the
 /// larger folds. A kernel without them needs fewer registers, and so keeps more threads in flight.
 pub fn is_plain(program: &Program) -> bool {
     let round = |kind| match kind {
@@ -43,7 +47,8 @@ pub fn is_plain(program: &Program) -> bool {
         ShapeKind::Plane => false,
     };
     program.islands.iter().all(|island| {
-        island.joints.iter().all(|op| op.center == NONE && op.flags & JointOp::GENERAL == 0)
+        island.joints.iter().all(|op| op.center == NONE && op.flags & !PLAIN_JOINT_FLAGS == 0)
+            && island.visits.iter().all(|visit| visit.joint != Visit::KEEP_WORLD_ROTATION)
             && island.colliders.iter().all(|op| op.carrier == NONE && !op.inside && round(op.kind))
             && island.folds.iter().all(|op| op.fold.is_small())
     })
@@ -67,11 +72,12 @@ fn collider_quad(op: &ColliderOp, index: u32) -> [u32; 4] {
     [op.shape.offset, packed, op.carrier, index]
 }
 
-fn joint_quads(op: &JointOp) -> [[u32; 4]; 3] {
+fn joint_quads(op: &JointOp) -> [[u32; 4]; 4] {
     [
         [op.spring.offset, op.spring.stride, op.velocity.offset, op.velocity.stride],
         [op.node, op.tail, op.center, op.flags],
         [op.first_hit, op.end_hit, op.gains, 0],
+        [op.extras.offset, op.extras.stride, 0, 0],
     ]
 }
 

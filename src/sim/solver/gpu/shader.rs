@@ -2,12 +2,12 @@
 
 use super::Gpu;
 use super::batch::TAPPING_AGAINST;
-use super::encode::{CARRIER_SLOTS, FORWARDED, JOINT_SLOTS, NODE_SLOTS};
+use super::encode::{CARRIER_SLOTS, FORWARDED, JOINT_SLOTS, NODE_SLOTS, PLAIN_JOINT_FLAGS};
 use crate::avatar::rig::ShapeKind;
 use crate::base::error::{At, Error, Result, unknown};
 use crate::base::files::{self, MIB};
 use crate::sim::plan::Kernel;
-use crate::sim::solver::program::{JointOp, KERNEL_FAULTS, NONE, NodeOp, Stage, Step, VELOCITY_GAIN, WIND_GAIN};
+use crate::sim::solver::program::{JointOp, KERNEL_FAULTS, NONE, NodeOp, Stage, Step, VELOCITY_GAIN, Visit, WIND_GAIN};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -39,7 +39,9 @@ fn shared_constants() -> String {
     let listed = named! {
         NONE, NodeOp::ROTATED, NodeOp::SCALED, FORWARDED, JointOp::GENERAL, JointOp::STALE, JointOp::ROOT,
         JointOp::UNAIMED, Step::RESET, Step::CARRY, Step::STILL, VELOCITY_GAIN, WIND_GAIN, NODE_SLOTS, JOINT_SLOTS,
-        CARRIER_SLOTS, TAPPING_AGAINST
+        CARRIER_SLOTS, TAPPING_AGAINST, PLAIN_JOINT_FLAGS, JointOp::FIXED_LENGTH, JointOp::GIVEN_START,
+        JointOp::UNRESTORED_LENGTH, JointOp::CAPSULE_FROM_HEAD, JointOp::CONE_LIMIT, JointOp::ANY_LIMIT,
+        JointOp::EXTERNAL_FORCE, Visit::KEEP_WORLD_ROTATION
     };
     let constants = (listed.into_iter().chain([("SHAPE_KINDS", ShapeKind::ALL.len() as u32)]))
         .chain(ShapeKind::ALL.iter().map(|&kind| (kind.name(), kind as u32)))
@@ -110,7 +112,7 @@ impl UserStages {
         source.add(&shared_constants());
         COMMON.iter().for_each(|text| source.add(text));
         source.add(match kernel {
-            Kernel::Vrm => shader!("vrm"),
+            Kernel::Vrm => concat!(shader!("limit"), shader!("vrm")),
             Kernel::Particle => shader!("particle"),
         });
         source.add(&if folds { super::folds::wgsl(plain, !self.is_empty()) } else { shader!("record").into() });

@@ -28,6 +28,18 @@ pub struct Spring<R> {
     pub reach: V3<R>,
 }
 
+/// What few joints need; see [`JointOp::extras`].
+#[derive(Clone, Copy)]
+pub struct JointExtras<R> {
+    pub limit_frame: V4<R>,
+    pub angle_cosine: R,
+    pub angle_sine: R,
+    pub yaw_cosine: R,
+    pub yaw_sine: R,
+    pub start: V3<R>,
+    pub force_scale: R,
+}
+
 /// A collider's geometry; see [`ColliderOp::shape`].
 #[derive(Clone, Copy)]
 pub struct LaneShape<R> {
@@ -57,8 +69,8 @@ pub struct Inputs<R> {
     pub wind_gain: R,
 }
 
-/// A spring, then the character velocity.
-const JOINT_QUADS: usize = JointOp::WIDTH + 1;
+/// A spring, the character velocity, and the extras.
+const JOINT_QUADS: usize = JointOp::WIDTH + 1 + JointOp::EXTRAS_WIDTH;
 
 /// One quad from each lane's place in `table`.
 #[inline(always)]
@@ -118,6 +130,7 @@ impl<R: Real> Inputs<R> {
             step_feeds.extend(feed(JointOp::WIDTH, &|island| Some(island.joints.get(joint)?.spring), settings));
             let speed = gains(0, [VELOCITY_GAIN; 4]);
             step_feeds.extend(feed(1, &|island| Some(island.joints.get(joint)?.velocity), speed));
+            step_feeds.extend(feed(JointOp::EXTRAS_WIDTH, &|island| Some(island.joints.get(joint)?.extras), None));
         }
         for (collider, op) in leader.colliders.iter().enumerate() {
             let radius = gains(0, [UNIT_GAIN, UNIT_GAIN, UNIT_GAIN, op.gain as usize]);
@@ -178,6 +191,20 @@ impl<R: Real> Inputs<R> {
     #[inline(always)]
     pub fn velocity(&self, joint: usize) -> V3<R> {
         self.quads[self.joints_at + joint * JOINT_QUADS + JointOp::WIDTH].xyz
+    }
+
+    #[inline(always)]
+    pub fn extras(&self, joint: usize) -> JointExtras<R> {
+        let quads = &self.quads[self.joints_at + joint * JOINT_QUADS + JointOp::WIDTH + 1..][..JointOp::EXTRAS_WIDTH];
+        JointExtras {
+            limit_frame: quads[0],
+            angle_cosine: quads[1].xyz.x,
+            angle_sine: quads[1].xyz.y,
+            yaw_cosine: quads[1].xyz.z,
+            yaw_sine: quads[1].w,
+            start: quads[2].xyz,
+            force_scale: quads[2].w,
+        }
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@
 mod folding;
 pub mod folds;
 mod inputs;
+mod limit;
 mod particle;
 mod stages;
 mod vrm;

@@ -5,7 +5,7 @@ use super::stages::push_out;
 use super::{Bundle, Probe};
 use crate::avatar::rig::ShapeKind;
 use crate::base::num::{Affine, Real, V3, V4};
-use crate::sim::solver::program::{ColliderOp, KernelFault, NONE, NodeOp, Step};
+use crate::sim::solver::program::{ColliderOp, JointOp, KernelFault, NONE, NodeOp, Step};
 
 impl<R: Real> Bundle<'_, R> {
     /// A node's world matrix with its bind rotation, before its own scale.
@@ -80,6 +80,9 @@ impl<R: Real> Bundle<'_, R> {
         let (op, spring, mut tail) = (&self.island.joints[joint], self.inputs.spring(joint), self.tails[joint]);
         let reset = step.flags & Step::RESET != 0;
         let point = match reset {
+            true if op.flags & JointOp::GIVEN_START != 0 => {
+                self.matrices[op.node as usize].point(self.inputs.extras(joint).start)
+            }
             true => self.matrices[op.node as usize].point(spring.axis * spring.length),
             false => self.matrices[op.tail as usize].position,
         };

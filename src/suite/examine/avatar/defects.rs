@@ -26,6 +26,10 @@ pub(super) fn find(survey: &Survey) -> Result<Vec<Finding>> {
             Oddity::TurnedTwice => {
                 ("node in two chains", "List only the topmost root: engines differ on which entry stands")
             }
+            Oddity::BindOutsideLimit => ("bind pose outside its limit", "Widen the limit, or change its `rotation`"),
+            Oddity::TouchyLimitFrame => {
+                ("limit on a link that is nearly along -Y", "Give the node a rotation that puts its link along +Y")
+            }
             Oddity::SwingsHumanBone => {
                 ("humanoid bone swings", "Map the bone to its own node in `humanoid.humanBones`")
             }

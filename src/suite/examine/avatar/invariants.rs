@@ -27,8 +27,10 @@ pub(super) fn judge(survey: &Survey, run: &Run, index: usize) -> Result<Vec<Chec
         checks::GroupFiltering::default().into(),
     ];
     let squashed = survey.rig.chains.iter().any(|chain| survey.is_squashed(chain));
+    let limited = survey.rig.has_limits() && run.plan.settings.obeys_limits();
+    let limits = limited.then(|| Spec::from(checks::WithinLimits::default()));
     let mut checks = Vec::new();
-    for spec in others.iter().chain(&lengths) {
+    for spec in others.iter().chain(&lengths).chain(&limits) {
         let verdict = match squashed && lengths.contains(spec) {
             true => Verdict::new(spec.kind(), Status::NotRun, "an uneven scale changes lengths as the links turn"),
             false => unasked(spec, &Evidence::of_run(run))?,
