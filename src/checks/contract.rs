@@ -6,6 +6,8 @@ use super::scope::{Halt, Judged, Scope};
 use crate::base::error::Result;
 use crate::base::verdict::Verdict;
 use crate::sim::plan::Plan;
+use crate::trajectories::Trajectory;
+use glam::DAffine3;
 
 /// Declares a check's options with their defaults, after the four that select bones and frames. The struct can
 /// gain fields, unless it is marked `released`: programs spell those out in full.
@@ -76,6 +78,15 @@ pub struct NamedFigures {
     pub limit: f64,
 }
 
+/// How the run that a check compares with is brought to the judged one.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RunAlignment {
+    /// Moves its positions.
+    pub place: DAffine3,
+    /// How much later the same things happen in it, in seconds.
+    pub delay: f64,
+}
+
 /// A kind of check.
 pub trait Invariant {
     /// The verdict on the selected bones and frames, of which there is at least one. A channel that it lacks is `not_run`.
@@ -105,6 +116,11 @@ pub trait Invariant {
     /// For a symmetry, the plan that must move as `plan` does.
     fn second_plan(&self, _: &Plan) -> Judged<Plan> {
         Err(Halt::not_run("it is no symmetry"))
+    }
+
+    /// How the second of these runs, which it compares the first with, is brought to the first.
+    fn alignment(&self, _: &Trajectory, _: &Trajectory) -> RunAlignment {
+        RunAlignment::default()
     }
 
     /// Whether a failure rests on the whole window rather than on one bad frame, so that shrinking must keep the window.

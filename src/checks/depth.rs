@@ -1,7 +1,7 @@
 //! How deep joints or links are inside colliders.
 
 use super::prelude::*;
-use super::touch::{NEAR, TOUCH, Touch, never_near};
+use super::touch::{NEAR, TOUCH, Touch, blaming, never_near};
 
 /// Restoring a link's length pulls a joint back in by about a millimetre, so a limit of zero would be wrong.
 pub(super) const LEAST_CLEARANCE: f64 = -0.002;
@@ -12,11 +12,8 @@ pub(super) fn clear(touch: &Touch, of_link: bool, min: f64, max_frames: Option<u
     let gauge = scope.gauge(figure, Unit::Length, gap);
     let mut verdict = gauge.every(Bounds::at_least(min))?;
     let (least, inside) = (verdict.measured.unwrap_or(f64::NAN), gauge.frames_outside(Bounds::at_least(-TOUCH)));
-    let worst = verdict
-        .frame
-        .and_then(|frame| scope.run.frame_index(frame))
-        .zip(verdict.bone.as_ref().and_then(|bone| scope.run.bone(bone)));
-    let collider = worst.and_then(|(index, bone)| touch.nearest(index, bone, of_link)).unwrap_or_default();
+    let nearest = touch.nearest(&verdict, |collider, index, bone| touch.gap(collider, index, bone, of_link));
+    let collider = nearest.map(|collider| touch.colliders.paths[collider].name.as_str()).unwrap_or_default();
     verdict.detail += &format!(" (against {collider}; inside on {inside} frames)");
     if let Some(most) = max_frames.filter(|&most| inside > most as usize && !verdict.status.fails()) {
         let finding = format!("something is inside a collider on {inside} frames");
@@ -24,5 +21,5 @@ pub(super) fn clear(touch: &Touch, of_link: bool, min: f64, max_frames: Option<u
         verdict = Verdict { bone, frame, plot, ..Bounds::at_most(most.into()).verdict(inside as f64, "", &finding) };
     }
     let verdict = verdict.with_figure("peak_depth", (-least).max(0.0)).with_figure("frames_inside", inside as f64);
-    Ok(verdict.exercised_if(least < min.max(0.0) + NEAR || touch.any_push(), || never_near(least)))
+    Ok(blaming(verdict, nearest).exercised_if(least < min.max(0.0) + NEAR || touch.any_push(), || never_near(least)))
 }

@@ -3,7 +3,7 @@
 use super::geometry::swept_clearance;
 use super::quantity::{clearance, least};
 use super::scope::{Halt, Judged, Points, Scope, channel, matching};
-use crate::base::verdict::amount;
+use crate::base::verdict::{COLLIDER, Verdict, amount};
 use crate::trajectories::Colliders;
 
 /// A bone with no more clearance than this, in metres, touches the collider.
@@ -73,11 +73,17 @@ impl<'a> Touch<'a> {
         self.scope.samples().any(|(index, bone)| self.pusher(index, bone).is_some())
     }
 
-    /// The name of the collider nearest to a bone.
-    pub fn nearest(&self, index: usize, bone: usize, of_link: bool) -> Option<&str> {
-        let gaps = self.acting(bone).filter_map(|collider| Some((self.gap(collider, index, bone, of_link)?, collider)));
-        gaps.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, collider)| self.colliders.paths[collider].name.as_str())
+    /// The collider with the least `gap(collider, index, bone)` at the worst bone and frame of `verdict`.
+    pub fn nearest(&self, verdict: &Verdict, gap: impl Fn(usize, usize, usize) -> Option<f64>) -> Option<usize> {
+        let (index, bone) = (self.scope.run.frame_index(verdict.frame?)?, self.scope.run.bone(verdict.bone.as_ref()?)?);
+        let gaps = self.acting(bone).filter_map(|collider| Some((gap(collider, index, bone)?, collider)));
+        gaps.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, collider)| collider)
     }
+}
+
+/// `verdict`, with the collider that a report is to pick out.
+pub(super) fn blaming(verdict: Verdict, collider: Option<usize>) -> Verdict {
+    verdict.with_figure(COLLIDER, collider.map_or(f64::NAN, |index| index as f64))
 }
 
 /// Why a check whose least clearance was `gap` had nothing to judge.

@@ -140,5 +140,5 @@ fn table(exam: &Exam) -> Listing {
     let columns = ["shape", "largest (mm)", "tears", "worst (mm)", "frozen", "flipped", "cracks"].into_iter();
     let own = ["template's tears", "template's worst (mm)"].into_iter().filter(|_| exam.has_template());
     let rows = exam.face.morphs.iter().map(row).collect();
-    Listing { title: "Shapes".into(), columns: columns.chain(own).map(Into::into).collect(), rows }
+    Listing::new("Shapes", columns.chain(own).map(Into::into).collect(), rows)
 }

@@ -11,6 +11,10 @@ use std::collections::BTreeMap;
 
 /// A figure that is there, and zero, when a check failed for want of rows.
 pub const ROWS_JUDGED: &str = "rows_judged";
+/// The figure that gives the worst frame, of a verdict whose `frame` is the first on which two runs part.
+pub const WORST_FRAME: &str = "worst_frame";
+/// The figure that gives the collider to blame, as an index into the trajectory's.
+pub const COLLIDER: &str = "collider";
 
 /// How a check ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -104,6 +108,11 @@ impl Verdict {
             self.figures.insert(name.into(), value);
         }
         self
+    }
+
+    /// The frame on which the trouble shows most.
+    pub(crate) fn worst_frame(&self) -> Option<u32> {
+        self.figures.get(WORST_FRAME).map(|&frame| frame as u32).or(self.frame)
     }
 
     /// This verdict, failed if `broken`.

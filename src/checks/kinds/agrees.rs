@@ -63,14 +63,19 @@ impl Invariant for Agrees {
         Reference::Given("with")
     }
 
+    fn alignment(&self, _: &Trajectory, _: &Trajectory) -> RunAlignment {
+        let turn = DQuat::from_rotation_y(self.yaw.to_radians());
+        let place = DAffine3::from_scale_rotation_translation(DVec3::splat(self.scale), turn, self.offset);
+        RunAlignment { place, delay: self.delay }
+    }
+
     fn judge(&self, scope: &Scope) -> Judged {
         let scope = &scope.on(self.on)?;
         let (other, counterparts) = other_run(scope, "with", self.shared)?;
         let other = other.on(self.on)?;
         self.require_cover(scope, &other)?;
-        let instants = common_instants(&scope.run.times, &other.run.times, self.delay);
-        let turn = DQuat::from_rotation_y(self.yaw.to_radians());
-        let place = DAffine3::from_scale_rotation_translation(DVec3::splat(self.scale), turn, self.offset);
+        let RunAlignment { place, delay } = self.alignment(scope.run, other.run);
+        let instants = common_instants(&scope.run.times, &other.run.times, delay);
         let apart = |index: usize, bone: usize| {
             let [ours, theirs] = instants[index]?;
             Some(

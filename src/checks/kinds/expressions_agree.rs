@@ -1,6 +1,5 @@
 use crate::checks::prelude::*;
 use crate::checks::weights::{WeightRows, every};
-use crate::trajectories::Trajectory;
 use std::collections::BTreeMap;
 
 options! {

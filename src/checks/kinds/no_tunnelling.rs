@@ -1,6 +1,6 @@
 use crate::checks::folding::admits;
 use crate::checks::prelude::*;
-use crate::checks::touch::{NEAR, TOUCH, Touch, never_near};
+use crate::checks::touch::{NEAR, TOUCH, Touch, blaming, never_near};
 use crate::sim::solver::folds::TunnelFold;
 
 options! {
@@ -37,7 +37,10 @@ impl Invariant for NoTunnelling {
             scope.run.is_stepped(index).then(|| depths.reduce(f64::max))?
         };
         let verdict = scope.gauge("depth passed unseen", Unit::Length, depth).every(Bounds::at_most(self.max_depth))?;
-        Ok(verdict.exercised_if(nearest.get() < NEAR || touch.any_push(), || never_near(nearest.get())))
+        let deepest = touch.nearest(&verdict, |collider, index, bone| Some(-unseen_depth(collider, index, bone)?));
+        let blamed = deepest.filter(|_| verdict.measured > Some(0.0));
+        Ok(blaming(verdict, blamed)
+            .exercised_if(nearest.get() < NEAR || touch.any_push(), || never_near(nearest.get())))
     }
 
     fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {

@@ -14,6 +14,13 @@ options! {
     }
 }
 
+impl SameAtScale {
+    /// The comparison with the second run, once that is scaled back.
+    fn agrees(&self) -> Agrees {
+        Agrees { tolerance: self.tolerance, scale: 1.0 / self.factor, ..Agrees::default() }
+    }
+}
+
 impl Invariant for SameAtScale {
     fn reference(&self) -> Reference {
         Reference::SecondPlan
@@ -23,9 +30,12 @@ impl Invariant for SameAtScale {
         Ok(remake::placed(plan, above_zero("factor", self.factor)?, DQuat::IDENTITY, DVec3::ZERO))
     }
 
+    fn alignment(&self, run: &Trajectory, other: &Trajectory) -> RunAlignment {
+        self.agrees().alignment(run, other)
+    }
+
     fn judge(&self, scope: &Scope) -> Judged {
-        let agrees = Agrees { tolerance: self.tolerance, scale: 1.0 / self.factor, ..Agrees::default() };
-        let mut verdict = compare(scope, agrees, &format!("at scale {}", self.factor))?;
+        let mut verdict = compare(scope, self.agrees(), &format!("at scale {}", self.factor))?;
         if verdict.status == Status::Fail {
             verdict.detail += " (forces and radii follow the scale only with `scale_forces` and `scale_radii`)";
         }

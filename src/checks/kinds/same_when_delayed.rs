@@ -22,10 +22,14 @@ impl Invariant for SameWhenDelayed {
         Ok(remake::delayed(plan, above_zero("delay", self.delay)?)?)
     }
 
-    fn judge(&self, scope: &Scope) -> Judged {
+    fn alignment(&self, run: &Trajectory, other: &Trajectory) -> RunAlignment {
         // The second run waits for a whole number of frames.
-        let other = &scope.reference("with")?.times;
-        let waited = other.len().checked_sub(scope.run.times.len()).map_or(self.delay, |frames| other[frames]);
+        let delay = other.times.len().checked_sub(run.times.len()).map_or(self.delay, |frames| other.times[frames]);
+        RunAlignment { delay, ..RunAlignment::default() }
+    }
+
+    fn judge(&self, scope: &Scope) -> Judged {
+        let waited = self.alignment(scope.run, scope.reference("with")?).delay;
         compare(
             scope,
             Agrees { tolerance: self.tolerance, delay: waited, ..Agrees::default() },

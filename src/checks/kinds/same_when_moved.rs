@@ -20,6 +20,12 @@ impl SameWhenMoved {
     fn turn(&self) -> DQuat {
         DQuat::from_rotation_y(self.yaw.to_radians())
     }
+
+    /// The comparison with the second run, once that is moved back.
+    fn agrees(&self) -> Agrees {
+        let back = self.turn().inverse() * -self.offset;
+        Agrees { tolerance: self.tolerance, yaw: -self.yaw, offset: back, ..Agrees::default() }
+    }
 }
 
 impl Invariant for SameWhenMoved {
@@ -31,13 +37,15 @@ impl Invariant for SameWhenMoved {
         Ok(remake::placed(plan, 1.0, self.turn(), self.offset))
     }
 
+    fn alignment(&self, run: &Trajectory, other: &Trajectory) -> RunAlignment {
+        self.agrees().alignment(run, other)
+    }
+
     fn judge(&self, scope: &Scope) -> Judged {
-        let back = self.turn().inverse() * -self.offset;
         // Springs at rest can fail this one, by starting in the wrong place.
-        let agrees = Agrees { tolerance: self.tolerance, yaw: -self.yaw, offset: back, ..Agrees::default() };
         told(
             scope,
-            &agrees,
+            &self.agrees(),
             &format!("moved {} and turned {}", amount(self.offset.length(), "m"), amount(self.yaw, "deg")),
         )
     }

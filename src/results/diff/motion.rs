@@ -1,9 +1,9 @@
 //! Two trajectories against each other, as a scenario of a report.
 
-use super::distance::Distances;
+use super::distance::{Distances, Peak};
 use super::{Overlap, coverage};
 use crate::base::text::listed;
-use crate::base::verdict::{Status, Verdict, amount};
+use crate::base::verdict::{Status, Verdict, WORST_FRAME, amount};
 use crate::results::outcome::{Check, Ghost, Listing, Outcome, RunRecord};
 use crate::trajectories::Trajectory;
 use serde_json::json;
@@ -84,20 +84,15 @@ fn judged(kind: &str, overlap: &Overlap, distances: &Distances, tolerance: f64) 
         )),
         ..Verdict::new(kind, status, detail)
     };
-    verdict.with_figure("worst_frame", overlap.frame(worst.frame).into())
+    verdict.with_figure(WORST_FRAME, overlap.frame(worst.frame).into())
 }
 
 fn worst_bones(overlap: &Overlap, distances: &Distances) -> Listing {
-    let rows = distances.by_bone.iter().take(LISTED_BONES);
-    Listing {
-        title: "Worst bones".into(),
-        columns: ["bone", "largest distance (mm)", "frame"].map(String::from).into(),
-        rows: rows
-            .map(|peak| {
-                vec![json!(overlap.label(peak.row)), json!(peak.metres * 1e3), json!(overlap.frame(peak.frame))]
-            })
-            .collect(),
-    }
+    let worst = distances.by_bone.iter().take(LISTED_BONES);
+    let row =
+        |peak: &Peak| vec![json!(overlap.label(peak.row)), json!(peak.metres * 1e3), json!(overlap.frame(peak.frame))];
+    let columns = ["bone", "largest distance (mm)", "frame"].map(String::from).into();
+    Listing::new("Worst bones", columns, worst.map(row).collect())
 }
 
 #[cfg(test)]

@@ -1,6 +1,9 @@
 //! What a scenario shows besides its checks: files, plots, tables and findings.
 
-use crate::base::verdict::Plot;
+use super::Ghost;
+use super::record::blamed_collider;
+use crate::base::verdict::{Plot, Verdict};
+use crate::trajectories::Trajectory;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::sync::Arc;
@@ -61,6 +64,13 @@ pub struct Listing {
     pub rows: Vec<Vec<Value>>,
 }
 
+impl Listing {
+    /// A plain table.
+    pub fn new(title: impl Into<String>, columns: Vec<String>, rows: Vec<Vec<Value>>) -> Self {
+        Self { title: title.into(), columns, rows }
+    }
+}
+
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -93,4 +103,48 @@ pub struct Finding {
     pub run: Option<usize>,
     /// The curve behind it.
     pub plot: Option<Figure>,
+    /// The figure by which chains that share the trouble are ranked: the further from zero, the worse.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub measured: Option<f64>,
+    /// Of `measured`, and of the figures of `places`.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub unit: String,
+    /// The name of the collider that is to blame.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub collider: Option<String>,
+    /// What its run is compared with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ghost: Option<Ghost>,
+    /// The whole of a list that `detail` cuts short, the worst first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub places: Vec<FindingPlace>,
+}
+
+/// One of the chains or nodes that a finding about the whole avatar names.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FindingPlace {
+    /// What the finding calls it.
+    pub name: String,
+    /// Its figure, in the finding's unit.
+    pub measured: Option<f64>,
+    /// Its worst bone in the finding's run.
+    pub bone: Option<String>,
+    /// Its worst frame there.
+    pub frame: Option<u32>,
+}
+
+impl Finding {
+    /// This finding with the place, figure and plot of `verdict`, which judged `trajectory`, the scenario's `run`-th.
+    pub fn seen_in(self, verdict: Verdict, run: usize, trajectory: &Trajectory) -> Self {
+        Self {
+            collider: blamed_collider(&verdict, trajectory),
+            frame: verdict.worst_frame(),
+            bone: verdict.bone,
+            run: Some(run),
+            plot: verdict.plot.map(Into::into),
+            measured: verdict.measured.filter(|value| value.is_finite()),
+            unit: verdict.unit,
+            ..self
+        }
+    }
 }

@@ -3,7 +3,7 @@
 mod exhibit;
 mod record;
 
-pub use exhibit::{Attachment, Figure, Finding, Listing, Severity};
+pub use exhibit::{Attachment, Figure, Finding, FindingPlace, Listing, Severity};
 pub use record::{Ghost, RunRecord};
 
 use crate::base::error::{Error, Warning};
@@ -80,6 +80,9 @@ pub struct Outcome {
     /// The folder of baselines that it was compared with.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baselines: Option<String>,
+    /// Whether the player is to show its avatars' meshes, which the report then holds.
+    #[serde(skip)]
+    pub shows_mesh: bool,
 }
 
 /// The error that ended a scenario.

@@ -2,7 +2,7 @@
 
 use super::Attachment;
 use crate::base::error::Warning;
-use crate::base::verdict::Verdict;
+use crate::base::verdict::{COLLIDER, Verdict};
 use crate::sim::plan::{Departure, Kernel, Plan, Settings};
 use crate::sim::run::Run;
 use crate::trajectories::{Digest, Trajectory};
@@ -49,6 +49,9 @@ pub struct RunRecord {
     /// The motion as the 3D player reads it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scene: Option<Attachment>,
+    /// An earlier state of the same avatar, as an index into the scenario's runs. The player shows the two side by side.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub before: Option<usize>,
     /// What was run.
     #[serde(skip)]
     pub plan: Option<Arc<Plan>>,
@@ -61,12 +64,25 @@ pub struct RunRecord {
 }
 
 /// A second trajectory for the player. Bones are matched by label, and frames by number.
-#[derive(Clone, Debug)]
+/// In `report.json` it is its label.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct Ghost {
     /// For the legend, such as `baseline`.
     pub label: String,
-    /// Its motion.
+    /// Its motion, which is empty once the report has been condensed.
+    #[serde(skip)]
     pub trajectory: Arc<Trajectory>,
+}
+
+/// The name of the collider that `verdict` blames, or else of the one that pushed its worst bone on its worst frame.
+pub fn blamed_collider(verdict: &Verdict, run: &Trajectory) -> Option<String> {
+    let pusher = || {
+        let sample = run.sample(run.frame_index(verdict.worst_frame()?)?, run.bone(verdict.bone.as_ref()?)?);
+        Some(run.contacts.as_ref()?[sample]).filter(|contact| contact.count > 0).map(|it| it.collider as usize)
+    };
+    let index = verdict.figures.get(COLLIDER).map(|&index| index as usize).or_else(pusher)?;
+    Some(run.colliders.as_ref()?.paths.get(index)?.name.clone())
 }
 
 impl RunRecord {

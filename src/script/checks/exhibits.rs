@@ -42,7 +42,7 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
                 .iter()
                 .map(|cells| row(cells, columns.len()))
                 .collect::<Result<_>>()?;
-            Ok(outcome::Listing { title: keys.require("title")?, columns, rows })
+            Ok(outcome::Listing::new(keys.require::<String>("title")?, columns, rows))
         })?;
         Context::of(lua).record_table(lua, table)
     })

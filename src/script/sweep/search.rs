@@ -92,8 +92,7 @@ fn tune(lua: &Lua, table: Value) -> Result<Option<Table>> {
         .zip(&values)
         .map(|(axis, value)| vec![json!(axis.name), json!(axis.authored(&study.plan)), json!(value)]);
     let columns = ["setting", "authored", "tuned"].map(String::from).into();
-    context
-        .record_table(lua, Listing { title: "The nearest settings that pass".into(), columns, rows: rows.collect() })?;
+    context.record_table(lua, Listing::new("The nearest settings that pass", columns, rows.collect()))?;
     if let (Some((name, source)), Some(tuned)) = (save, &run.run) {
         let original = match source.to_string_lossy().as_ref() {
             named::AVATAR => named::document(named::AVATAR, &source)?.to_glb()?,

@@ -69,10 +69,14 @@ fn starts_inside(survey: &Survey, chain: &Chain) -> Option<Finding> {
         true => format!("Lower `hitRadius` from {} to under {}", amount(radius, "m"), amount(radius - depth, "m")),
         false => format!("Shrink or move `{collider}`, or take its group out of `colliderGroups`"),
     };
-    Some(of_chain(
-        chain,
-        Finding { bone: Some(bone), ..finding(Severity::Warning, "starts inside a collider", detail, advice) },
-    ))
+    let found = Finding {
+        bone: Some(bone),
+        collider: Some(collider.into()),
+        measured: Some(depth),
+        unit: "m".into(),
+        ..finding(Severity::Warning, "starts inside a collider", detail, advice)
+    };
+    Some(of_chain(chain, found))
 }
 
 fn swinging_center(survey: &Survey, chain: &Chain) -> Option<Finding> {

@@ -66,6 +66,10 @@ pub fn examine(
         }
         runs.push(Trial { motion, run: finished, index });
     }
+    // Standing starts in the bind pose, in which these were found.
+    for finding in outcome.findings.iter_mut().filter(|finding| finding.chain.is_some()) {
+        (finding.run, finding.frame) = (Some(runs[StandardMotion::Stand as usize].index), Some(0));
+    }
     outcome.checks.push(invariants::springs_respond(&survey, &runs[StandardMotion::Turn as usize])?);
     outcome.findings.extend(troubles::find(&survey, &runs)?);
     outcome.findings.extend(limits::find(&survey, &runs, &run)?);

@@ -141,11 +141,8 @@ pub(super) fn find(survey: &Survey, trials: &[Trial]) -> Result<Vec<Finding>> {
             let also = if during.len() > 1 { format!("; seen in {}", during.join(", ")) } else { String::new() };
             let found =
                 finding(severity, trouble, format!("{}: {}{also}", trial.motion.name(), verdict.detail), advice);
-            let plot = verdict.plot.filter(|_| findings.len() < MAX_PLOTS).map(Into::into);
-            findings.push(of_chain(
-                chain,
-                Finding { bone: verdict.bone, frame: verdict.frame, run: Some(trial.index), plot, ..found },
-            ));
+            let verdict = Verdict { plot: verdict.plot.filter(|_| findings.len() < MAX_PLOTS), ..verdict };
+            findings.push(of_chain(chain, found.seen_in(verdict, trial.index, &trial.run.trajectory)));
         }
         let mut moving = trials.iter().filter(|trial| MOVING.contains(&trial.motion));
         if moving.all(|trial| is_whole(trial) && peak_lag(trial, &rows, 0) < 0.01 * VISIBLE_M * survey.size()) {
@@ -191,5 +188,5 @@ pub(super) fn table(survey: &Survey, trials: &[Trial]) -> Listing {
         settings.into_iter().chain(trials.iter().map(lag)).collect()
     };
     let rows = survey.rig.chains.iter().zip(rows_by_chain(survey, &trials[0].run.trajectory)).map(row).collect();
-    Listing { title: "Each chain's settings, and its greatest distance from its modelled shape".into(), columns, rows }
+    Listing::new("Each chain's settings, and its greatest distance from its modelled shape", columns, rows)
 }
