@@ -6,6 +6,8 @@ mod flatten;
 mod time;
 mod write;
 
+pub(super) use time::keep_in_plan;
+
 use crate::base::error::{Error, Result};
 use crate::base::text::count_of;
 use crate::base::verdict::Verdict;

@@ -45,7 +45,8 @@ fn keep(case: &Case, frames: RangeInclusive<u32>) -> Case {
     case
 }
 
-fn keep_in_plan(plan: &mut Plan, first: u32, last: u32) {
+/// Cuts `plan` to the frames from `first` to `last`.
+pub(in crate::search) fn keep_in_plan(plan: &mut Plan, first: u32, last: u32) {
     fn cut<T: Clone>(track: &mut Track<T>, first: u32, last: u32) {
         let held = track.values().len() as u32 - 1;
         let values: Vec<T> = (first..=last.min(held).max(first)).map(|frame| track.at(frame).clone()).collect();
