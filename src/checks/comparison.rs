@@ -1,6 +1,7 @@
 //! What the checks that compare two runs share.
 
 use super::prelude::*;
+use crate::base::verdict::ROWS_JUDGED;
 use std::collections::HashMap;
 
 /// The reference run, whole, with the counterparts of the selected bones; and for each row of this run, its counterpart.
@@ -15,7 +16,7 @@ pub(super) fn other_run<'a>(scope: &Scope<'a>, key: &str, shared: bool) -> Judge
         let missing = scope.bones.len() - bones.len();
         let finding = format!("the other run lacks {missing} of the selected bones, such as {}", scope.label(lone));
         let verdict = Bounds::at_most(0.0).verdict(missing as f64, "", &finding);
-        return Err(Verdict { bone: Some(scope.label(lone).into()), ..verdict }.into());
+        return Err(Verdict { bone: Some(scope.label(lone).into()), ..verdict }.with_figure(ROWS_JUDGED, 0.0).into());
     }
     Ok((Scope { run, bones, window: 0..run.frames.len(), particles: None, ..scope.clone() }, counterparts))
 }

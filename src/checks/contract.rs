@@ -102,6 +102,11 @@ pub trait Invariant {
         None
     }
 
+    /// Why it could not fail here however the springs moved, if it could not. A pass is then `not_exercised`.
+    fn idle(&self, _: &Scope) -> Option<String> {
+        None
+    }
+
     /// Keeps what it must know of the run besides its trajectory, so that a repro file carries that too. It may be
     /// called again, with the same evidence or with less.
     fn inform(&mut self, _: &Evidence) -> Result<()> {

@@ -3,9 +3,8 @@
 //! The kernel works in `f32` and [`super::judge`] in `f64`. Where rounding could make them disagree, a reader gives no
 //! verdict, and that world is run in full.
 
-use super::scope::{Selection, matching};
-use super::touch::{NEAR, TOUCH};
-use crate::base::error::Result;
+use super::scope::matching;
+use super::touch::{NEAR, TOUCH, depth_of};
 use crate::base::fault::Fault;
 use crate::base::verdict::{Bounds, Status};
 use crate::sim::bake::{Baked, InputRows, shape_quads};
@@ -14,11 +13,11 @@ use crate::sim::solver::folds::{Fold, FoldOp, FoldWords};
 use crate::sim::solver::program::{ColliderOp, InputAt, NONE, Program};
 use crate::trajectories::{Bone, BoneKind, Trajectory};
 use glam::DVec4;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-/// Gives a world's verdict from its check's figure, if that leaves no doubt of it.
-pub type FoldReader = Box<dyn Fn(FoldWords) -> Option<WorldVerdict> + Send + Sync>;
+/// Gives a world's verdict from its check's figure and its gains, if that leaves no doubt of it.
+pub type FoldReader = Box<dyn Fn(FoldWords, &[f32]) -> Option<WorldVerdict> + Send + Sync>;
 
 /// What one check found in one world of a sweep.
 #[derive(Clone, Copy, Debug)]
@@ -26,17 +25,24 @@ pub struct WorldVerdict {
     pub status: Status,
     /// `measured`, or the check's two named figures; NaN where there is none.
     pub figures: [f32; 2],
+    /// Whether it failed otherwise than by breaking its limit, so that no `known_failure` excuses it.
+    pub broken: bool,
 }
 
 impl PartialEq for WorldVerdict {
     fn eq(&self, other: &Self) -> bool {
-        self.status == other.status && self.figures.map(f32::to_bits) == other.figures.map(f32::to_bits)
+        (self.status, self.broken) == (other.status, other.broken)
+            && self.figures.map(f32::to_bits) == other.figures.map(f32::to_bits)
     }
 }
 
 impl WorldVerdict {
     pub fn new(status: Status, figures: [Option<f64>; 2]) -> Self {
-        Self { status, figures: figures.map(|figure| figure.map_or(f32::NAN, |figure| figure as f32 + 0.0)) }
+        Self {
+            status,
+            broken: false,
+            figures: figures.map(|figure| figure.map_or(f32::NAN, |figure| figure as f32 + 0.0)),
+        }
     }
 
     pub(super) fn passing_if(passes: bool, figures: [Option<f64>; 2]) -> Self {
@@ -69,19 +75,36 @@ pub(super) fn squares_around(limit: f64, share: f64) -> [f64; 3] {
     [(limit - share * limit).max(0.0).powi(2), (limit + share * limit).powi(2), 0.0]
 }
 
+/// What a contact check allows, and what its fold saw.
+pub(super) struct Touched {
+    pub max_depth: f64,
+    pub least_gap: f64,
+    pub pushes: f64,
+}
+
 /// Tells whether a contact check had anything to judge.
 pub(super) struct ContactWatch {
     margin: f64,
     /// Whether all colliders are selected, so that any push is by a selected one.
     counts_every_push: bool,
+    /// For each pair of gains, a collider's radius and a hit radius that they multiply. No depth is greater than their sum.
+    reaches: BTreeMap<[u32; 2], [f64; 2]>,
 }
 
 impl ContactWatch {
-    /// A pass stands if a collider came near, or pushed.
-    pub fn if_exercised(&self, verdict: WorldVerdict, least_gap: f64, pushes: f64) -> Option<WorldVerdict> {
-        let near = admits_near(Bounds::at_most(NEAR), least_gap, self.margin);
-        if verdict.status != Status::Pass || near == Some(true) || pushes > 0.0 && self.counts_every_push {
+    /// A pass stands if a joint could have gone deeper than `max_depth`, and a collider came near or pushed.
+    pub fn if_exercised(&self, verdict: WorldVerdict, seen: Touched, gains: &[f32]) -> Option<WorldVerdict> {
+        let Touched { max_depth, least_gap, pushes } = seen;
+        if verdict.status != Status::Pass {
             return Some(verdict);
+        }
+        let reach = |(by, radii): (&[u32; 2], &[f64; 2])| {
+            (0..2).map(|at| radii[at] * f64::from(gains[by[at] as usize])).sum::<f64>()
+        };
+        let could_fail = self.reaches.iter().any(|pair| reach(pair) > max_depth + self.margin);
+        let near = admits_near(Bounds::at_most(NEAR), least_gap, self.margin);
+        if near == Some(true) || pushes > 0.0 && self.counts_every_push {
+            return could_fail.then_some(verdict);
         }
         (near == Some(false) && pushes == 0.0).then_some(WorldVerdict { status: Status::NotExercised, ..verdict })
     }
@@ -146,13 +169,10 @@ impl<'a> FoldBuilder<'a> {
         builder
     }
 
-    /// Goes on to the next figure, which is for a check on `selection`.
-    pub(super) fn start_check(&mut self, selection: &Selection, reference: Option<&'a Trajectory>) -> Result<()> {
-        self.selected = selection.rows(&self.rigid.bones)?;
-        self.window = selection.window(&self.rigid.frames, &self.rigid.times)?;
-        self.reference = reference;
+    /// Goes on to the next figure, which is for a check on these rows and frames.
+    pub(super) fn start_check(&mut self, rows: &[usize], window: Range<usize>, reference: Option<&'a Trajectory>) {
+        (self.selected, self.window, self.reference) = (rows.to_vec(), window, reference);
         self.program.figures += 1;
-        Ok(())
     }
 
     /// The check's rows, if the kernel has all of them on some frame.
@@ -197,15 +217,18 @@ impl<'a> FoldBuilder<'a> {
     pub(super) fn add_contacts(&mut self, pattern: &Option<String>, fold: Fold) -> Option<ContactWatch> {
         let (bones, colliders) = (&self.rigid.bones, self.rigid.colliders.as_ref()?);
         let chosen = matching("colliders", pattern.as_deref(), colliders.paths.iter().map(|path| &*path.name)).ok()?;
+        let mut reaches = BTreeMap::new();
         // No collider acts on a chain's first node.
         for row in self.rows()?.into_iter().filter(|&row| bones[row].previous.is_some()) {
             let (island, _) = self.places[row]?;
+            let (mut met_radii, last_frame) = (Vec::new(), self.window.end - 1);
             let first_hit = self.program.islands[island].fold_hits.len() as u32;
             for &id in colliders.acting_on[row].iter().filter(|id| chosen.binary_search(id).is_ok()) {
                 let shapes = &colliders.paths[id].shapes;
                 let Some(shape) = shapes.iter().flatten().next() else { continue };
                 let met = (0..).zip(&self.program.islands[island].colliders).find(|(_, op)| op.id as usize == id);
                 let (index, &op) = met.filter(|_| self.carriers[id].is_none())?;
+                met_radii.extend(shapes[last_frame].map(|shape| (op.gain, depth_of(&shape))));
                 let frames = shapes.iter().map(|now| shape_quads(now.as_ref().unwrap_or(shape), now.is_some()));
                 let input = self.shape_inputs.get(&id).copied().unwrap_or_else(|| self.store(frames));
                 self.shape_inputs.insert(id, input);
@@ -220,9 +243,17 @@ impl<'a> FoldBuilder<'a> {
             let end_hit = self.program.islands[island].fold_hits.len() as u32;
             let op = self.add(row, fold, [TOUCH - self.margin, TOUCH + self.margin, 0.0]);
             (op.first_hit, op.end_hit) = (first_hit, end_hit);
+            let hit_gain = op.gain;
+            let hit_radius = f64::from(colliders.hit_radii[self.rigid.sample(last_frame, row)]);
+            for (gain, radius) in met_radii {
+                let widest: &mut [f64; 2] = reaches.entry([gain, hit_gain]).or_default();
+                if radius + hit_radius > widest[0] + widest[1] {
+                    *widest = [radius, hit_radius];
+                }
+            }
         }
         let counts_every_push = chosen.len() == colliders.paths.len();
-        (!chosen.is_empty()).then_some(ContactWatch { margin: self.margin, counts_every_push })
+        (!chosen.is_empty()).then_some(ContactWatch { margin: self.margin, counts_every_push, reaches })
     }
 
     /// Adds an input, with a row for each frame or one for all.

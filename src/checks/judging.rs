@@ -3,10 +3,10 @@
 use super::contract::{Need, Reference, RunAlignment};
 use super::evidence::Evidence;
 use super::folding::{FoldBuilder, FoldReader};
-use super::scope::{Halt, Judged, SAME_TIME, Scope};
+use super::scope::{Halt, Judged, SAME_TIME, Scope, Selection};
 use super::spec::Spec;
 use crate::base::error::{Error, Result};
-use crate::base::verdict::Verdict;
+use crate::base::verdict::{NOT_FINITE, Status, Verdict};
 use crate::sim::plan::{Model, Plan};
 use crate::trajectories::Trajectory;
 use glam::Vec3;
@@ -46,24 +46,35 @@ fn second_plan(spec: &Spec, evidence: &Evidence) -> Judged<Option<Plan>> {
     spec.second_plan(plan).map(Some)
 }
 
+fn scope<'a>(evidence: &Evidence<'a>, selection: &'a Selection) -> Result<Scope<'a>> {
+    Ok(Scope { reference: evidence.reference, plan: evidence.plan, ..Scope::new(evidence.trajectory, selection)? })
+}
+
 fn verdict(spec: &Spec, evidence: &Evidence) -> Judged {
     let selection = spec.selection();
-    let scope =
-        Scope { reference: evidence.reference, plan: evidence.plan, ..Scope::new(evidence.trajectory, &selection)? };
+    let scope = scope(evidence, &selection)?;
     if !spec.sees_non_finite() {
         scope.require_finite()?;
     }
     scope.require_frames()?;
-    require_a_chance_to_fail(spec, evidence)?;
+    require_needs(spec, evidence)?;
     let verdict = spec.judge(&scope)?;
-    if !verdict.status.fails() {
-        scope.require_whole_run()?;
+    if verdict.status == Status::Fail {
+        // A limit that broke on the way to NaN is no known failure.
+        let is_sound = scope.require_finite().and(scope.require_whole_run()).is_ok();
+        return Ok(if is_sound { verdict } else { verdict.with_figure(NOT_FINITE, 1.0) });
     }
-    Ok(verdict)
+    scope.require_whole_run()?;
+    let idle = idle(spec, &scope);
+    Ok(verdict.exercised_if(idle.is_none(), || idle.unwrap_or_default()))
 }
 
-/// Stops a check that could not fail however the springs moved. A sweep asks this before it folds.
-fn require_a_chance_to_fail(spec: &Spec, evidence: &Evidence) -> Judged<()> {
+fn idle(spec: &Spec, scope: &Scope) -> Option<String> {
+    scope.idle_without_steps().or_else(|| spec.idle(scope))
+}
+
+/// Stops a check on something that the model does not have.
+fn require_needs(spec: &Spec, evidence: &Evidence) -> Judged<()> {
     let lack = match evidence.plan.filter(|_| evidence.trajectory.engine.is_none()) {
         Some(plan) => spec.idle_under(plan.settings.model),
         // Only a solver that has root particles and guards records guard counts.
@@ -82,8 +93,12 @@ pub fn fold<'a>(
     kernel: &mut FoldBuilder<'a>,
 ) -> Result<Option<FoldReader>> {
     let evidence = Evidence { plan: Some(kernel.plan), reference, ..Evidence::of(kernel.rigid) };
-    kernel.start_check(&spec.selection(), reference).map_err(|error| spec.blamed(error))?;
-    Ok(require_a_chance_to_fail(spec, &evidence).ok().and_then(|()| spec.fold(kernel)))
+    let selection = spec.selection();
+    let scope = scope(&evidence, &selection).map_err(|error| spec.blamed(error))?;
+    kernel.start_check(&scope.bones, scope.window.clone(), reference);
+    // A fold gives a pass or a failure, so it stands only for a check that could fail.
+    let could_fail = require_needs(spec, &evidence).is_ok() && idle(spec, &scope).is_none();
+    Ok(could_fail.then(|| spec.fold(kernel)).flatten())
 }
 
 impl Need {

@@ -1,8 +1,8 @@
 //! The quantities that scripts plot, measure and bound.
 
 use super::geometry::{point_clearance, segment_clearance};
-use super::scope::{Judged, Scope, channel};
-use crate::base::verdict::Unit;
+use super::scope::{Judged, Points, Scope, channel};
+use crate::base::verdict::{Bounds, Unit};
 use crate::trajectories::Colliders;
 use glam::{DVec3, Quat};
 use serde::{Deserialize, Serialize};
@@ -90,10 +90,37 @@ impl Quantity {
         }
     }
 
+    /// The least and the most that it can be.
+    pub(super) fn range(self) -> [f64; 2] {
+        use Quantity::*;
+        match self {
+            Lag | Turn => [0.0, 180.0],
+            Sag => [-90.0, 90.0],
+            LagDistance | Step | Speed | LinkLength | HitRadius | Contacts | Guards => [0.0, f64::INFINITY],
+            LagX | LagY | LagZ | X | Y | Z | RootX | RootY | RootZ | Clearance | LinkClearance => {
+                [f64::NEG_INFINITY, f64::INFINITY]
+            }
+        }
+    }
+
+    fn is_lag(self) -> bool {
+        matches!(self, Self::Lag | Self::LagDistance | Self::LagX | Self::LagY | Self::LagZ)
+    }
+
+    /// Why it could not leave `bounds` in `scope`, if it could not.
+    pub(super) fn idle(self, scope: &Scope, bounds: Bounds, on: Points) -> Option<String> {
+        let mut paths = scope.run.colliders.iter().flat_map(|colliders| &colliders.paths);
+        if self == Self::Contacts && !paths.any(|path| path.shapes.iter().any(Option::is_some)) {
+            return Some("the run has no collider".into());
+        }
+        let at_start = scope.idle_at_the_start().filter(|_| self.is_lag() && on == Points::Nodes);
+        bounds.idle_for(self.named().0, self.range()).or(at_start)
+    }
+
     /// Reads it from `scope`; `not_run` if its channel is absent.
     pub(super) fn reader<'a>(self, scope: &'a Scope) -> Judged<Sampler<'a>> {
         let run = scope.run;
-        if matches!(self, Self::Lag | Self::LagDistance | Self::LagX | Self::LagY | Self::LagZ) {
+        if self.is_lag() {
             scope.require_rigid()?;
         }
         let axis = |x: Self| self as usize - x as usize;

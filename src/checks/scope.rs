@@ -2,7 +2,7 @@
 
 use crate::base::error::{At, Error, Result, nearest};
 use crate::base::verdict::Unit;
-use crate::base::verdict::{Annotation, Status, Verdict};
+use crate::base::verdict::{Annotation, NOT_FINITE, Status, Verdict};
 use crate::sim::plan::Plan;
 use crate::trajectories::{Bone, Particle, Trajectory};
 use glam::DVec3;
@@ -191,6 +191,37 @@ impl<'a> Scope<'a> {
         self.run.is_stepped(index) && self.run.stepping.as_ref().is_none_or(|stepping| stepping[index].substeps > 0)
     }
 
+    fn is_warmed_up_on(&self, index: usize) -> bool {
+        self.run.marks.iter().any(|mark| mark.label == "warm-up" && mark.frame == self.run.frames[index])
+    }
+
+    /// Why no check could fail, if the springs took no step in the whole run.
+    pub fn idle_without_steps(&self) -> Option<String> {
+        let Trajectory { frames, times, engine, .. } = self.run;
+        // Another engine need not say how many substeps it took.
+        let counts_substeps = self.plan.is_some() && engine.is_none();
+        let stepped = |index: usize| match counts_substeps {
+            true => self.has_substeps(index),
+            false => index > 0 && self.run.is_stepped(index) && times[index] > times[index - 1],
+        };
+        (!(0..frames.len()).any(|index| stepped(index) || self.is_warmed_up_on(index)))
+            .then(|| "the springs took no step in this run".into())
+    }
+
+    /// Why a figure that is measured from the rigid pose is zero, if the window holds only the start of our own run.
+    pub fn idle_at_the_start(&self) -> Option<String> {
+        let is_ours = self.plan.is_some() && self.run.engine.is_none();
+        (is_ours && self.window == (0..1) && !self.is_warmed_up_on(0))
+            .then(|| "the window holds frame 0 alone, on which every bone is at its rigid position".into())
+    }
+
+    /// Why a comparison could not fail, if the other run is this very one.
+    pub fn idle_against_itself(&self) -> Option<String> {
+        self.reference
+            .is_some_and(|other| std::ptr::eq(other, self.run))
+            .then(|| "it compares the run with itself".into())
+    }
+
     /// The run to compare with, which the script gives as `key`.
     pub fn reference(&self, key: &str) -> Judged<&'a Trajectory> {
         self.reference.ok_or_else(|| Halt::mistake(key, "give the run to compare with"))
@@ -288,5 +319,6 @@ impl<'a> Scope<'a> {
         plot.annotations.push(Annotation::Event { x: self.run.times[index], label: "not finite".into() });
         let verdict = Verdict::new("", Status::Fail, format!("{label} is not finite on frame {frame}{sequel}"));
         Verdict { bone: Some(label.into()), frame: Some(frame), plot: Some(plot), ..verdict }
+            .with_figure(NOT_FINITE, 1.0)
     }
 }

@@ -3,6 +3,7 @@
 use super::geometry::swept_clearance;
 use super::quantity::{clearance, least};
 use super::scope::{Halt, Judged, Points, Scope, channel, matching};
+use crate::avatar::rig::Shape;
 use crate::base::verdict::{COLLIDER, Verdict, amount};
 use crate::trajectories::Colliders;
 
@@ -73,6 +74,20 @@ impl<'a> Touch<'a> {
         self.scope.samples().any(|(index, bone)| self.pusher(index, bone).is_some())
     }
 
+    /// Why no joint could be deeper than `max_depth`, if the colliders and hit radii are all too small for that.
+    pub fn too_shallow_for(&self, max_depth: f64) -> Option<String> {
+        let reach = |(index, bone): (usize, usize)| {
+            let shapes = self.acting(bone).filter_map(move |collider| self.colliders.paths[collider].shapes[index]);
+            shapes.map(move |shape| {
+                depth_of(&shape) + f64::from(self.colliders.hit_radii[self.scope.run.sample(index, bone)])
+            })
+        };
+        let can_fail = self.scope.samples().flat_map(reach).any(|reach| reach > max_depth);
+        (!can_fail).then(|| {
+            format!("no selected collider is large enough for a joint to be {} inside it", amount(max_depth, "m"))
+        })
+    }
+
     /// The collider with the least `gap(collider, index, bone)` at the worst bone and frame of `verdict`.
     pub fn nearest(&self, verdict: &Verdict, gap: impl Fn(usize, usize, usize) -> Option<f64>) -> Option<usize> {
         let (index, bone) = (self.scope.run.frame_index(verdict.frame?)?, self.scope.run.bone(verdict.bone.as_ref()?)?);
@@ -84,6 +99,11 @@ impl<'a> Touch<'a> {
 /// `verdict`, with the collider that a report is to pick out.
 pub(super) fn blaming(verdict: Verdict, collider: Option<usize>) -> Verdict {
     verdict.with_figure(COLLIDER, collider.map_or(f64::NAN, |index| index as f64))
+}
+
+/// How far a point can be on the forbidden side of a collider.
+pub(super) fn depth_of(shape: &Shape) -> f64 {
+    shape.solid().map_or(f64::INFINITY, |(_, radius)| radius)
 }
 
 /// Why a check whose least clearance was `gap` had nothing to judge.

@@ -109,8 +109,10 @@ impl Spec {
     ///
     /// An error is a mistake in the options, such as a pattern that matches no bone.
     pub fn judge(&self, trajectory: &Trajectory, reference: Option<&Trajectory>) -> Result<Verdict> {
-        let (trajectory, reference) = (trajectory.inward(), reference.map(Trajectory::inward));
-        inner::judge(&self.inward(), &Evidence::of(&trajectory).against(reference.as_ref()))
+        // A run that is compared with itself must still be one run inside.
+        let (ours, other) =
+            (trajectory.inward(), reference.filter(|&it| !std::ptr::eq(it, trajectory)).map(Trajectory::inward));
+        inner::judge(&self.inward(), &Evidence::of(&ours).against(other.as_ref().or(reference.and(Some(&ours)))))
     }
 }
 

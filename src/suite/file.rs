@@ -42,6 +42,8 @@ pub(super) struct Shared {
 pub(super) struct KnownFailure<'a> {
     pub item: Item<'a>,
     pub reason: &'a str,
+    /// The name of the check that fails.
+    pub check: Option<&'a str>,
     scenario: Option<Regex>,
     when: Condition,
 }
@@ -149,10 +151,11 @@ impl<'a> Suite<'a> {
 }
 
 fn known_failure<'a>(item: Item<'a>, matrix: &Matrix) -> Result<KnownFailure<'a>> {
-    let [scenario, when, reason] = item.keys(["scenario", "when", "reason"])?;
+    let [scenario, when, check, reason] = item.keys(["scenario", "when", "check", "reason"])?;
     Ok(KnownFailure {
         item,
         reason: reason.ok_or_else(|| item.error("a known failure needs a `reason`"))?.text()?,
+        check: check.map(|name| name.text()).transpose()?,
         scenario: scenario.map(|pattern| pattern.parsed(Regex::new)).transpose()?,
         when: when.map(|when| matrix.condition(when)).transpose()?.unwrap_or_default(),
     })

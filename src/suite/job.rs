@@ -31,7 +31,8 @@ pub struct Job {
     pub baselines: Option<PathBuf>,
     /// The parameters that its matrix varies, and that it must therefore use.
     pub(super) varied: Vec<String>,
-    pub(super) known_failure: Option<String>,
+    /// Each check that its suite expects to fail, by name if one is given, with the reason.
+    pub(super) known_failures: Vec<(Option<String>, String)>,
     /// The scenario, or why the script gave none.
     pub(super) work: Result<Work, Error>,
 }
@@ -64,9 +65,9 @@ impl Work {
 
 impl Job {
     pub(super) fn new(name: String, file: &Path, variant: &Variant, work: Result<Work, Error>) -> Self {
-        let (tags, baselines, varied, known_failure) = Default::default();
+        let (tags, baselines, varied, known_failures) = Default::default();
         let (file, origin, variant) = (file.to_owned(), file.to_owned(), variant.clone());
-        Self { name, file, origin, ordinal: 0, tags, variant, baselines, varied, known_failure, work }
+        Self { name, file, origin, ordinal: 0, tags, variant, baselines, varied, known_failures, work }
     }
 
     /// The job that stands for a file that cannot be read.
@@ -111,8 +112,10 @@ impl Job {
             let cause = format!("the suite's matrix varies `{key}`, which this scenario does not use");
             outcome.stop(&Error::input(self.place(), cause));
         }
-        if let Some(reason) = &self.known_failure {
-            outcome.expect_failure(reason);
+        // One that names no check takes whichever failure the others leave.
+        let (named, unnamed): (Vec<_>, Vec<_>) = self.known_failures.iter().partition(|(check, _)| check.is_some());
+        for (check, reason) in named.into_iter().chain(unnamed.into_iter().take(1)) {
+            outcome.expect_failure(reason, check.as_deref());
         }
         (outcome.name, outcome.tags, outcome.ordinal) = (self.name.clone(), self.tags.clone(), self.ordinal);
         outcome.list_comparisons();
@@ -127,7 +130,7 @@ impl Job {
         // The folder that holds an avatar or clip differs from one checkout to another.
         let value = |value: &String| Path::new(value).file_name().unwrap_or_default().to_owned();
         let params: Vec<_> = self.variant.params.iter().map(|(key, it)| (key, value(it))).collect();
-        format!("{:?}", (&self.name, text, params, &self.variant.faults, &self.known_failure))
+        format!("{:?}", (&self.name, text, params, &self.variant.faults, &self.known_failures))
     }
 
     fn place(&self) -> String {

@@ -1,6 +1,6 @@
 //! A figure against its bounds, and the checks on figures that a script worked out itself.
 
-use super::{Annotation, Plot, Series, Status, Verdict};
+use super::{Annotation, NOT_FINITE, Plot, Series, Status, Verdict};
 use crate::base::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 
@@ -93,6 +93,14 @@ impl Bounds {
         self.excess(value) <= 0.0
     }
 
+    /// Why no value of `figure` could break them, if it always lies within `range`.
+    pub(crate) fn idle_for(self, figure: &str, [least, most]: [f64; 2]) -> Option<String> {
+        let admits_all = self.min.is_none_or(|min| min <= least) && self.max.is_none_or(|max| max >= most);
+        let range =
+            if most.is_finite() { format!("lies from {least} to {most}") } else { format!("is at least {least}") };
+        admits_all.then(|| format!("the {figure} always {range}, so nothing could break the limit"))
+    }
+
     /// The verdict on `value`, whose sentence is `finding` followed by these bounds.
     pub(crate) fn verdict(self, value: f64, unit: &str, finding: &str) -> Verdict {
         let bounds = match (self.min.map(|min| amount(min, unit)), self.max.map(|max| amount(max, unit))) {
@@ -107,6 +115,7 @@ impl Bounds {
             limit: if limit_is_minimum { self.min } else { self.max }.filter(|limit| limit.is_finite()),
             limit_is_minimum,
             unit: unit.into(),
+            figures: value.is_nan().then(|| (NOT_FINITE.into(), 1.0)).into_iter().collect(),
             ..Verdict::new("", status, format!("{finding}; {bounds}"))
         }
     }
@@ -168,6 +177,7 @@ impl Monotonic {
         }
         let mut points: Vec<(f64, f64)> = self.x.iter().copied().zip(self.y.iter().copied()).collect();
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let is_spread = points.windows(2).all(|pair| pair[0].0 < pair[1].0);
         let (sign, goes) = if self.direction == Direction::Rising { (1.0, "rises") } else { (-1.0, "falls") };
         let bounds = Bounds::at_least(self.min_step);
         let steps = points.windows(2).map(|pair| (sign * (pair[1].1 - pair[0].1), pair[0].0, pair[1]));
@@ -185,6 +195,7 @@ impl Monotonic {
                 backdrop: None,
             });
         }
+        let verdict = verdict.exercised_if(is_spread, || "two responses have the same `x`, and so no order".into());
         Ok(Verdict { name: name.into(), kind: "monotonic".into(), ..verdict })
     }
 }

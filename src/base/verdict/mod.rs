@@ -16,6 +16,9 @@ pub const WORST_FRAME: &str = "worst_frame";
 /// The figure that gives the collider to blame, as an index into the trajectory's.
 pub const COLLIDER: &str = "collider";
 
+/// A figure that is there, and one, when a check failed on a value that is not finite.
+pub const NOT_FINITE: &str = "not_finite";
+
 /// How a check ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -127,6 +130,11 @@ impl Verdict {
         } else {
             Self { status: Status::NotExercised, detail: reason(), ..self }
         }
+    }
+
+    /// Whether it failed by breaking its limit, which is all that a `known_failure` excuses.
+    pub(crate) fn broke_its_limit(&self) -> bool {
+        self.status == Status::Fail && !self.lacks_rows() && !self.figures.contains_key(NOT_FINITE)
     }
 
     /// Whether it failed for want of anything to judge, which no `known_failure` excuses.

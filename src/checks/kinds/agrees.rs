@@ -69,6 +69,11 @@ impl Invariant for Agrees {
         RunAlignment { place, delay: self.delay }
     }
 
+    fn idle(&self, scope: &Scope) -> Option<String> {
+        let is_plain = self.scale == 1.0 && self.yaw % 360.0 == 0.0 && self.offset == DVec3::ZERO && self.delay == 0.0;
+        scope.idle_against_itself().filter(|_| is_plain)
+    }
+
     fn judge(&self, scope: &Scope) -> Judged {
         let scope = &scope.on(self.on)?;
         let (other, counterparts) = other_run(scope, "with", self.shared)?;

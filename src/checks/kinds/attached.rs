@@ -9,6 +9,10 @@ options! {
 }
 
 impl Invariant for Attached {
+    fn idle(&self, scope: &Scope) -> Option<String> {
+        scope.idle_at_the_start()
+    }
+
     fn judge(&self, scope: &Scope) -> Judged {
         scope.require_rigid()?;
         let bones = &scope.run.bones;

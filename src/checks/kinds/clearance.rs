@@ -1,5 +1,5 @@
 use crate::checks::depth::{LEAST_CLEARANCE, clear};
-use crate::checks::folding::admits_near;
+use crate::checks::folding::{Touched, admits_near};
 use crate::checks::prelude::*;
 use crate::checks::touch::Touch;
 use crate::sim::solver::folds::DepthFold;
@@ -28,12 +28,16 @@ impl Invariant for Clearance {
             return None;
         }
         let (contact, min, margin) = (kernel.add_contacts(&self.colliders, Fold::Depth)?, self.min, kernel.margin);
-        Some(Box::new(move |words| {
+        Some(Box::new(move |words, gains| {
             let DepthFold { depth, pushes } = words.into();
             let least = -depth?;
             let verdict =
                 WorldVerdict::passing_if(admits_near(Bounds::at_least(min), least, margin)?, [Some(least), None]);
-            contact.if_exercised(verdict, least - min.max(0.0), pushes?)
+            contact.if_exercised(
+                verdict,
+                Touched { max_depth: -min, least_gap: least - min.max(0.0), pushes: pushes? },
+                gains,
+            )
         }))
     }
 }

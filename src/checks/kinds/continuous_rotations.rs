@@ -10,6 +10,10 @@ options! {
 }
 
 impl Invariant for ContinuousRotations {
+    fn idle(&self, _: &Scope) -> Option<String> {
+        Bounds::at_most(self.max_degrees).idle_for("turn", Quantity::Turn.range())
+    }
+
     fn judge(&self, scope: &Scope) -> Judged {
         let turn = Quantity::Turn.reader(scope)?;
         let stepped = |index, bone| turn(index, bone).filter(|_| scope.run.is_stepped(index));

@@ -30,6 +30,11 @@ impl Invariant for Drift {
         Reference::Given("from")
     }
 
+    fn idle(&self, scope: &Scope) -> Option<String> {
+        let lengths = Bounds { min: self.min, max: self.max }.idle_for("length of a shift", [0.0, f64::INFINITY]);
+        scope.idle_against_itself().or(lengths.filter(|_| self.along.is_none()))
+    }
+
     fn judge(&self, scope: &Scope) -> Judged {
         let bounds = Bounds { min: self.min, max: self.max }.validated(["min", "max"])?;
         let direction =
@@ -75,7 +80,7 @@ impl Invariant for Drift {
             kernel.add(row, Fold::Drift, along.unwrap_or_default().to_array()).rigid = mean;
         }
         let (bounds, margin) = (Bounds { min: self.min, max: self.max }, kernel.margin * kernel.window.len() as f64);
-        Some(Box::new(move |words| {
+        Some(Box::new(move |words, _| {
             let DriftFold { most_along, least_along_negated, most_squared, least_squared_negated } = words.into();
             let (most, least) = match along {
                 Some(_) => (most_along?, -least_along_negated?),

@@ -17,6 +17,10 @@ impl Invariant for ExpressionsAgree {
         Reference::Given("with")
     }
 
+    fn idle(&self, scope: &Scope) -> Option<String> {
+        scope.idle_against_itself().or_else(|| Bounds::at_most(self.tolerance).idle_for("difference", [0.0, 1.0]))
+    }
+
     fn judge(&self, scope: &Scope) -> Judged {
         let (run, other) = (scope.run, scope.reference("with")?);
         let mut expressions: BTreeMap<_, _> =

@@ -25,6 +25,6 @@ impl Invariant for Finite {
     fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
         kernel.rows()?;
         // Every world is watched for values that are not finite, and one that has any is run in full.
-        Some(Box::new(|_| Some(WorldVerdict::new(Status::Pass, [Some(0.0), None]))))
+        Some(Box::new(|_, _| Some(WorldVerdict::new(Status::Pass, [Some(0.0), None]))))
     }
 }

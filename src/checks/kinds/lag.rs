@@ -1,6 +1,6 @@
 use crate::checks::folding::{admits, root};
 use crate::checks::prelude::*;
-use crate::checks::quantity::lag_degrees;
+use crate::checks::quantity::{Quantity, lag_degrees};
 use crate::sim::solver::folds::LagFold;
 
 options! {
@@ -27,6 +27,10 @@ impl Invariant for Lag {
         failure.limit_is_minimum
     }
 
+    fn idle(&self, scope: &Scope) -> Option<String> {
+        self.bounds().idle_for("lag", Quantity::Lag.range()).or_else(|| scope.idle_at_the_start())
+    }
+
     fn judge(&self, scope: &Scope) -> Judged {
         let bounds = self.bounds().validated(["min_degrees", "max_degrees"])?;
         scope.require_rigid()?;
@@ -44,7 +48,7 @@ impl Invariant for Lag {
             }
         }
         let bounds = self.bounds();
-        Some(Box::new(move |words| {
+        Some(Box::new(move |words, _| {
             let chord = root(LagFold::from(words).chord_squared?);
             let degrees = |chord: f64| 2.0 * libm::asin((chord / 2.0).clamp(0.0, 1.0)).to_degrees();
             let passes = admits(bounds, degrees(chord - Self::CHORD_SLACK), degrees(chord + Self::CHORD_SLACK))?;

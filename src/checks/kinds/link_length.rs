@@ -14,6 +14,10 @@ options! {
 }
 
 impl Invariant for LinkLength {
+    fn idle(&self, scope: &Scope) -> Option<String> {
+        scope.idle_at_the_start()
+    }
+
     fn judge(&self, scope: &Scope) -> Judged {
         scope.require_rigid()?;
         let run = scope.run;

@@ -112,7 +112,7 @@ impl Invariant for NoFlutter {
             kernel.add(row, Fold::Flutter, [low_floor, high_floor, 1.0 / (frames / 3) as f64]);
         }
         let (max_rms, max_ratio, slack) = (self.max_rms, self.max_ratio, Self::SUM_SLACK);
-        Some(Box::new(move |words| {
+        Some(Box::new(move |words, _| {
             let FlutterFold { mean_square, most_ratio_squared, least_ratio_squared } = words.into();
             let (rms, most, least) = (root(mean_square?), most_ratio_squared.map(root), least_ratio_squared.map(root));
             let small = admits_near(Bounds::at_most(max_rms), rms, slack * max_rms);

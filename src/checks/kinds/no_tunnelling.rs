@@ -1,4 +1,4 @@
-use crate::checks::folding::admits;
+use crate::checks::folding::{Touched, admits};
 use crate::checks::prelude::*;
 use crate::checks::touch::{NEAR, TOUCH, Touch, blaming, never_near};
 use crate::sim::solver::folds::TunnelFold;
@@ -39,8 +39,9 @@ impl Invariant for NoTunnelling {
         let verdict = scope.gauge("depth passed unseen", Unit::Length, depth).every(Bounds::at_most(self.max_depth))?;
         let deepest = touch.nearest(&verdict, |collider, index, bone| Some(-unseen_depth(collider, index, bone)?));
         let blamed = deepest.filter(|_| verdict.measured > Some(0.0));
-        Ok(blaming(verdict, blamed)
-            .exercised_if(nearest.get() < NEAR || touch.any_push(), || never_near(nearest.get())))
+        let verdict = blaming(verdict, blamed).exercised_if(nearest.get() < NEAR || touch.any_push(), || never_near(nearest.get()));
+        let shallow = touch.too_shallow_for(self.max_depth);
+        Ok(verdict.exercised_if(shallow.is_none(), || shallow.unwrap_or_default()))
     }
 
     fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
@@ -48,13 +49,17 @@ impl Invariant for NoTunnelling {
             return None;
         }
         let (contact, bounds) = (kernel.add_contacts(&self.colliders, Fold::Tunnel)?, Bounds::at_most(self.max_depth));
-        let margin = kernel.margin;
-        Some(Box::new(move |words| {
+        let (max_depth, margin) = (self.max_depth, kernel.margin);
+        Some(Box::new(move |words, gains| {
             let TunnelFold { maybe_unseen, surely_unseen, depth, pushes } = words.into();
             // The two differ where a joint was within rounding of touching, and so of being seen.
             let unseen = maybe_unseen.filter(|_| maybe_unseen == surely_unseen)?;
             let passes = admits(bounds, unseen - margin, if unseen > 0.0 { unseen + margin } else { 0.0 })?;
-            contact.if_exercised(WorldVerdict::passing_if(passes, [Some(unseen), None]), -depth?, pushes?)
+            contact.if_exercised(
+                WorldVerdict::passing_if(passes, [Some(unseen), None]),
+                Touched { max_depth, least_gap: -depth?, pushes: pushes? },
+                gains,
+            )
         }))
     }
 }

@@ -24,6 +24,10 @@ impl Invariant for Peak {
         failure.limit_is_minimum
     }
 
+    fn idle(&self, scope: &Scope) -> Option<String> {
+        self.y.idle(scope, Bounds { min: self.min, max: self.max }, self.on)
+    }
+
     fn judge(&self, scope: &Scope) -> Judged {
         let (scope, (figure, unit)) = (scope.on(self.on)?, self.y.named());
         let bounds = Bounds { min: self.min, max: self.max }.validated(["min", "max"])?;

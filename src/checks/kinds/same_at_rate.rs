@@ -36,6 +36,12 @@ impl Invariant for SameAtRate {
         Ok(remake::resampled(plan, self.clock(&plan.clock)?))
     }
 
+    fn idle(&self, scope: &Scope) -> Option<String> {
+        let (ours, theirs) = (&scope.run.times, &scope.reference?.times);
+        let is_same = ours.iter().zip(theirs).all(|(a, b)| (a - b).abs() <= SAME_TIME);
+        is_same.then(|| "the second run has the same frames".into())
+    }
+
     fn judge(&self, scope: &Scope) -> Judged {
         let how = self.fps.map_or("at twice the rate".into(), |fps| format!("at {fps} fps"));
         compare(scope, Agrees { share: self.share, tolerance: self.tolerance, ..Agrees::default() }, &how)

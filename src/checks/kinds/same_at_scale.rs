@@ -34,6 +34,10 @@ impl Invariant for SameAtScale {
         self.agrees().alignment(run, other)
     }
 
+    fn idle(&self, _: &Scope) -> Option<String> {
+        (self.factor as f32 == 1.0).then(|| "a factor of 1 changes nothing".into())
+    }
+
     fn judge(&self, scope: &Scope) -> Judged {
         let mut verdict = compare(scope, self.agrees(), &format!("at scale {}", self.factor))?;
         if verdict.status == Status::Fail {

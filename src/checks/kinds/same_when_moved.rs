@@ -41,6 +41,10 @@ impl Invariant for SameWhenMoved {
         self.agrees().alignment(run, other)
     }
 
+    fn idle(&self, _: &Scope) -> Option<String> {
+        (self.yaw % 360.0 == 0.0 && self.offset == DVec3::ZERO).then(|| "it neither moves nor turns the run".into())
+    }
+
     fn judge(&self, scope: &Scope) -> Judged {
         // Springs at rest can fail this one, by starting in the wrong place.
         told(

@@ -20,6 +20,11 @@ impl Invariant for SameWhenReordered {
         Ok(remake::reordered(plan))
     }
 
+    fn idle(&self, scope: &Scope) -> Option<String> {
+        let has_order = scope.plan?.actors.iter().any(|actor| actor.rig.chains.len() > 1);
+        (!has_order).then(|| "no avatar has two chains to reorder".into())
+    }
+
     fn judge(&self, scope: &Scope) -> Judged {
         let verdict =
             compare(scope, Agrees { tolerance: self.tolerance, ..Agrees::default() }, "with the chains reversed")?;

@@ -85,7 +85,7 @@ impl Invariant for Settles {
         let (window, times) = (kernel.window.clone(), kernel.rigid.times.clone());
         let since_start = move |frame: usize| times[frame] - times[window.start];
         let within = self.allowed(since_start(window.end - 1));
-        Some(Box::new(move |words| {
+        Some(Box::new(move |words, _| {
             let AwayFold { last_maybe_away, last_surely_away } = words.into();
             let Some(frame) = last_maybe_away else {
                 return Some(WorldVerdict::new(Status::NotExercised, [Some(0.0), None]));

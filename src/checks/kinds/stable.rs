@@ -99,7 +99,7 @@ impl Invariant for Stable {
             op.parent = if is_linked { op.parent } else { NONE };
         }
         let (max_coordinate, max_link, margin) = (self.max_coordinate, Bounds::at_most(self.max_link), kernel.margin);
-        Some(Box::new(move |words| {
+        Some(Box::new(move |words, _| {
             let ExtentFold { largest_coordinate, longest_link_squared } = words.into();
             let link = longest_link_squared.map(root);
             let short = link.map_or(Some(true), |link| admits_near(max_link, link, margin));

@@ -24,6 +24,10 @@ impl Invariant for Stays {
         failure.limit_is_minimum
     }
 
+    fn idle(&self, scope: &Scope) -> Option<String> {
+        self.y.idle(scope, Bounds { min: self.min, max: self.max }, self.on)
+    }
+
     fn judge(&self, scope: &Scope) -> Judged {
         let (scope, (figure, unit)) = (scope.on(self.on)?, self.y.named());
         scope.gauge(figure, unit, self.y.reader(&scope)?).every(Bounds { min: self.min, max: self.max })

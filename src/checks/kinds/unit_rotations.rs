@@ -9,6 +9,10 @@ options! {
 }
 
 impl Invariant for UnitRotations {
+    fn idle(&self, scope: &Scope) -> Option<String> {
+        scope.idle_at_the_start()
+    }
+
     fn judge(&self, scope: &Scope) -> Judged {
         let rotations = channel(&scope.run.rotations, "rotations")?;
         let error = |index, bone| Some((rotations[scope.run.sample(index, bone)].as_dquat().length() - 1.0).abs());

@@ -10,7 +10,7 @@ use crate::base::error::{Error, Warning};
 use crate::base::verdict::{Status, Verdict};
 use crate::checks::Spec;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// How a scenario ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -134,7 +134,7 @@ impl Check {
         Self::new(Verdict::new("engine", Status::NotRun, format!("{reason}, so the scenario stops here")), line, None)
     }
 
-    /// Declares it a known failure: failing is then no failure, and passing is one.
+    /// Declares it a known failure: breaking its limit is then no failure, and passing is one.
     pub fn expect_failure(&mut self, reason: &str) {
         if self.known_failure.is_some() {
             return;
@@ -142,7 +142,8 @@ impl Check {
         self.known_failure = Some(reason.to_owned());
         let verdict = &mut self.verdict;
         match verdict.status {
-            Status::Fail if !verdict.lacks_rows() => verdict.status = Status::KnownFailure,
+            Status::Fail if verdict.broke_its_limit() => verdict.status = Status::KnownFailure,
+            Status::Fail => verdict.detail += " (a known failure excuses only the breaking of a limit)",
             Status::Pass => {
                 verdict.status = Status::Fail;
                 verdict.detail = format!("now passes, so it is no longer a known failure: {}", verdict.detail);
@@ -180,15 +181,25 @@ impl Outcome {
         }
     }
 
-    /// Declares the whole scenario a known failure, as a suite does: its failed checks become known ones, and if it
-    /// has none it fails. Backends that disagree are never excused.
-    pub fn expect_failure(&mut self, reason: &str) {
-        for check in self.checks.iter_mut().filter(|check| !check.comparison && check.verdict.status == Status::Fail) {
-            check.expect_failure(reason);
+    /// Declares a known failure, as a suite does: the failed checks called `name` become known ones, and if there are
+    /// none the scenario fails. With no name, the failed checks must all have the same one. Backends that disagree are
+    /// never excused.
+    pub fn expect_failure(&mut self, reason: &str, name: Option<&str>) {
+        let is_meant = |check: &Check| !check.comparison && name.is_none_or(|name| check.verdict.name == name);
+        let failed = |check: &Check| is_meant(check) && check.verdict.status == Status::Fail;
+        let names: BTreeSet<&str> = self.checks.iter().filter(|it| failed(it)).map(|it| &*it.verdict.name).collect();
+        if names.len() > 1 {
+            let names = Vec::from_iter(names).join(", ");
+            let text = format!("a known failure excuses one check, and these fail: {names}; give it a `check`");
+            return self.warnings.push(Warning::new("known_failures", text));
         }
-        let any = |status| self.own_checks().any(|check| check.verdict.status == status);
-        if self.error.is_none() && any(Status::Pass) && !any(Status::KnownFailure) && !any(Status::NotRun) {
-            let mut check = Check::new(Verdict::new("known_failure", Status::Pass, "no check failed"), self.line, None);
+        self.checks.iter_mut().filter(|check| failed(check)).for_each(|check| check.expect_failure(reason));
+        let all_pass = self.checks.iter().filter(|check| is_meant(check)).all(|it| it.verdict.status == Status::Pass);
+        // A scenario that stopped early, or skipped a check, may not have come to the failure.
+        let is_whole = self.error.is_none() && self.own_checks().all(|check| check.verdict.status != Status::NotRun);
+        if is_whole && all_pass {
+            let detail = name.map_or("no check failed".into(), |name| format!("no check called `{name}` failed"));
+            let mut check = Check::new(Verdict::new("known_failure", Status::Pass, detail), self.line, None);
             check.expect_failure(reason);
             self.checks.push(check);
         }
@@ -279,7 +290,7 @@ mod tests {
     fn a_known_failure_that_passes_fails() {
         let code = |own: &[Status], comparisons: &[Status]| {
             let mut outcome = concluded(own, comparisons);
-            outcome.expect_failure("a limit of the algorithm");
+            outcome.expect_failure("a limit of the algorithm", None);
             outcome.exit_code()
         };
         assert_eq!(code(&[Status::Pass, Status::Fail], &[]), 0);

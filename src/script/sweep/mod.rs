@@ -118,8 +118,10 @@ fn sweep(lua: &Lua, table: Value) -> Result<Sweep> {
     }
     let lockstep = runner.backend() == Backend::Lockstep;
     let comparisons = if lockstep { ended.results.verify(study, motion, solver, verify as usize)? } else { Vec::new() };
+    let idle = ended.results.idle_axes(study, motion, solver, &ended.samples)?;
     let swept = Swept { results: ended.results, written, replayed: RefCell::default() };
     swept.report(lua, &ended.samples, comparisons)?;
+    swept.written.record_idle(lua, idle)?;
     Ok(Sweep(Rc::new(swept)))
 }
 
@@ -133,6 +135,10 @@ impl Written {
         let Sampled { plan, logs, .. } = self.world(values)?;
         let label = self.label.as_ref().map_or(what.into(), |label| format!("{label}, {what}"));
         simulate(lua, Draft { plan, engine: None, label: Some(label), notes: Notes { logs } }, None)
+    }
+
+    fn record_idle(&self, lua: &Lua, idle: Vec<Verdict>) -> Result<()> {
+        idle.into_iter().try_for_each(|verdict| Context::of(lua).record_check(lua, verdict, None, None).map(drop))
     }
 
     /// `stiffness 0.5, drag 0.2`.

@@ -10,7 +10,7 @@ use crate::script::arg::Arg;
 use crate::script::context::Context;
 use crate::script::object::define;
 use crate::script::run::file_name;
-use crate::search::sweep::{self, Solver, Space};
+use crate::search::sweep::{self, Solver, Space, Tuned};
 use mlua::{Lua, Result, Table, Value};
 use serde_json::json;
 use std::path::PathBuf;
@@ -47,6 +47,7 @@ fn boundary(lua: &Lua, table: Value) -> Result<Table> {
     for check in 0..study.criteria.len() {
         context.record_plot(lua, found.plot(study, check))?;
     }
+    written.record_idle(lua, found.idle(study))?;
     let told = lua.create_table_from([("value", found.failing), ("passing", found.passing)])?;
     if let Some((value, row)) = found.tried.iter().find(|(_, row)| row.fails()) {
         let failed = study.criteria.iter().zip(&row.findings).find(|(_, finding)| finding.status == Status::Fail);
@@ -72,13 +73,15 @@ fn tune(lua: &Lua, table: Value) -> Result<Option<Table>> {
     })?;
     let (context, study) = (Context::of(lua), &written.study);
     let solver = Solver::of(&context.lab.runner, &study.plan);
-    let Some(values) =
-        sweep::tune(study, &|speed, clock| written.motion(speed, clock), solver, draws as usize, seed.into())?
-    else {
-        let detail = "no settings that were tried within the ranges pass every check";
-        context.record_check(lua, Verdict::new("tune", Status::Fail, detail), None, None)?;
-        return Ok(None);
-    };
+    let values =
+        match sweep::tune(study, &|speed, clock| written.motion(speed, clock), solver, draws as usize, seed.into())? {
+            Tuned::Values(values) => values,
+            Tuned::Nothing { idle } => {
+                let detail = "no settings that were tried within the ranges pass every check";
+                context.record_check(lua, Verdict::new("tune", Status::Fail, detail), None, None)?;
+                return written.record_idle(lua, idle).map(|()| None);
+            }
+        };
 
     let run = written.run(lua, "tuned", &values)?;
     for check in 0..study.criteria.len() {

@@ -15,6 +15,8 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 const BATCH_WORK: f64 = 1e9;
 /// Starts a batch's file, and carries the format's version.
 const MAGIC: &[u8] = b"springlab batch 2\n";
+/// Set beside a status; see [`WorldVerdict::broken`].
+const BROKEN: u8 = 0x80;
 const STATUSES: [Status; 4] = [Status::Pass, Status::Fail, Status::NotRun, Status::NotExercised];
 
 /// How a sweep is to be run.
@@ -75,7 +77,10 @@ impl KeptWork {
             bytes.extend(row.fingerprint.to_le_bytes());
             bytes.push(row.backend as u8);
             for finding in &row.findings {
-                bytes.push(STATUSES.iter().take_while(|&&status| status != finding.status).count() as u8);
+                bytes.push(
+                    STATUSES.iter().take_while(|&&status| status != finding.status).count() as u8
+                        | if finding.broken { BROKEN } else { 0 },
+                );
                 bytes.extend(finding.figures.map(f32::to_le_bytes).as_flattened());
             }
         }
@@ -92,7 +97,11 @@ impl KeptWork {
             .filter(|rows| xxh3_64(body) == u64::from_le_bytes(*sum) && rows.len() == worlds * (5 + 9 * checks))?;
         let finding = |&[status, a, b, c, d, e, f, g, h]: &[u8; 9]| {
             let figures = [[a, b, c, d], [e, f, g, h]].map(f32::from_le_bytes);
-            Some(WorldVerdict { status: *STATUSES.get(usize::from(status))?, figures })
+            Some(WorldVerdict {
+                status: *STATUSES.get(usize::from(status & !BROKEN))?,
+                figures,
+                broken: status & BROKEN != 0,
+            })
         };
         let row = |bytes: &[u8]| {
             let (&[a, b, c, d, backend], findings) = bytes.split_first_chunk()?;

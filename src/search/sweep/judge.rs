@@ -80,7 +80,8 @@ impl<'a> Judge<'a> {
         };
         let row = |(values, figures): (&Vec<f64>, &[FoldWords])| {
             let [fingerprint, wild, ..] = figures[0];
-            let findings = readers.iter().zip(&figures[1..]).map(|(read, &figure)| read(figure));
+            let gains = self.variant.gains(values);
+            let findings = readers.iter().zip(&figures[1..]).map(|(read, &figure)| read(figure, &gains));
             match (wild == 0).then(|| findings.collect()).flatten() {
                 Some(findings) => Ok(Row { fingerprint, backend: solver.folding, findings }),
                 None => in_full(values),

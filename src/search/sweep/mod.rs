@@ -4,6 +4,7 @@ mod axis;
 mod batches;
 pub mod bench;
 mod compile;
+mod idle;
 mod judge;
 mod motion;
 mod plots;
@@ -19,7 +20,7 @@ pub use axis::{Axis, JointSetting, LimitAngle, Target, Values};
 pub use batches::{Batches, KeptWork};
 pub use judge::Judge;
 pub use results::{Results, Row};
-pub use search::{Boundary, boundary, tune};
+pub use search::{Boundary, Tuned, boundary, tune};
 pub use solver::Solver;
 pub use space::{MAX_WORLDS, Space};
 

@@ -32,7 +32,8 @@ impl Criterion {
     /// What a sweep keeps of `verdict`.
     pub(super) fn brief(&self, verdict: &Verdict) -> WorldVerdict {
         let named = self.spec.named_figures().map(|it| it.names.map(|name| verdict.figures.get(name).copied()));
-        WorldVerdict::new(verdict.status, named.unwrap_or([verdict.measured, None]))
+        let broken = verdict.status == Status::Fail && !verdict.broke_its_limit();
+        WorldVerdict { broken, ..WorldVerdict::new(verdict.status, named.unwrap_or([verdict.measured, None])) }
     }
 }
 
@@ -112,7 +113,7 @@ impl Results {
         self.findings.chunks(self.checks).enumerate().filter(move |(_, row)| fails(row)).map(|(world, _)| world)
     }
 
-    /// The world that tells most about criterion number `check`: of those that failed, or else passed, the one whose
+    /// The world that tells most about criterion number `check`: of those that broke, or else failed, or else passed, the one whose
     /// figure is furthest on the failing side. `sample` is that check's verdict on any world, for its limit.
     pub fn worst(&self, check: usize, sample: &Verdict) -> usize {
         let standing =
@@ -122,8 +123,9 @@ impl Results {
             figure if sample.limit_is_minimum => -figure,
             figure => figure,
         };
-        let worse =
-            |a: &WorldVerdict, b: &WorldVerdict| standing(a).cmp(&standing(b)).then(badness(a).total_cmp(&badness(b)));
+        let worse = |a: &WorldVerdict, b: &WorldVerdict| {
+            (standing(a), a.broken).cmp(&(standing(b), b.broken)).then(badness(a).total_cmp(&badness(b)))
+        };
         self.findings(check).enumerate().min_by(|(_, a), (_, b)| worse(b, a)).map_or(0, |(world, _)| world)
     }
 

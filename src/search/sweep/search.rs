@@ -11,7 +11,7 @@ const REFINEMENT: usize = 15;
 const TUNING_ROUNDS: u64 = 6;
 
 /// The rows of worlds with any values; those that share a bake are run together.
-fn rows(study: &Study, motion: &Motion, solver: Solver, worlds: &[Vec<f64>]) -> Result<Vec<Row>> {
+pub(super) fn rows(study: &Study, motion: &Motion, solver: Solver, worlds: &[Vec<f64>]) -> Result<Vec<Row>> {
     let baked: Vec<usize> = (0..study.axes.len()).filter(|&axis| !study.axes[axis].is_gain(&study.plan)).collect();
     let mut rows = Vec::new();
     for sharing in worlds.chunk_by(|a, b| baked.iter().all(|&axis| a[axis] == b[axis])) {
@@ -58,9 +58,18 @@ pub fn boundary(study: &Study, motion: &Motion, solver: Solver, tolerance: f64) 
     }
 }
 
+/// What tuning found.
+pub enum Tuned {
+    Values(Vec<f64>),
+    /// No world passes, which is certain if some checks had nothing to judge.
+    Nothing {
+        idle: Vec<Verdict>,
+    },
+}
+
 /// The values nearest to the authored ones at which every check passes, as far as `draws` worlds a round can find.
-/// Distance is measured in shares of each parameter's range. `None` if no world passes.
-pub fn tune(study: &Study, motion: &Motion, solver: Solver, draws: usize, seed: u64) -> Result<Option<Vec<f64>>> {
+/// Distance is measured in shares of each parameter's range.
+pub fn tune(study: &Study, motion: &Motion, solver: Solver, draws: usize, seed: u64) -> Result<Tuned> {
     if let Some(axis) =
         study.axes.iter().find(|axis| !matches!(axis.target, Target::Joints(..) | Target::ColliderRadius(_)))
     {
@@ -83,7 +92,7 @@ pub fn tune(study: &Study, motion: &Motion, solver: Solver, draws: usize, seed: 
         // Four digits, as a person would type them.
         Values::Random { from, to, .. } => format!("{value:.3e}").parse().unwrap_or(value).clamp(*from, *to),
     };
-    study.samples(solver, motion, &authored)?;
+    let (samples, mut idle) = (study.samples(solver, motion, &authored)?, None);
     let mut best: Option<Vec<f64>> = None;
     for round in 0..TUNING_ROUNDS {
         let draw = |world: usize, axis: usize| {
@@ -108,8 +117,10 @@ pub fn tune(study: &Study, motion: &Motion, solver: Solver, draws: usize, seed: 
         worlds.retain(|values| best.as_ref().is_none_or(|best| distance(values) < distance(best)));
         worlds.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
         worlds.dedup();
-        let passing = rows(study, motion, solver, &worlds)?.into_iter().zip(worlds).filter(|(row, _)| row.passes());
+        let rows = rows(study, motion, solver, &worlds)?;
+        idle.get_or_insert_with(|| study.idle_checks(rows.iter(), &samples));
+        let passing = rows.into_iter().zip(worlds).filter(|(row, _)| row.passes());
         best = passing.map(|(_, values)| values).min_by(|a, b| distance(a).total_cmp(&distance(b))).or(best);
     }
-    Ok(best)
+    Ok(best.map_or_else(|| Tuned::Nothing { idle: idle.unwrap_or_default() }, Tuned::Values))
 }

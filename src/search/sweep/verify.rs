@@ -13,7 +13,7 @@ const PLANS_AT_ONCE: usize = 64;
 
 impl Results {
     /// `count` different worlds, picked at random.
-    fn sample(&self, count: usize) -> Vec<usize> {
+    pub(super) fn sample(&self, count: usize) -> Vec<usize> {
         let (worlds, mut picked) = (self.space.worlds, BTreeSet::new());
         for last in worlds.saturating_sub(count)..worlds {
             let world = (random::unit(0, last as u64, "verify") * (last + 1) as f64) as usize;

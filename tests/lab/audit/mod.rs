@@ -1,5 +1,6 @@
 //! Checks as scripts call them, the audit's scenarios, the field reports and `springlab audit`.
 
+mod cannot_fail;
 mod command;
 mod lua;
 mod scenarios;
