@@ -8,6 +8,7 @@ scenarios:
   - { scripts: basics, tags: [basics] }
   - { scripts: audit, tags: [audit] }
   - { scripts: field, tags: [field] }
+  - { scripts: remedies, tags: [remedies] }
   # Whatever the folders above leave out.
   - "**/*.lua"
 

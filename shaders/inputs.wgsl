@@ -40,6 +40,8 @@ fn spring_of(op: JointOp) -> Spring {
     return Spring(a.xyz, a.w, b.xyz, b.w, c.x, c.y, c.z, c.w, inputs[at + 3u].xyz);
 }
 
+fn follow_of(op: JointOp) -> f32 { return inputs[source_at(op.spring, row) + 3u].w; }
+
 fn velocity_of(op: JointOp) -> vec3f { return mul3(inputs[source_at(op.velocity, row)].xyz, gain(VELOCITY_GAIN)); }
 
 fn joint_extras_of(op: JointOp) -> JointExtras {
@@ -57,4 +59,9 @@ fn shape_of(op: ColliderOp, index: u32) -> Shape {
         a.w = mul(a.w, gain(op.gain));
     }
     return Shape(a.xyz, a.w, b.xyz, b.w);
+}
+
+fn last_shape_of(op: ColliderOp, index: u32) -> Shape {
+    let at = source_at(op.shape, index) + 2u;
+    return Shape(inputs[at].xyz, inputs[at].w, inputs[at + 1u].xyz, inputs[at + 1u].w);
 }

@@ -16,7 +16,7 @@ fn step_model(step: Step) {
             rotation = keep_world_rotation(visit.node, op, frame);
             set_swing(visit.node, rotation);
         } else if visit.joint != NONE {
-            rotation = step_joint(step.first_substep, seconds, visit.joint, op, frame);
+            rotation = step_joint(step, seconds, visit.joint, op, frame);
             set_swing(visit.node, rotation);
         } else {
             rotation = swing_of(visit.node);
@@ -31,7 +31,8 @@ fn keep_world_rotation(node: u32, op: NodeOp, frame: Affine) -> vec4f {
     return unit_rotation(rotation_of_axes(unit(transposed(inverse, kept.x)), unit(transposed(inverse, kept.y)), unit(transposed(inverse, kept.z))));
 }
 
-fn step_joint(substep: u32, seconds: f32, joint: u32, node: NodeOp, frame: Affine) -> vec4f {
+fn step_joint(step: Step, seconds: f32, joint: u32, node: NodeOp, frame: Affine) -> vec4f {
+    let substep = step.first_substep;
     let op = joint_op(joint);
     let spring = spring_of(op);
     let head = frame.position;
@@ -70,9 +71,19 @@ fn step_joint(substep: u32, seconds: f32, joint: u32, node: NodeOp, frame: Affin
     if (op.flags & EXTERNAL_FORCE) != 0u {
         arm = add3(arm, mul3(velocity_of(op), mul(joint_extras_of(op).force_scale, seconds)));
     }
+    var collided: Collided;
+    if (op.flags & FIXED_STEP) != 0u {
+        arm = add3(arm, mul3(sub3(head, out_of_center(op.center, tail(joint, AIM).xyz)), follow_of(op)));
+        if (step.flags & CONTINUES) != 0u {
+            collided = Collided(arm, tail(joint, POSITION).w, tail(joint, PREVIOUS).w);
+        }
+    }
     arm = tap_point(substep, joint, PREDICT, arm);
-    arm = tap_point(substep, joint, LENGTH, restore_length(arm, metres));
-    let collided = constrain_tail(substep, op, rest, arm, metres, spring.radius);
+    collided.arm = tap_point(substep, joint, LENGTH, restore_length(arm, metres));
+    collided = constrain_tail(substep, op, rest, collided, metres, spring.radius);
+    if (op.flags & ANY_REMEDY) != 0u {
+        collided = remedied(substep, joint, op, rest, collided, metres, spring.radius);
+    }
     arm = tap_point(substep, joint, COLLIDE, collided.arm);
     set_tail(joint, PREVIOUS, vec4f(position, collided.last_collider));
     set_tail(joint, POSITION, vec4f(snapped3(in_center(op.center, add3(head, arm))), collided.contacts));
@@ -94,14 +105,14 @@ fn step_joint(substep: u32, seconds: f32, joint: u32, node: NodeOp, frame: Affin
 
 struct Collided { arm: vec3f, contacts: f32, last_collider: f32 }
 
-fn constrain_tail(substep: u32, op: JointOp, rest: Affine, start: vec3f, metres: f32, radius: f32) -> Collided {
-    var result = Collided(start, 0.0, 0.0);
+fn constrain_tail(substep: u32, op: JointOp, rest: Affine, start: Collided, metres: f32, radius: f32) -> Collided {
+    var result = start;
     let head = rest.position;
     let is_limited = (op.flags & ANY_LIMIT) != 0u;
     var limit: PlacedLimit;
     if is_limited {
         limit = placed_limit(op.flags, rest, joint_extras_of(op));
-        result.arm = limit_applied_to(limit, start, metres);
+        result.arm = limit_applied_to(limit, start.arm, metres);
     }
     var point = add3(head, result.arm);
     for (var hit = op.first_hit; hit < op.end_hit; hit++) {
@@ -130,7 +141,7 @@ fn constrain_tail(substep: u32, op: JointOp, rest: Affine, start: vec3f, metres:
 }
 
 fn sphere_nearest_to(capsule: Shape, head: vec3f) -> Shape {
-    let share = between(mul(dot3(sub3(head, capsule.point), capsule.span), capsule.inverse_span), 0.0, 1.0);
+    let share = share_of_axis(capsule, head);
     let inverse_span = select(0.0, capsule.inverse_span, capsule.inverse_span < 0.0);
     return Shape(add3(capsule.point, mul3(capsule.span, share)), capsule.radius, vec3f(), inverse_span);
 }

@@ -4,6 +4,11 @@
 var<private> placed_node: u32 = NONE;
 var<private> placed_matrix: Affine;
 
+fn remember(joint: u32, op: JointOp, head: vec3f, end: vec3f) {
+    set_tail(joint, AIM, vec4f(snapped3(in_center(op.center, head)), 0.0));
+    set_tail(joint, LAST_AIM, vec4f(snapped3(end), 0.0));
+}
+
 fn frame_of(op: NodeOp) -> Affine {
     if op.parent == NONE {
         return local_of(op);
@@ -95,13 +100,17 @@ fn hold_tail(joint: u32, step: Step) {
         position = snapped3(add3(position, shift));
         previous = snapped3(add3(previous, shift));
     }
-    set_tail(joint, POSITION, vec4f(position, 0.0));
-    set_tail(joint, PREVIOUS, vec4f(previous, 0.0));
+    let continues = (step.flags & CONTINUES) != 0u;
+    set_tail(joint, POSITION, vec4f(position, select(0.0, tail(joint, POSITION).w, continues)));
+    set_tail(joint, PREVIOUS, vec4f(previous, select(0.0, tail(joint, PREVIOUS).w, continues)));
     set_tail(joint, LAST_AIM, vec4f(tail(joint, LAST_AIM).xyz, 0.0));
+    if (op.flags & ANY_REMEDY) != 0u && (step.flags & (RESET | CARRY)) != 0u {
+        remember(joint, op, position_of(op.node), position_of(op.tail));
+    }
 }
 
-// A new kind of shape stops the shader from compiling here, until `carried_by`, `nearest_offset`, `push_out` and the
-// folds' distances all know it.
+// A new kind of shape stops the shader from compiling here, until `carried_by`, `nearest_offset`, `push_out`, the
+// remedies and the folds' distances all know it.
 const_assert SHAPE_KINDS == 3u;
 
 // NaN, which ends the run as a failure.

@@ -133,6 +133,11 @@ pub trait Invariant {
         false
     }
 
+    /// If its figure is a distance from colliders, the pattern that selects them, which is `None` for all.
+    fn measured_colliders(&self) -> Option<Option<&str>> {
+        None
+    }
+
     /// `min` and `max`, if `near` and `tolerance` may stand for them.
     fn bounds_mut(&mut self) -> Option<[&mut Option<f64>; 2]> {
         None

@@ -33,6 +33,7 @@ pub(crate) use kinds::for_each_check;
 pub use kinds::settles::Rest;
 pub use kinds::*;
 pub use quantity::Quantity;
+pub(crate) use scope::matching;
 pub use scope::{Points, Selection};
 pub use spec::Spec;
 pub(crate) use touch::TOUCH;

@@ -118,11 +118,7 @@ fn with_tracks_from(plan: &Plan, sources: &[(u32, f64)]) -> Plan {
     }
     let mut second = plan.clone();
     for actor in &mut second.actors {
-        resample(&mut actor.root, sources, |a, b, share| Transform {
-            translation: a.translation.lerp(b.translation, share),
-            rotation: a.rotation.slerp(b.rotation, share),
-            scale: a.scale.lerp(b.scale, share),
-        });
+        resample(&mut actor.root, sources, Transform::lerp);
         for motion in actor.nodes.values_mut() {
             motion
                 .translation

@@ -57,7 +57,7 @@ impl Selection {
 }
 
 /// The positions of the `names` that the option `key` matches; all of them without a pattern.
-pub(super) fn matching<'a>(
+pub(crate) fn matching<'a>(
     key: &str,
     pattern: Option<&str>,
     names: impl Iterator<Item = &'a str> + Clone,

@@ -11,7 +11,7 @@ use crate::input::drives::{jump, sway};
 use crate::input::vmc::Stream;
 use crate::report::{Animation, Medium};
 use crate::sim::devices::Devices;
-use crate::sim::plan::{Actor, ClipPlay, Clock, Departure, MAX_FRAMES, Model, Plan, Settings};
+use crate::sim::plan::{Actor, ClipPlay, Clock, Departure, MAX_FRAMES, Model, Plan, Remedy, Settings};
 use crate::sim::run::Run;
 use crate::trajectories::Trajectory;
 use regex::Regex;
@@ -30,6 +30,9 @@ pub(super) struct Args {
     /// Switch one departure from the specification on or, with =false, off; may be repeated
     #[arg(long, value_name = "NAME[=false]", value_parser = departure)]
     departure: Vec<(Departure, bool)>,
+    /// Switch on a fix to the step: fixed-step, link-collision, swept-collision or teleport-reset; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    remedy: Vec<Remedy>,
     /// The motion: rest, sway, jump, a clip (.vrma, .bvh, builtin:walk) or a VMC recording or packet capture
     #[arg(long, default_value = "rest", value_name = "NAME|FILE")]
     drive: String,
@@ -88,7 +91,8 @@ pub(super) fn run(args: Args) -> Result<Exit> {
 
 fn plan(args: &Args) -> Result<Plan> {
     let faults = args.faults.faults();
-    let settings = Settings { departures: args.departure.iter().copied().collect(), ..Settings::of(args.model) };
+    let (departures, remedies) = (args.departure.iter().copied().collect(), args.remedy.iter().copied().collect());
+    let settings = Settings { departures, remedies, ..Settings::of(args.model) };
     let rig = named::avatar(
         &args.avatar,
         Path::new(""),

@@ -20,6 +20,7 @@ struct Description {
     kind: ShapeKind,
     measures: BTreeMap<&'static str, Arg>,
     inside: bool,
+    gauge: bool,
     name: Option<String>,
     node: Arg,
     hits: Arg,
@@ -44,7 +45,8 @@ impl Description {
             ShapeKind::Plane => (&["point", "normal"], false),
         };
         let measures = names.iter().map(|&key| Ok((key, measure(keys, key)?))).collect::<Result<_>>()?;
-        Ok(Self { kind, measures, inside: has_inside && keys.or("inside", false)?, name, node, hits })
+        let (inside, gauge) = (has_inside && keys.or("inside", false)?, keys.or("gauge", false)?);
+        Ok(Self { kind, measures, inside, gauge, name, node, hits })
     }
 
     /// The shape whose measures are what `now` makes of the described ones.
@@ -94,6 +96,9 @@ impl ScriptCollider {
         if !self.0.hits.value.is_nil() {
             return Err(self.0.hits.error("a collider in a rig's group acts on the chains that list the group"));
         }
+        if self.0.gauge {
+            return Err(self.0.node.error("a gauge is no part of an avatar; give it to the run, in `colliders`"));
+        }
         let shape = self.0.shape(|measure| match measure.value {
             Value::Function(_) => Err(measure.error("a collider in a rig's group is fixed; animate its `node`")),
             _ => Ok(measure.clone()),
@@ -114,6 +119,7 @@ impl ScriptCollider {
             node: node.given().map(|node| find_plan_node(plan, node)).transpose()?,
             hits: hits.given().map(|hits| chains_matching(plan, hits)).transpose()?,
             enabled: true,
+            gauge: self.0.gauge,
         })
     }
 }

@@ -8,7 +8,7 @@ use super::names::find_actor;
 use super::timeline::{Retime, ScriptClock, read_clock};
 use crate::base::fault::Faults;
 use crate::sim::devices::{Devices, Log};
-use crate::sim::plan::{Model, Plan, Settings, Wind};
+use crate::sim::plan::{Model, Plan, Remedy, Settings, Wind};
 use glam::DVec3;
 use mlua::Result;
 
@@ -74,6 +74,7 @@ fn read_settings(keys: &Options) -> Result<Settings> {
     let default = Settings::of(keys.arg_or_param("model")?.read::<Option<Model>>()?.unwrap_or_default());
     let switch = |(name, on): (String, Arg)| Ok((name.parse().map_err(|cause| on.error(cause))?, on.read()?));
     let departures = keys.arg("departures").given().map(Arg::entries).transpose()?.unwrap_or_default();
+    let remedies = keys.arg_or_param("remedies")?.one_or_many()?;
     let wind = |keys: &Options| {
         let calm = Wind::default();
         Ok(Wind {
@@ -86,12 +87,22 @@ fn read_settings(keys: &Options) -> Result<Settings> {
     Ok(Settings {
         model: default.model,
         departures: departures.into_iter().map(switch).collect::<Result<_>>()?,
+        remedies: remedies.iter().map(remedies_in).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect(),
+        step_rate: keys.get("step_rate")?,
+        pose_rate: keys.get("pose_rate")?,
+        teleport_distance: keys.get("teleport_distance")?,
+        root_inertia: keys.get("root_inertia")?,
         scale_radii: keys.or("scale_radii", default.scale_radii)?,
         scale_forces: keys.or("scale_forces", default.scale_forces)?,
         default_drag: keys.or("default_drag", default.default_drag)?,
         particle: keys.arg("particle").overriding(&default.particle)?,
         wind: keys.arg("wind").given().map(|table| table.options(wind)).transpose()?,
     })
+}
+
+/// A name or, as `--set` gives them, several between commas.
+fn remedies_in(names: &Arg) -> Result<Vec<Remedy>> {
+    names.read::<String>()?.split(',').map(|name| name.trim().parse().map_err(|cause| names.error(cause))).collect()
 }
 
 /// One avatar's keys stand in the table itself; several have a table each, under `avatars`. Gives their devices.

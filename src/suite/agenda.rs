@@ -136,15 +136,14 @@ impl Agenda {
                 }
                 unmet.retain(|known| sound && !known.covers(&job.name, cell));
                 let known = entry.known_failures.iter().filter(|known| known.covers(&job.name, &shown));
+                let known_failures = known.map(|it| (it.check.map(str::to_owned), it.reason.to_owned())).collect();
                 self.jobs.push(Job {
                     name: if sound { shown.name(&job.name) } else { job.name },
                     origin: suite.to_owned(),
                     tags: [entry.shared.tags.as_slice(), &job.tags].concat(),
                     baselines: entry.shared.baselines.clone(),
                     varied: cell.parameters(),
-                    known_failures: known
-                        .map(|known| (known.check.map(str::to_owned), known.reason.to_owned()))
-                        .collect(),
+                    known_failures,
                     ..job
                 });
             }

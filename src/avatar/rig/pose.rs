@@ -25,6 +25,15 @@ impl Transform {
         Self { translation, ..Self::IDENTITY }
     }
 
+    /// The transform `share` of the way to `next`.
+    pub(crate) fn lerp(self, next: Self, share: f64) -> Self {
+        Self {
+            translation: self.translation.lerp(next.translation, share),
+            rotation: self.rotation.slerp(next.rotation, share),
+            scale: self.scale.lerp(next.scale, share),
+        }
+    }
+
     /// Scale, then rotation, then translation.
     pub fn matrix(&self) -> DAffine3 {
         DAffine3::from_scale_rotation_translation(self.scale, self.rotation, self.translation)

@@ -19,6 +19,10 @@ options! {
 }
 
 impl Invariant for Clearance {
+    fn measured_colliders(&self) -> Option<Option<&str>> {
+        Some(self.colliders.as_deref())
+    }
+
     fn judge(&self, scope: &Scope) -> Judged {
         clear(&Touch::new(scope, &self.colliders, self.on)?.with_a_pair()?, false, self.min, self.max_frames)
     }

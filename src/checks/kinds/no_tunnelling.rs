@@ -16,6 +16,10 @@ options! {
 }
 
 impl Invariant for NoTunnelling {
+    fn measured_colliders(&self) -> Option<Option<&str>> {
+        Some(self.colliders.as_deref())
+    }
+
     fn judge(&self, scope: &Scope) -> Judged {
         let touch = Touch::new(scope, &self.colliders, self.on)?.with_a_pair()?;
         if matches!(scope.run.frames[..], [first, second, ..] if second - first > 1) {

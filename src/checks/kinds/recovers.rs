@@ -17,6 +17,10 @@ options! {
 }
 
 impl Invariant for Recovers {
+    fn measured_colliders(&self) -> Option<Option<&str>> {
+        Some(self.colliders.as_deref())
+    }
+
     fn judge(&self, scope: &Scope) -> Judged {
         let touch = Touch::new(scope, &self.colliders, self.on)?.with_a_pair()?;
         let (clear, bounds) = (Bounds::at_least(self.min), Bounds::at_most(self.within.into()));

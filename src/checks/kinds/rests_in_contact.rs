@@ -15,6 +15,10 @@ options! {
 }
 
 impl Invariant for RestsInContact {
+    fn measured_colliders(&self) -> Option<Option<&str>> {
+        Some(self.colliders.as_deref())
+    }
+
     fn judges_a_window(&self, _: &Verdict) -> bool {
         true
     }

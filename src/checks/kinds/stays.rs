@@ -16,6 +16,10 @@ options! {
 }
 
 impl Invariant for Stays {
+    fn measured_colliders(&self) -> Option<Option<&str>> {
+        matches!(self.y, Quantity::Clearance | Quantity::LinkClearance).then_some(None)
+    }
+
     fn bounds_mut(&mut self) -> Option<[&mut Option<f64>; 2]> {
         Some([&mut self.min, &mut self.max])
     }

@@ -126,6 +126,7 @@ function lab.keyframes(keys) end
 ---@field name? string
 ---@field node? string Carries it; its measures are then in that node's frame.
 ---@field hits? springlab.Patterns The chains that it acts on, by their name or a bone's. All by default.
+---@field gauge? boolean It pushes nothing, and checks still measure against it.
 
 ---@class springlab.SphereOptions: springlab.ColliderOptions
 ---@field center springlab.TimedPoint
@@ -387,6 +388,8 @@ function Avatar:only(kept) end
 ---@field stiffness_follows_rate? boolean
 ---@field teleport_reset? boolean
 
+---@alias springlab.Remedy "fixed-step"|"link-collision"|"swept-collision"|"teleport-reset"
+
 ---@class springlab.SimulateOptions: springlab.ActorOptions
 ---@field avatars? springlab.NamedActorOptions[] Several avatars, in place of `avatar` and its keys.
 ---@field seconds? number
@@ -403,6 +406,11 @@ function Avatar:only(kept) end
 ---@field scale_forces? boolean
 ---@field default_drag? number
 ---@field departures? table<springlab.Departure, boolean> Switches each on or off, whatever the model has.
+---@field remedies? springlab.Remedy|springlab.Remedy[] Fixes to the `vrm` step.
+---@field step_rate? number Under `fixed-step`: substeps a second, 240 by default.
+---@field pose_rate? number Under `fixed-step`: how often a second the pose changes, if it has a tick of its own.
+---@field teleport_distance? number Under `teleport-reset`: the shortest jump that is a teleport, 0.25 m by default.
+---@field root_inertia? number The share of the root's motion that chains with no center feel, 1 by default.
 ---@field particle? springlab.ParticleOptions
 ---@field wind? { amplitude: number, direction?: springlab.Point, frequency?: number, phase?: number }
 ---@field engine? string

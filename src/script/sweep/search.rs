@@ -72,6 +72,7 @@ fn tune(lua: &Lua, table: Value) -> Result<Option<Table>> {
         Ok((written, draws, keys.or("seed", 0_u32)?, save))
     })?;
     let (context, study) = (Context::of(lua), &written.study);
+    study.moving_targets().into_iter().try_for_each(|warning| context.warn(lua, warning))?;
     let solver = Solver::of(&context.lab.runner, &study.plan);
     let values =
         match sweep::tune(study, &|speed, clock| written.motion(speed, clock), solver, draws as usize, seed.into())? {

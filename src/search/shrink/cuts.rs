@@ -87,6 +87,11 @@ pub(super) const ALL: &[Cut] = &[
         apply: |plan, part| plan.settings.departures.retain(|departure, _| departure.name() != part.name),
     },
     Cut {
+        list: |plan| named(0, plan.settings.remedies.iter().map(ToString::to_string)),
+        apply: |plan, part| plan.settings.remedies.retain(|remedy| remedy.name() != part.name),
+    },
+    Cut { list: |_| numbered(1), apply: |plan, _| plan.settings.root_inertia = None },
+    Cut {
         list: faults,
         apply: |plan, part| plan.faults = plan.faults.iter().filter(|fault| fault.name() != part.name).collect(),
     },

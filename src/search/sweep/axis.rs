@@ -4,7 +4,7 @@ use super::motion::amplify;
 use crate::avatar::rig::{Joint, JointParams, LimitRange, Shape};
 use crate::base::error::{Error, Result};
 use crate::base::fault::Fault;
-use crate::sim::plan::{Action, ColliderId, Departure, NodeId, Plan, Velocity};
+use crate::sim::plan::{Action, ColliderId, Departure, NodeId, Plan, Remedy, Velocity};
 use glam::DVec3;
 use serde::Serialize;
 use std::collections::BTreeSet;
@@ -219,6 +219,11 @@ impl Axis {
             |radii| settings.scale_radii || settings.departs(radii) && plan.scales().any(|it| it != DVec3::ONE);
         match &self.target {
             _ if plan.events.iter().any(|event| self.is_overridden_by(&event.action)) => false,
+            Target::Joints(JointSetting::Stiffness | JointSetting::Drag | JointSetting::Gravity, _)
+                if settings.is_remedied(Remedy::FixedStep) =>
+            {
+                false
+            }
             Target::Joints(JointSetting::Stiffness, _) => {
                 !(settings.scale_forces || settings.particle.stiffness_follows_rate || has(Fault::StiffnessClamped))
             }

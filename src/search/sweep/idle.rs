@@ -1,9 +1,11 @@
 //! Parameters that change nothing, and checks that judge nothing: a search with either proves less than it seems to.
 
 use super::search::rows;
-use super::{Axis, Motion, Results, Row, Solver, Study};
-use crate::base::error::Result;
+use super::{Axis, JointSetting, Motion, Results, Row, Solver, Study, Target};
+use crate::base::error::{Result, Warning};
 use crate::base::verdict::{Status, Verdict};
+use crate::checks::matching;
+use crate::sim::plan::ColliderId;
 
 /// The worlds in which a parameter is tried at both ends of its range before it is said to have no effect.
 const PROBED_WORLDS: usize = 32;
@@ -74,5 +76,33 @@ impl super::Boundary {
         let mut idle = study.idle_checks(rows.clone(), &self.samples);
         idle.extend((idle.is_empty() && all_alike(rows)).then(|| study.axes[0].without_effect()));
         idle
+    }
+}
+
+impl Study {
+    /// A warning for each parameter that moves the very surface from which some check measures. Tuning it can pass that
+    /// check by shrinking what it measures against, while the hair goes deeper into the body.
+    pub fn moving_targets(&self) -> Vec<Warning> {
+        let ids: Vec<ColliderId> = self.plan.collider_ids().collect();
+        let names: Vec<String> = ids.iter().map(|&id| self.plan.collider_name(id)).collect();
+        let mut warnings = Vec::new();
+        for criterion in &self.criteria {
+            let Some(pattern) = criterion.spec.measured_colliders() else { continue };
+            let measured = matching("colliders", pattern, names.iter().map(String::as_str)).unwrap_or_default();
+            for axis in &self.axes {
+                let what = match &axis.target {
+                    Target::ColliderRadius(varied) if measured.iter().any(|&it| varied.contains(&ids[it])) => "colliders",
+                    Target::Joints(JointSetting::Radius, _) => "hit radii",
+                    _ => continue,
+                };
+                let text = format!(
+                    "it varies the {what} that `{}` measures against, so smaller ones pass however deep the hair then goes; \
+                     judge by `clipping`, or by a collider with `gauge = true`",
+                    criterion.name
+                );
+                warnings.push(Warning::new(format!("vary.{}", axis.name), text));
+            }
+        }
+        warnings
     }
 }

@@ -9,6 +9,7 @@ use super::world::{Posed, World};
 use crate::avatar::rig::{Shape, ShapeKind, Transform};
 use crate::base::error::{Error, Result};
 use crate::base::fault::Fault;
+use crate::sim::plan::Remedy;
 use crate::sim::solver::program::{ColliderOp, Island, JointOp, NONE, NodeOp, Quad};
 use glam::{DVec3, DVec4};
 
@@ -24,7 +25,7 @@ pub struct InputWriter<'a> {
     joints: Vec<Vec<JointColumns>>,
     velocities: Vec<InputRows>,
     colliders: Vec<InputRows>,
-    /// The colliders when `particle` last took its targets.
+    /// The colliders when the solver last took note of them.
     last_shapes: Vec<[DVec4; 2]>,
     /// Whether a node's own scale, or its root's, was ever uneven.
     uneven: Vec<bool>,
@@ -108,13 +109,14 @@ impl<'a> InputWriter<'a> {
                     "one of its settings",
                 )?;
                 if op.flags & READS_EXTRAS != 0 {
-                    finite(extras.push(extra_quads(scene, posed, link, geometry)), label, "its limit or its scale")?;
+                    let quads = extra_quads(world, posed, link, geometry, beat.rate);
+                    finite(extras.push(quads), label, "its limit or its scale")?;
                 }
             }
         }
         for (actor, column) in scene.plan.actors.iter().zip(&mut self.velocities) {
             let (key, value) = match &actor.force {
-                Some(force) if scene.traits.follows_specification => ("force", *force.at(posed.frame)),
+                Some(force) if scene.traits.follows_specification => ("force", posed.sample(force, DVec3::lerp)),
                 _ if !scene.traits.uses_wind || scene.has(Fault::VelocityIgnored) => ("velocity", DVec3::ZERO),
                 _ => ("velocity", actor.velocity_on(&scene.plan.clock, posed.frame)),
             };
@@ -127,13 +129,21 @@ impl<'a> InputWriter<'a> {
             finite(words.iter().all(|word| word.is_finite()), "settings", "the wind or a force")?;
             for (index, (target, last)) in targets.iter().zip(&self.last_shapes).enumerate() {
                 let shape = blend(target, last, substep.remaining.into(), scene.colliders[index].shape.at(0).kind());
-                finite(self.colliders[index].push(shape), &scene.colliders[index].name, "its shape")?;
+                let is_finite = match self.is_swept() {
+                    true => self.colliders[index].push([shape[0], shape[1], last[0], last[1]]),
+                    false => self.colliders[index].push(shape),
+                };
+                finite(is_finite, &scene.colliders[index].name, "its shape")?;
             }
         }
         if beat.captures() {
             self.last_shapes = targets;
         }
         Ok(())
+    }
+
+    fn is_swept(&self) -> bool {
+        self.scene.plan.settings.is_remedied(Remedy::SweptCollision)
     }
 
     fn target(&self, world: &World, posed: &Posed, collider: usize) -> [DVec4; 2] {
@@ -154,10 +164,10 @@ impl<'a> InputWriter<'a> {
         for &node in &self.scene.order {
             self.uneven[node] |= self.scene.nodes[node].parent.is_some_and(|parent| self.uneven[parent]);
         }
-        let mut table = Vec::new();
+        let (mut table, shape_width) = (Vec::new(), ColliderOp::width(self.is_swept()));
         let velocities: Vec<_> = self.velocities.into_iter().map(|column| column.store(1, &mut table)).collect();
         let shapes: Vec<_> =
-            self.colliders.into_iter().map(|column| column.store(ColliderOp::WIDTH, &mut table)).collect();
+            self.colliders.into_iter().map(|column| column.store(shape_width, &mut table)).collect();
         let mut islands = self.layout.islands.clone();
         let columns = self.locals.into_iter().zip(self.joints);
         for ((island, members), (locals, joints)) in islands.iter_mut().zip(&self.layout.members).zip(columns) {

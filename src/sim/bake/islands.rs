@@ -8,7 +8,7 @@ use super::scene::Assembly;
 use super::world::Posed;
 use crate::base::error::Warning;
 use crate::base::fault::Fault;
-use crate::sim::plan::{Departure, Kernel, NodeId};
+use crate::sim::plan::{Departure, Kernel, NodeId, Remedy};
 use crate::sim::solver::program::{ColliderOp, InputAt, Island, JointOp, NONE, NodeOp, Visit};
 use disjoint::DisjointSet;
 use std::collections::BTreeMap;
@@ -78,7 +78,8 @@ fn has_dropped_joints(scene: &Assembly, actor: usize) -> bool {
 impl Layout {
     pub fn new(scene: &Assembly, bind: &Posed) -> Self {
         let (links, simulated) = (links::links(scene), simulated_nodes(scene));
-        let hits: Vec<_> = scene.chains.iter().map(|chain| colliders_of(scene, chain, &scene.plan.faults)).collect();
+        let mut hits: Vec<_> = scene.chains.iter().map(|chain| colliders_of(scene, chain, &scene.plan.faults)).collect();
+        hits.iter_mut().for_each(|hits| hits.retain(|&collider| !scene.colliders[collider].gauge));
         let in_order = || scene.order.iter().copied().filter(|&node| simulated[node]);
         let (island_of, count) = numbered(&tie(scene, &links, &hits, &simulated), in_order());
 
@@ -274,6 +275,9 @@ fn joint_flags(scene: &Assembly, link: &Link) -> u32 {
         (JointOp::CONE_LIMIT, limit.is_some_and(|limit| limit.range.angles().1.is_none())),
         (JointOp::SPHERICAL_LIMIT, limit.is_some_and(|limit| limit.range.angles().1.is_some())),
         (JointOp::EXTERNAL_FORCE, forced && !scene.has(Fault::ForceIgnored)),
+        (JointOp::FIXED_STEP, scene.plan.settings.is_remedied(Remedy::FixedStep)),
+        (JointOp::LINK_COLLISION, scene.plan.settings.is_remedied(Remedy::LinkCollision)),
+        (JointOp::SWEPT_COLLISION, scene.plan.settings.is_remedied(Remedy::SweptCollision)),
     ]
     .iter()
     .map(|&(flag, set)| if set { flag } else { 0 })

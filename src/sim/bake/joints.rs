@@ -1,12 +1,13 @@
 //! The numbers that the kernels read of one joint.
 
+use super::fixed_step::Retuned;
 use super::links::Link;
 use super::scene::Assembly;
 use super::timeline::TUNED_RATE;
 use super::world::{Posed, World};
-use crate::avatar::rig::{Limit, LimitRange};
+use crate::avatar::rig::{JointParams, Limit, LimitRange};
 use crate::base::fault::Fault;
-use crate::sim::plan::{Departure, Kernel};
+use crate::sim::plan::{Departure, Kernel, Remedy};
 use crate::sim::solver::program::JointOp;
 use glam::{DQuat, DVec3, DVec4};
 
@@ -51,15 +52,31 @@ fn force_scale(scene: &Assembly, posed: &Posed, link: &Link) -> f64 {
     posed.scale(link.node, scene.plan.settings.scale_forces && !scene.has(Fault::ForcesIgnoreScale))
 }
 
+/// What `fixed-step` makes of a link's settings, if it is on.
+fn retuned(world: &World, posed: &Posed, link: &Link, geometry: &LinkGeometry, rate: f64) -> Retuned {
+    let (scene, params) = (world.scene, world.params[link.entry]);
+    let params = JointParams { drag: if scene.has(Fault::DragIgnored) { 0.0 } else { params.drag }, ..params };
+    if !scene.plan.settings.is_remedied(Remedy::FixedStep) {
+        return Retuned::unchanged(&params);
+    }
+    let metres = match scene.departs(Departure::LengthFixed) {
+        true => geometry.length,
+        false => posed.matrices[link.node].transform_vector3(geometry.reach).length(),
+    };
+    Retuned::new(&params, metres / force_scale(scene, posed, link), rate)
+}
+
 /// See [`JointOp::extras`].
 pub fn extra_quads(
-    scene: &Assembly,
+    world: &World,
     posed: &Posed,
     link: &Link,
     geometry: &LinkGeometry,
+    rate: f64,
 ) -> [DVec4; JointOp::EXTRAS_WIDTH] {
+    let (scene, retuned) = (world.scene, retuned(world, posed, link, geometry, rate));
     let [frame, bounds] = link.limit(scene).map_or([DVec4::ZERO; 2], |limit| limit_quads(scene, limit, geometry.axis));
-    [frame, bounds, geometry.start.extend(force_scale(scene, posed, link))]
+    [frame, bounds, geometry.start.extend(force_scale(scene, posed, link) * retuned.force_scale)]
 }
 
 fn limit_quads(scene: &Assembly, mut limit: Limit, axis: DVec3) -> [DVec4; 2] {
@@ -86,7 +103,8 @@ pub fn spring_quads(
     rate: f64,
 ) -> [DVec4; JointOp::WIDTH] {
     let (scene, mut params) = (world.scene, world.params[link.entry]);
-    let (settings, force_scale) = (&scene.plan.settings, force_scale(scene, posed, link));
+    let Retuned { drag, force_scale: for_rate, follow } = retuned(world, posed, link, geometry, rate);
+    let (settings, force_scale) = (&scene.plan.settings, force_scale(scene, posed, link) * for_rate);
     let LinkGeometry { axis, length, reach, .. } = *geometry;
     let inverse_length = if length < NO_LENGTH { 0.0 } else { 1.0 / length };
     if scene.has(Fault::StiffnessClamped) {
@@ -113,12 +131,11 @@ pub fn spring_quads(
         }
     }
     let gravity = params.gravity * force_scale * if scene.has(Fault::GravityTimesG) { 9.8 } else { 1.0 };
-    let drag = if scene.has(Fault::DragIgnored) { 0.0 } else { params.drag };
     let radius = world.hit_radius(posed, link, scene.scales_radii());
     [
         axis.extend(length),
         params.gravity_direction.extend(inverse_length),
         DVec4::new(params.stiffness, drag, gravity, radius),
-        reach.extend(0.0),
+        reach.extend(follow),
     ]
 }

@@ -3,6 +3,7 @@
 //! Whatever needs division or trigonometry (clips, constraints, gusts, teleport decisions) is done here, in `f64`.
 
 mod columns;
+mod fixed_step;
 mod hazards;
 mod inputs;
 mod islands;
@@ -11,6 +12,7 @@ mod links;
 mod order;
 mod recorder;
 mod scene;
+mod teleports;
 mod timeline;
 mod validate;
 mod world;
@@ -83,7 +85,11 @@ pub fn bake(plan: &Plan) -> Result<Baked> {
         let (beats, stepping) = timeline.beats(frame, &world);
         let last = beats.len() - 1;
         for (index, beat) in beats.into_iter().enumerate() {
-            let posed = if beat.held == Held::Before { &before } else { &world.posed };
+            let posed = match beat.held {
+                Held::Before => &before,
+                Held::Between { remaining } => &world.posed.back_to(&scene, &before, remaining),
+                Held::Current => &world.posed,
+            };
             inputs.push(&world, posed, &beat)?;
             let first_substep = substeps.len() as u32;
             substeps.extend(&beat.substeps);

@@ -149,7 +149,7 @@ impl Recorder {
                 world.enabled[index].then(|| world.shape(posed, index, self.carriers[index].is_some(), scale_radii)),
             );
         }
-        out.roots.iter_mut().zip(&posed.roots).for_each(|(roots, &root)| roots.push(root));
+        out.roots.iter_mut().zip(&posed.roots).for_each(|(roots, root)| roots.push(root.matrix()));
         let steppings = out.stepping.get_or_insert_default();
         let resumed = steppings.last().is_some_and(|last| last.paused && !stepping.paused);
         steppings.push(stepping);

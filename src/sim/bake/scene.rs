@@ -37,6 +37,8 @@ pub struct WorldNode {
     pub virtual_tail: bool,
     /// Whether it carries colliders in its parent's place, so that it can stay behind while the parent moves on.
     pub stand_in: bool,
+    /// Whether it stands in the world and follows a share of the root's motion: the center that `root_inertia` gives.
+    pub in_world: bool,
     /// Whether some joint turns it.
     pub turns: bool,
 }
@@ -62,6 +64,7 @@ pub struct WorldCollider {
     pub node: Option<usize>,
     pub shape: Track<Shape>,
     pub enabled: bool,
+    pub gauge: bool,
 }
 
 impl<'a> Assembly<'a> {
@@ -91,6 +94,7 @@ impl<'a> Assembly<'a> {
                 node,
                 shape: collider.shape.clone(),
                 enabled: collider.enabled,
+                gauge: collider.gauge,
             });
         }
         if scene.departs(Departure::CollidersPlacedOnce) {
@@ -101,10 +105,13 @@ impl<'a> Assembly<'a> {
         if plan.settings.wind.is_some() && !scene.traits.uses_wind {
             scene.warnings.push(Warning::new("wind", format!("it acts on `particle` alone, so `{model}` ignores it")));
         }
-        if !plan.settings.departures.is_empty() && !scene.traits.follows_specification {
-            scene
-                .warnings
-                .push(Warning::new("departures", format!("they are from the `vrm` model, so `{model}` ignores them")));
+        let for_vrm = [
+            ("departures", !plan.settings.departures.is_empty()),
+            ("remedies", !plan.settings.remedies.is_empty()),
+            ("root_inertia", plan.settings.root_inertia.is_some()),
+        ];
+        for (key, _) in for_vrm.into_iter().filter(|&(_, given)| given && !scene.traits.follows_specification) {
+            scene.warnings.push(Warning::new(key, format!("it is for the `vrm` models, so `{model}` ignores it")));
         }
         Ok(scene)
     }
@@ -150,6 +157,7 @@ impl<'a> Assembly<'a> {
             rest: source.rest,
             virtual_tail: false,
             stand_in: false,
+            in_world: false,
             turns: false,
         }));
         self.colliders.extend(rig.colliders.iter().map(|collider| WorldCollider {
@@ -157,15 +165,35 @@ impl<'a> Assembly<'a> {
             node: Some(first + collider.node),
             shape: Track::constant(collider.shape),
             enabled: true,
+            gauge: false,
         }));
     }
 
     /// Adds a child of `parent` that no file has.
     fn add_below(&mut self, parent: usize, label: String, rest: Transform, stand_in: bool) -> usize {
-        let (id, parent) = (self.nodes[parent].id, Some(parent));
+        let (id, parent, virtual_tail) = (self.nodes[parent].id, Some(parent), !stand_in);
+        self.add(WorldNode { id, label, parent, rest, virtual_tail, stand_in, in_world: false, turns: false })
+    }
+
+    fn add(&mut self, node: WorldNode) -> usize {
         self.order.push(self.nodes.len());
-        self.nodes.push(WorldNode { id, label, parent, rest, virtual_tail: !stand_in, stand_in, turns: false });
+        self.nodes.push(node);
         self.nodes.len() - 1
+    }
+
+    /// Adds the center of those of an actor's chains that have none, if they are to feel less than all of the root's motion.
+    fn add_partial_center(&mut self, actor: usize) -> Option<usize> {
+        self.plan.settings.root_inertia.filter(|&share| share != 1.0)?;
+        Some(self.add(WorldNode {
+            id: NodeId { actor, node: 0 },
+            label: "root_inertia".into(),
+            parent: None,
+            rest: Transform::IDENTITY,
+            virtual_tail: false,
+            stand_in: false,
+            in_world: true,
+            turns: false,
+        }))
     }
 
     fn add_stand_ins(&mut self) {
@@ -182,7 +210,7 @@ impl<'a> Assembly<'a> {
     /// `listed` has the chains as they were loaded, before the model left any joint out.
     fn add_chains(&mut self, actor: usize, listed: &'a [Chain]) {
         let first = self.first_node[actor];
-        let mut tails = BTreeMap::new();
+        let (mut tails, partial_center) = (BTreeMap::new(), self.add_partial_center(actor));
         let chains = self.plan.actors[actor].rig.chains.iter().zip(listed).enumerate();
         for (index, (chain, listed)) in chains.filter(|(_, (_, listed))| listed.links() > 0) {
             let tail = chain.virtual_tail.or(listed.virtual_tail).zip(listed.joints.last()).map(|(point, leaf)| {
@@ -203,7 +231,7 @@ impl<'a> Assembly<'a> {
             for head in &self.entries[start..self.entries.len() - 1] {
                 self.nodes[head.node].turns = true;
             }
-            let (id, center) = (ChainId { actor, chain: index }, chain.center.map(|node| first + node));
+            let (id, center) = (ChainId { actor, chain: index }, chain.center.map(|node| first + node).or(partial_center));
             self.chains.push(SceneChain { id, chain, entries: start..self.entries.len(), center });
         }
     }

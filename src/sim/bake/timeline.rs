@@ -2,13 +2,13 @@
 
 use super::islands::Layout;
 use super::scene::Assembly;
+use super::teleports::Anchor;
 use super::world::{Posed, World};
 use crate::base::fault::Fault;
 use crate::base::num::{eased, random};
-use crate::sim::plan::{Action, Departure, RootHistory};
+use crate::sim::plan::{Action, Departure, Remedy, RootHistory};
 use crate::sim::solver::program::{Step, Substep};
 use crate::trajectories::{Reset, Stepping};
-use glam::DVec3;
 use std::time::SystemTime;
 
 /// The rate that `particle`'s constants were tuned at, and that `stale-step-length` never leaves.
@@ -21,6 +21,8 @@ const SUBSTEP_SLACK: f64 = 1e-6;
 pub enum Held {
     /// The one before this frame's.
     Before,
+    /// One on the way, with this share of the frame's motion still to come.
+    Between { remaining: f64 },
     /// This frame's.
     Current,
 }
@@ -36,18 +38,10 @@ pub struct Beat {
 }
 
 impl Beat {
-    /// Whether `particle` takes new targets in it.
+    /// Whether the solver takes note of where things are in it.
     pub fn captures(&self) -> bool {
         !self.substeps.is_empty() || self.flags & Step::CARRY != 0 || self.resets.iter().all(|&reset| reset)
     }
-}
-
-/// A root particle, watched for teleports.
-struct Watched {
-    node: usize,
-    group: usize,
-    limit: f64,
-    last: DVec3,
 }
 
 pub struct Timeline<'a> {
@@ -60,38 +54,24 @@ pub struct Timeline<'a> {
     /// The time stepped at earlier rates, and the substeps since: the wind's phase.
     stepped: (f64, u32),
     paused_until: u32,
-    watched: Vec<Watched>,
+    /// How much older than its frame the last pose was, in seconds, if poses come on a tick of their own.
+    pose_age: f64,
+    anchors: Vec<Anchor>,
 }
 
 impl<'a> Timeline<'a> {
     pub fn new(scene: &'a Assembly<'a>, layout: &'a Layout, bind: &Posed) -> Self {
-        let settings = &scene.plan.settings.particle;
-        let position = |node: usize| bind.matrices[node].translation;
-        let links = || layout.members.iter().flat_map(|members| &members.links);
-        let mut lengths = vec![(0.0, 0.0); scene.plan.actors.len()];
-        for link in links() {
-            let (length, (sum, count)) =
-                (position(link.node).distance(position(link.tail)), &mut lengths[scene.nodes[link.node].id.actor]);
-            if length > 0.001 {
-                (*sum, *count) = (*sum + length, *count + 1.0);
-            }
-        }
-        let watched = links().filter(|link| link.is_root() && settings.teleport_reset).map(|link| {
-            let actor = scene.nodes[link.node].id.actor;
-            let (sum, count) = lengths[actor];
-            let limit = if count > 0.0 { f64::max(10.0 * sum / count, 0.1) } else { 1.0 };
-            Watched { node: link.node, group: layout.group_of[actor], limit, last: position(link.node) }
-        });
-        let watched = watched.collect();
+        let settings = &scene.plan.settings;
         Self {
             scene,
             layout,
-            rate: settings.rate,
+            rate: settings.substep_rate().unwrap_or(settings.particle.rate),
             owed: 0.0,
-            settling: settings.settling,
+            settling: settings.particle.settling,
             stepped: (0.0, 0),
             paused_until: 0,
-            watched,
+            pose_age: 0.0,
+            anchors: Anchor::all(scene, layout, bind),
         }
     }
 
@@ -121,14 +101,18 @@ impl<'a> Timeline<'a> {
             beats.push(Beat { resets: at_rest, ..self.beat(Held::Before, Vec::new()) });
         }
         self.warm_up(frame, Held::Before, early, &mut beats);
-        let (main, mut stepping) = self.main_beat(frame, &world.posed, resets);
-        if self.scene.has(Fault::SpringsSeeLastPose) && !main.substeps.is_empty() && !main.resets.contains(&true) {
-            beats.extend([Beat { held: Held::Before, ..main }, self.beat(Held::Current, Vec::new())]);
-        } else {
-            beats.push(main);
+        let seconds = self.seconds_posed(frame, world.time);
+        let (main, mut stepping) = self.main_beat(frame, world, seconds, resets);
+        let is_stale = self.scene.has(Fault::SpringsSeeLastPose) && !main.resets.contains(&true);
+        match main.substeps.is_empty() {
+            false if self.is_fixed() => beats.extend(self.interpolated(&main, seconds, is_stale)),
+            false if is_stale => {
+                beats.extend([Beat { held: Held::Before, ..main }, self.beat(Held::Current, Vec::new())]);
+            }
+            _ => beats.push(main),
         }
         self.warm_up(frame, Held::Current, late, &mut beats);
-        stepping.carried_s = self.owed / self.rate;
+        stepping.carried_s = self.owed / self.rate + self.pose_age;
         (beats, stepping)
     }
 
@@ -136,21 +120,57 @@ impl<'a> Timeline<'a> {
         Beat { held, flags: 0, resets: vec![false; self.layout.groups], substeps, rate: self.rate }
     }
 
-    fn main_beat(&mut self, frame: u32, posed: &Posed, resets: Vec<bool>) -> (Beat, Stepping) {
+    fn is_fixed(&self) -> bool {
+        self.scene.plan.settings.is_remedied(Remedy::FixedStep)
+    }
+
+    fn is_substepped(&self) -> bool {
+        self.scene.plan.settings.substep_rate().is_some()
+    }
+
+    /// The time from the last frame's pose to this one's.
+    fn seconds_posed(&mut self, frame: u32, time: f64) -> f64 {
+        let seconds = self.as_measured(self.scene.plan.clock.step_length(frame));
+        let Some(hz) = self.scene.plan.settings.pose_rate.filter(|_| self.is_fixed()) else { return seconds };
+        let age = time - (time * hz + SUBSTEP_SLACK).floor() / hz;
+        (seconds + std::mem::replace(&mut self.pose_age, age) - age).max(0.0)
+    }
+
+    /// A step for each of `main`'s substeps, on the pose of its own instant. If time is left over, one more shows this frame's pose.
+    fn interpolated(&self, main: &Beat, seconds: f64, is_stale: bool) -> Vec<Beat> {
+        let count = main.substeps.len() as f64;
+        let span = (seconds * self.rate).min(count + self.owed);
+        let step = |(taken, &substep): (u32, &Substep)| {
+            let held = match (count - f64::from(taken) + self.owed) / span {
+                _ if is_stale => Held::Before,
+                remaining if remaining > 0.0 => Held::Between { remaining: remaining.min(1.0) },
+                _ => Held::Current,
+            };
+            self.beat(held, vec![substep])
+        };
+        let mut beats: Vec<Beat> = (1..).zip(&main.substeps).map(step).collect();
+        if beats.last().is_some_and(|last| last.held != Held::Current) {
+            beats.push(self.beat(Held::Current, Vec::new()));
+        }
+        beats.iter_mut().for_each(|beat| beat.resets.clone_from(&main.resets));
+        beats.iter_mut().skip(1).for_each(|beat| beat.flags = Step::CONTINUES);
+        beats
+    }
+
+    fn main_beat(&mut self, frame: u32, world: &World, seconds: f64, resets: Vec<bool>) -> (Beat, Stepping) {
         let frame_s = self.scene.plan.clock.step_length(frame);
         let reset = (frame > 0 && resets.contains(&true)).then_some(Reset::Asked);
         let paused = frame > 0 && frame < self.paused_until;
         let mut stepping = Stepping { frame_s, paused, reset, ..Stepping::default() };
         let mut beat = Beat { resets, ..self.beat(Held::Current, Vec::new()) };
-        let seconds = self.as_measured(frame_s);
-        let mut count = match self.scene.traits.substepped {
+        let mut count = match self.is_substepped() {
             _ if paused || self.scene.has(Fault::PhysicsOff) => 0,
             true => self.substeps_due(seconds, &mut stepping),
             false => u32::from(seconds > 0.0 || self.scene.departs(Departure::StepsWithoutTime)),
         };
-        for root in self.watched.iter().filter(|_| count > 0) {
-            if posed.matrices[root.node].translation.distance(root.last) > root.limit && !beat.resets[root.group] {
-                (beat.resets[root.group], stepping.reset) = (true, Some(Reset::Detected));
+        for anchor in self.anchors.iter().filter(|_| count > 0) {
+            if anchor.has_jumped(world) && !beat.resets[anchor.group] {
+                (beat.resets[anchor.group], stepping.reset) = (true, Some(Reset::Detected));
             }
         }
         if beat.resets.iter().all(|&reset| reset) {
@@ -162,8 +182,8 @@ impl<'a> Timeline<'a> {
         let per_frame = self.scene.has(Fault::SettlingOutlivesWarmUp);
         beat.substeps = (1..=count).map(|k| self.substep(seconds, k, count, !per_frame || k == 1)).collect();
         (stepping.substeps, stepping.substep_s) = (count, self.force_seconds(seconds));
-        for root in self.watched.iter_mut().filter(|root| beat.captures() || beat.resets[root.group]) {
-            root.last = posed.matrices[root.node].translation;
+        for anchor in self.anchors.iter_mut().filter(|anchor| beat.captures() || beat.resets[anchor.group]) {
+            anchor.see(world);
         }
         (beat, stepping)
     }
@@ -193,6 +213,7 @@ impl<'a> Timeline<'a> {
         }
         let clock = &self.scene.plan.clock;
         let seconds = if clock.steps() == 0 { 1.0 / 60.0 } else { clock.step_length(frame.max(1)) };
+        let steps = if self.is_fixed() { (f64::from(steps) * seconds * self.rate).ceil() as u32 } else { steps };
         for step in 1..=steps {
             let substep = self.substep(seconds, 1, 1, !self.scene.has(Fault::SettlingOutlivesWarmUp));
             let flags = if self.scene.traits.substepped && step == steps { Step::STILL } else { 0 };
@@ -207,7 +228,7 @@ impl<'a> Timeline<'a> {
 
     /// The step length that goes into the forces, on a frame of `seconds`.
     fn force_seconds(&self, seconds: f64) -> f64 {
-        match self.scene.traits.substepped {
+        match self.is_substepped() {
             _ if self.scene.has(Fault::StaleStepLength) => 1.0 / TUNED_RATE,
             true => 1.0 / self.rate,
             false => seconds,

@@ -2,7 +2,7 @@
 
 use crate::avatar::rig::{Hierarchy, Rig};
 use crate::base::error::{Error, Result};
-use crate::sim::plan::{Action, Clock, ColliderId, MAX_FRAMES, Plan};
+use crate::sim::plan::{Action, Clock, ColliderId, MAX_FRAMES, Plan, Remedy, Settings};
 use std::fmt::Display;
 
 /// The most joints in a run, over all its avatars.
@@ -35,6 +35,7 @@ pub fn validate(plan: &Plan) -> Result<()> {
     clock(&plan.clock)?;
     colliders(plan)?;
     events(plan)?;
+    remedies(&plan.settings)?;
     check_size(plan)
 }
 
@@ -95,6 +96,20 @@ fn rate(hz: f64, place: impl Display) -> Result<()> {
     require((1.0..=MAX_RATE).contains(&hz), place, format_args!("the substep rate must lie from 1 to {MAX_RATE} Hz"))
 }
 
+fn remedies(settings: &Settings) -> Result<()> {
+    let belongs = |key: &str, value: Option<f64>, remedy: Remedy| {
+        let cause = format_args!("it is a setting of `{remedy}`, which is not among the `remedies`");
+        require(value.is_none() || settings.remedies.contains(&remedy), key, cause)
+    };
+    for (key, hz) in [("step_rate", settings.step_rate), ("pose_rate", settings.pose_rate)] {
+        belongs(key, hz, Remedy::FixedStep)?;
+        require(hz.is_none_or(|hz| (1.0..=MAX_RATE).contains(&hz)), key, format_args!("it must lie from 1 to {MAX_RATE} Hz"))?;
+    }
+    belongs("teleport_distance", settings.teleport_distance, Remedy::TeleportReset)?;
+    require(settings.teleport_distance.is_none_or(|metres| metres > 0.0), "teleport_distance", "it must be above 0")?;
+    require(settings.root_inertia.is_none_or(|share| (0.0..=1.0).contains(&share)), "root_inertia", "it must lie from 0 to 1")
+}
+
 fn events(plan: &Plan) -> Result<()> {
     rate(plan.settings.particle.rate, "rate")?;
     require(plan.settings.particle.max_substeps != Some(0), "max_substeps", "it must be at least 1")?;
@@ -141,23 +156,25 @@ pub fn check_size(plan: &Plan) -> Result<()> {
     let cause = format_args!("joints meet {pairs} colliders in each step; the limit is {MAX_PAIRS}");
     require(pairs <= MAX_PAIRS, "colliders", cause)?;
 
-    let (mut steps, mut hz) = (f64::from(plan.clock.steps()) + 1.0, plan.settings.particle.rate);
-    let poses = steps * total(&|rig| rig.nodes.len()) as f64;
-    require(poses <= MAX_POSES, "frames", format_args!("nodes times frames is {poses}; the limit is {MAX_POSES}"))?;
+    let (frames, mut warm_up, mut hz) = (f64::from(plan.clock.steps()) + 1.0, 0.0, plan.settings.substep_rate());
     for event in &plan.events {
         match event.action {
-            Action::WarmUp { steps: extra, .. } => steps += f64::from(extra),
-            Action::SetRate { hz: later } => hz = hz.max(later),
+            Action::WarmUp { steps, .. } => warm_up += f64::from(steps),
+            Action::SetRate { hz: later } => hz = hz.map(|hz| hz.max(later)),
             _ => {}
         }
     }
-    let rows = joints + total(&|rig| rig.chains.len() + if plan.humanoid { rig.humanoid.len() } else { 0 });
-    let mut samples = steps * (rows + colliders + 1) as f64;
-    if plan.settings.model.traits().substepped {
-        let most = plan.settings.particle.most_substeps(hz);
-        let substeps: f64 = (1..=plan.clock.steps()).map(|frame| (plan.clock.step_length(frame) * hz).min(most)).sum();
-        samples = samples.max(substeps * (colliders + 1) as f64);
+    let lengths = || (1..=plan.clock.steps()).map(|frame| plan.clock.step_length(frame));
+    let due = |hz: f64| lengths().map(|seconds| (seconds * hz).min(plan.settings.particle.most_substeps(hz))).sum();
+    let (substeps, mut posed): (f64, _) = (hz.map_or(0.0, due), frames);
+    // There each substep has a pose of its own.
+    if let Some(hz) = hz.filter(|_| plan.settings.is_remedied(Remedy::FixedStep)) {
+        (posed, warm_up) = (frames + substeps, warm_up * (lengths().fold(1.0 / 60.0, f64::max) * hz).ceil());
     }
+    let poses = posed * total(&|rig| rig.nodes.len()) as f64;
+    require(poses <= MAX_POSES, "frames", format_args!("nodes times frames is {poses}; the limit is {MAX_POSES}"))?;
+    let rows = joints + total(&|rig| rig.chains.len() + if plan.humanoid { rig.humanoid.len() } else { 0 });
+    let samples = ((posed + warm_up) * (rows + colliders + 1) as f64).max(substeps * (colliders + 1) as f64);
     let cause = format_args!("bones and colliders times steps is {samples:.0}; the limit is {MAX_SAMPLES}");
     require(samples <= MAX_SAMPLES, "frames", cause)
 }

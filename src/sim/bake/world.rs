@@ -3,15 +3,17 @@
 use super::links::Link;
 use super::scene::Assembly;
 use crate::avatar::rig::{JointParams, Shape, Transform};
-use crate::sim::plan::{Action, Departure, Event, NodeId};
-use glam::{DAffine3, DVec3};
+use crate::sim::plan::{Action, Departure, Event, NodeId, Track};
+use glam::{DAffine3, DQuat, DVec3};
 
 /// The rigid-follow pose of one frame.
 #[derive(Clone, Default)]
 pub struct Posed {
     pub frame: u32,
+    /// The share of the motion from the frame before that is still to come.
+    remaining: f64,
     /// Each actor's root, without the half turn of a 0.x avatar.
-    pub roots: Vec<DAffine3>,
+    pub roots: Vec<Transform>,
     /// The matrix above each actor's top-level nodes.
     tops: Vec<DAffine3>,
     pub locals: Vec<Transform>,
@@ -19,19 +21,36 @@ pub struct Posed {
 }
 
 impl Posed {
-    fn new(scene: &Assembly, frame: u32, roots: Vec<DAffine3>, locals: Vec<Transform>) -> Self {
-        let tops = roots.iter().zip(&scene.plan.actors).map(|(root, actor)| *root * actor.facing()).collect();
-        let mut posed = Self { frame, roots, tops, matrices: vec![DAffine3::IDENTITY; locals.len()], locals };
+    fn new(scene: &Assembly, frame: u32, roots: Vec<Transform>, locals: Vec<Transform>) -> Self {
+        let tops = roots.iter().zip(&scene.plan.actors).map(|(root, actor)| root.matrix() * actor.facing()).collect();
+        let matrices = vec![DAffine3::IDENTITY; locals.len()];
+        let mut posed = Self { frame, remaining: 0.0, roots, tops, matrices, locals };
         for &node in &scene.order {
             posed.matrices[node] = posed.above(scene, node) * posed.locals[node].matrix();
         }
         posed
     }
 
+    /// This pose, `remaining` of the way back to the last frame's.
+    pub fn back_to(&self, scene: &Assembly, before: &Self, remaining: f64) -> Self {
+        let blend = |now: &[Transform], before: &[Transform]| -> Vec<Transform> {
+            now.iter().zip(before).map(|(&now, &then)| if now == then { now } else { now.lerp(then, remaining) }).collect()
+        };
+        let (roots, locals) = (blend(&self.roots, &before.roots), blend(&self.locals, &before.locals));
+        Self { remaining, ..Self::new(scene, self.frame, roots, locals) }
+    }
+
+    /// The value of `track` at this pose's instant.
+    pub fn sample<T: Copy>(&self, track: &Track<T>, blend: impl Fn(T, T, f64) -> T) -> T {
+        let now = *track.at(self.frame);
+        if self.remaining == 0.0 { now } else { blend(now, *track.at(self.frame.saturating_sub(1)), self.remaining) }
+    }
+
     /// The matrix of a node's parent, or of the root.
     pub fn above(&self, scene: &Assembly, node: usize) -> DAffine3 {
         let node = &scene.nodes[node];
-        node.parent.map_or(self.tops[node.id.actor], |parent| self.matrices[parent])
+        let top = if node.in_world { DAffine3::IDENTITY } else { self.tops[node.id.actor] };
+        node.parent.map_or(top, |parent| self.matrices[parent])
     }
 
     /// A node's world scale along its longest axis if `scaled`, else 1.
@@ -67,7 +86,8 @@ impl<'a> World<'a> {
         let plan = scene.plan;
         let mut events: Vec<&Event> = plan.events.iter().collect();
         events.sort_by_key(|event| event.frame);
-        let roots = plan.actors.iter().map(|actor| DAffine3::from_scale(actor.root.at(0).scale)).collect();
+        let scaled = |scale| Transform { scale, ..Transform::IDENTITY };
+        let roots = plan.actors.iter().map(|actor| scaled(actor.root.at(0).scale)).collect();
         Self {
             scene,
             events,
@@ -99,10 +119,15 @@ impl<'a> World<'a> {
         }
         let roots = scene.plan.actors.iter().zip(&self.teleports).map(|(actor, &teleport)| {
             let root = actor.root.at(frame);
-            Transform { translation: root.translation + teleport, ..*root }.matrix()
+            Transform { translation: root.translation + teleport, ..*root }
         });
+        let (roots, hidden): (Vec<_>, _) = (roots.collect(), 1.0 - scene.plan.settings.root_inertia.unwrap_or(1.0));
+        for (index, node) in scene.nodes.iter().enumerate().filter(|(_, node)| node.in_world && frame > 0) {
+            let actor = node.id.actor;
+            locals[index] = moved_along(self.posed.locals[index], [self.posed.roots[actor], roots[actor]], hidden);
+        }
         self.time = time;
-        std::mem::replace(&mut self.posed, Posed::new(scene, frame, roots.collect(), locals))
+        std::mem::replace(&mut self.posed, Posed::new(scene, frame, roots, locals))
     }
 
     fn apply(&mut self, action: &Action) {
@@ -134,6 +159,13 @@ impl<'a> World<'a> {
         let scale_radii =
             scale_radii || self.scene.departs(Departure::ColliderRadiiScaled) && !collider.shape.at(0).is_inside();
         let matrix = collider.node.filter(|_| !carried).map_or(DAffine3::IDENTITY, |node| posed.matrices[node]);
-        collider.shape.at(posed.frame).placed(&matrix, collider.node.map_or(1.0, |node| posed.scale(node, scale_radii)))
+        posed.sample(&collider.shape, Shape::lerp).placed(&matrix, collider.node.map_or(1.0, |node| posed.scale(node, scale_radii)))
     }
+}
+
+/// `space` after `share` of a root's move and turn.
+fn moved_along(space: Transform, [from, to]: [Transform; 2], share: f64) -> Transform {
+    let turn = DQuat::IDENTITY.slerp(to.rotation * from.rotation.inverse(), share);
+    let translation = from.translation.lerp(to.translation, share) + turn * (space.translation - from.translation);
+    Transform { translation, rotation: (turn * space.rotation).normalize(), ..space }
 }

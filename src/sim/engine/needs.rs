@@ -55,7 +55,7 @@ fn shapes(plan: &Plan) -> impl Iterator<Item = &Shape> {
         let groups = rig.chains.iter().flat_map(|chain| &chain.groups);
         groups.flat_map(|&group| &rig.groups[group].colliders).map(|&collider| &rig.colliders[collider].shape)
     });
-    own.chain(plan.colliders.iter().map(|collider| collider.shape.at(0)))
+    own.chain(plan.colliders.iter().filter(|collider| !collider.gauge).map(|collider| collider.shape.at(0)))
 }
 
 fn is_scaled(plan: &Plan) -> bool {
@@ -74,6 +74,10 @@ pub fn lacking(plan: &Plan, supported: &[String]) -> Option<String> {
         Some("a run with no springs, which would test the lab alone".into())
     } else if let Some(fault) = plan.faults.iter().find(|fault| in_solver(fault.subject())) {
         Some(format!("the fault `{fault}`, which is in the lab's own solvers"))
+    } else if let Some(remedy) = plan.settings.remedies.first() {
+        Some(format!("the remedy `{remedy}`, which is in the lab's own solvers"))
+    } else if plan.settings.root_inertia.is_some_and(|share| share != 1.0) {
+        Some("`root_inertia`, which is in the lab's own solvers".into())
     } else if plan.actors.iter().any(|actor| !actor.collides_with.is_empty())
         || (plan.actors.len() > 1 && plan.colliders.iter().any(|collider| collider.node.is_some()))
     {

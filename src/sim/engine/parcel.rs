@@ -39,7 +39,7 @@ pub fn facing(plan: &Plan, actor: usize, root: Transform) -> Transform {
 
 /// Why the plan's colliders cannot be put on nodes, if they cannot.
 pub fn uncarried(plan: &Plan) -> Option<String> {
-    let resized = plan.colliders.iter().find(|collider| {
+    let resized = plan.colliders.iter().filter(|collider| !collider.gauge).find(|collider| {
         let ((_, first, radius), has_size) = (collider.shape.at(0).parts(), collider.shape.at(0).radius().is_some());
         let mut shapes = collider.shape.values().iter().map(Shape::parts);
         has_size && shapes.any(|(_, axis, now)| now != radius || (axis.length() - first.length()).abs() > 1e-9)
@@ -62,7 +62,7 @@ impl<'a> Parcel<'a> {
         let (mut rig, mut carried) = (Rig::clone(&plan.actors[actor].rig), Vec::new());
         let options = LoadOptions { default_drag: plan.settings.default_drag, ..LoadOptions::default() };
         let root = facing(plan, actor, *plan.actors[actor].root.at(0));
-        for collider in &plan.colliders {
+        for collider in plan.colliders.iter().filter(|collider| !collider.gauge) {
             let (mut node, mut shape) = (collider.node.map(|id| id.node), *collider.shape.at(0));
             if node.is_none() || collider.shape.values().len() > 1 {
                 shape = shape.placed(&Transform::at(-shape.parts().0).matrix(), 1.0);

@@ -149,7 +149,7 @@ impl Dice {
         Limit { range: ranges[self.below(3)], rotation: DQuat::from_scaled_axis(self.sparse(1.0)) }
     }
 
-    /// A short plan under any model, with any shapes, departures, limits and forces.
+    /// A short plan under any model, with any shapes, departures, remedies, limits and forces.
     pub fn plan(&mut self) -> Plan {
         let mut plan = self.basic_plan();
         plan.settings.model = Model::all().nth(self.below(Model::all().len())).unwrap();
@@ -169,6 +169,12 @@ impl Dice {
                     .for_each(|joint| joint.limit = (limited && self.one_in(2)).then(|| self.limit()));
             }
         }
+        if self.one_in(3) {
+            plan.settings.remedies = Remedy::ALL.iter().copied().filter(|_| self.one_in(2)).collect();
+            plan.settings.pose_rate = (plan.settings.remedies.contains(&Remedy::FixedStep) && self.one_in(4)).then_some(50.0);
+        }
+        plan.settings.root_inertia = self.one_in(6).then(|| self.between(0.0, 1.0));
+        plan.colliders[0].gauge = self.one_in(10);
         plan
     }
 
@@ -186,7 +192,7 @@ impl Dice {
         let (shape, drift) = (self.shape(), self.vector(0.05));
         let moved = |frame| shape.placed(&glam::DAffine3::from_translation(drift * f64::from(frame)), 1.0);
         let shape = Track::try_from((0..=steps).map(moved).collect::<Vec<_>>()).unwrap();
-        plan.colliders.push(SceneCollider { name: "passing".into(), shape, node: None, hits: None, enabled: true });
+        plan.colliders.push(SceneCollider { name: "passing".into(), ..SceneCollider::new(shape) });
         plan.events = (0..self.below(3))
             .map(|_| Event { frame: self.below(steps as usize) as u32, action: self.action() })
             .collect();

@@ -7,6 +7,7 @@ mod departure;
 mod event;
 mod model;
 mod reading;
+mod remedy;
 mod settings;
 mod track;
 
@@ -14,6 +15,7 @@ pub use actor::{Actor, ClipPlay, NodeMotion, Poser, Velocity};
 pub use departure::Departure;
 pub use event::{Action, ColliderId, Event, JointChange};
 pub use model::{Kernel, Model, ModelTraits};
+pub use remedy::Remedy;
 pub use settings::{ParticleSettings, RootHistory, Settings, Wind};
 pub use track::{Clock, Track};
 
@@ -75,12 +77,15 @@ pub struct SceneCollider {
     pub hits: Option<Vec<ChainId>>,
     /// Whether it acts until an event says otherwise.
     pub enabled: bool,
+    /// Whether it only measures: checks see it as they see any collider, and it pushes nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub gauge: bool,
 }
 
 impl SceneCollider {
     /// `shape`, fixed in the world and acting on every chain, with no name yet.
     pub fn new(shape: Track<Shape>) -> Self {
-        Self { name: String::new(), shape, node: None, hits: None, enabled: true }
+        Self { name: String::new(), shape, node: None, hits: None, enabled: true, gauge: false }
     }
 }
 
@@ -125,11 +130,11 @@ impl Plan {
         })
     }
 
-    /// Its joints times its steps or, under `particle`, its substeps: the measure of its work.
+    /// Its joints times its steps or substeps: the measure of its work.
     pub fn joint_steps(&self) -> f64 {
-        let steps = match self.settings.model.traits().substepped {
-            true => (self.clock.times().last().unwrap_or(&0.0) * self.settings.particle.rate).round(),
-            false => self.clock.steps().into(),
+        let steps = match self.settings.substep_rate() {
+            Some(rate) => (self.clock.times().last().unwrap_or(&0.0) * rate).round(),
+            None => self.clock.steps().into(),
         };
         steps * self.actors.iter().map(|actor| actor.rig.joint_count()).sum::<usize>() as f64
     }

@@ -1,9 +1,12 @@
 //! The settings on which engines differ.
 
-use super::{Departure, Model};
+use super::{Departure, Model, Remedy};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The substeps a second of `fixed-step`, unless a plan says otherwise.
+const STEP_RATE: f64 = 240.0;
 
 /// The model and its settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +27,21 @@ pub struct Settings {
     /// Departures that are switched on or off, whatever the model has.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub departures: BTreeMap<Departure, bool>,
+    /// The fixes to the `vrm` step that are switched on.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub remedies: BTreeSet<Remedy>,
+    /// Under `fixed-step`: substeps a second.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step_rate: Option<f64>,
+    /// Under `fixed-step`: how often a second the pose changes, if it has a tick of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pose_rate: Option<f64>,
+    /// Under `teleport-reset`: the shortest jump that is a teleport, in metres.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub teleport_distance: Option<f64>,
+    /// The share of the root's motion that chains with no center feel; all of it if `None`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub root_inertia: Option<f64>,
 }
 
 impl Settings {
@@ -37,6 +55,11 @@ impl Settings {
             particle: ParticleSettings::default(),
             wind: None,
             departures: BTreeMap::new(),
+            remedies: BTreeSet::new(),
+            step_rate: None,
+            pose_rate: None,
+            teleport_distance: None,
+            root_inertia: None,
         }
     }
 
@@ -45,6 +68,17 @@ impl Settings {
         let traits = self.model.traits();
         traits.follows_specification
             && self.departures.get(&departure).copied().unwrap_or_else(|| traits.departures.contains(&departure))
+    }
+
+    /// Whether `remedy` is in force.
+    pub fn is_remedied(&self, remedy: Remedy) -> bool {
+        self.model.traits().follows_specification && self.remedies.contains(&remedy)
+    }
+
+    /// Substeps a second at the start, unless a frame is one step.
+    pub fn substep_rate(&self) -> Option<f64> {
+        let fixed = self.is_remedied(Remedy::FixedStep).then(|| self.step_rate.unwrap_or(STEP_RATE));
+        fixed.or(self.model.traits().substepped.then_some(self.particle.rate))
     }
 
     /// Whether joint limits act.

@@ -61,7 +61,7 @@ impl NodeOp {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 pub struct JointOp {
     /// A row for each step: axis and length; gravity direction and inverse length; stiffness, drag, gravity and radius;
-    /// the tail's place in the node's frame.
+    /// the tail's place in the node's frame, and the share of its head's move that it follows under `FIXED_STEP`.
     pub spring: InputAt,
     /// A row for each step: the character velocity or, in the `vrm` kernel, the external force.
     pub velocity: InputAt,
@@ -111,6 +111,14 @@ impl JointOp {
     pub const SPHERICAL_LIMIT: u32 = 1 << 9;
     /// An external force acts on it.
     pub const EXTERNAL_FORCE: u32 = 1 << 10;
+    /// It takes several steps in a frame, and its tail follows a share of its head's move.
+    pub const FIXED_STEP: u32 = 1 << 11;
+    /// Its whole link collides.
+    pub const LINK_COLLISION: u32 = 1 << 12;
+    /// Its tail meets colliders all along their paths.
+    pub const SWEPT_COLLISION: u32 = 1 << 13;
+    /// It has any remedy that the kernel must know of.
+    pub const ANY_REMEDY: u32 = Self::FIXED_STEP | Self::LINK_COLLISION | Self::SWEPT_COLLISION;
     /// It has a limit of any shape.
     pub const ANY_LIMIT: u32 = Self::CONE_LIMIT | Self::SPHERICAL_LIMIT;
 }
@@ -119,7 +127,8 @@ impl JointOp {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ColliderOp {
     /// A row for each substep: a point and the radius; the segment or normal, and the segment's inverse squared length,
-    /// which is negative while the collider is removed. In the world, or in the carrier's frame.
+    /// which is negative while the collider is removed. In the world, or in the carrier's frame. Under
+    /// `SWEPT_COLLISION` the shape of the substep before follows.
     pub shape: InputAt,
     /// What those numbers describe.
     pub kind: ShapeKind,
@@ -136,6 +145,11 @@ pub struct ColliderOp {
 impl ColliderOp {
     /// Quads of input.
     pub const WIDTH: usize = 2;
+
+    /// Quads in a row of input, with the last substep's shape or without.
+    pub fn width(is_swept: bool) -> usize {
+        Self::WIDTH << u32::from(is_swept)
+    }
 
     /// The operation for `shape`, as yet with no input and no gain.
     pub fn new(shape: &Shape, carrier: u32, id: u32) -> Self {
@@ -189,7 +203,7 @@ pub struct Island {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 pub struct Step {
-    /// `RESET`, `CARRY`, `STILL`.
+    /// `RESET`, `CARRY`, `STILL`, `CONTINUES`.
     pub flags: u32,
     /// Where its substeps start in [`Program::substeps`].
     pub first_substep: u32,
@@ -206,6 +220,8 @@ impl Step {
     pub const CARRY: u32 = 2;
     /// Velocities are cleared afterwards.
     pub const STILL: u32 = 4;
+    /// It is not its frame's first, so the count of contacts goes on.
+    pub const CONTINUES: u32 = 8;
 }
 
 /// What one substep is told; under `vrm` a step has one. Its number is the row of the colliders' inputs.
@@ -233,6 +249,9 @@ pub struct Substep {
     /// The same for a root's previous position.
     pub history: f32,
 }
+
+/// How often at most a link meets each collider under `LINK_COLLISION`. One round is exact for a single sphere.
+pub const LINK_ROUNDS: u32 = 4;
 
 /// The gain of every input that is not swept: always 1.
 pub const UNIT_GAIN: usize = 0;

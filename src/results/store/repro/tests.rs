@@ -78,7 +78,7 @@ fn strand() -> String {
     plan.events.push(Event { frame: 1, action: Action::Reset { actor: Some(0) } });
     let shape = Track::constant(Shape::Sphere { center: glam::DVec3::ZERO, radius: 0.1, inside: false });
     let (node, hits) = (Some(NodeId { actor: 0, node: 0 }), Some(vec![ChainId { actor: 0, chain: 0 }]));
-    plan.colliders.push(SceneCollider { name: "ball".into(), shape, node, hits, enabled: true });
+    plan.colliders.push(SceneCollider { name: "ball".into(), node, hits, ..SceneCollider::new(shape) });
     serde_json::to_string(&repro).unwrap()
 }
 

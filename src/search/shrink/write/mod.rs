@@ -93,6 +93,7 @@ fn simulate(Take { plan, engine }: &Take, style: Style) -> Fields<'static> {
         ("faults", Lua::list(plan.faults.iter().map(|fault| Lua::text(fault.name()))).unless_empty()),
     ]);
     fields.extend(["scale_radii", "scale_forces", "default_drag", "particle", "wind", "departures"].map(changed));
+    fields.extend(["remedies", "step_rate", "pose_rate", "teleport_distance", "root_inertia"].map(changed));
     fields.extend(match &plan.clock {
         Clock::Steady { fps, steps } => [("fps", Some(Lua::number(*fps))), ("frames", Some(Lua::code(steps)))],
         Clock::Uneven(lengths) => [("dt", Some(Lua::list(lengths.iter().copied().map(Lua::number)))), ("frames", None)],
@@ -145,7 +146,8 @@ fn scene_collider(values: &ValueWriter, plan: &Plan, collider: &SceneCollider) -
     let hits = collider.hits.as_ref().map(|hits| {
         exactly(hits.iter().map(|id| label(plan, id.actor, plan.actors[id.actor].rig.chains[id.chain].joints[0].node)))
     });
-    values.collider(&collider.name, collider.shape.values(), vec![("node", node), ("hits", hits)])
+    let gauge = collider.gauge.then(|| Lua::code(true));
+    values.collider(&collider.name, collider.shape.values(), vec![("node", node), ("hits", hits), ("gauge", gauge)])
 }
 
 fn event(values: &ValueWriter, plan: &Plan, &Event { frame, ref action }: &Event) -> Lua {

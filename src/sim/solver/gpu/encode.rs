@@ -1,7 +1,7 @@
 //! Packing a program into the quads that `shaders/program.wgsl` reads.
 
 use crate::avatar::rig::ShapeKind;
-use crate::sim::solver::program::{ColliderOp, Island, JointOp, NONE, NodeOp, Program, Quad, Visit};
+use crate::sim::solver::program::{ColliderOp, Island, JointOp, LINK_ROUNDS, NONE, NodeOp, Program, Quad, Visit};
 use bytemuck::{Pod, Zeroable};
 
 /// State slots of a node, a joint and a carried collider; see `shaders/state.wgsl`.
@@ -39,8 +39,8 @@ struct IslandHeader {
 }
 
 /// Whether a sweep has none of the rarer cases: centers, carried, inside and plane colliders, the general path, limits,
-/// forces, most departures, and the
-/// larger folds. A kernel without them needs fewer registers, and so keeps more threads in flight.
+/// forces, remedies, most departures, and the larger folds.
+/// A kernel without them needs fewer registers, and so keeps more threads in flight.
 pub fn is_plain(program: &Program) -> bool {
     let round = |kind| match kind {
         ShapeKind::Sphere | ShapeKind::Capsule => true,
@@ -72,6 +72,12 @@ fn collider_quad(op: &ColliderOp, index: u32) -> [u32; 4] {
     [op.shape.offset, packed, op.carrier, index]
 }
 
+/// The most loop iterations that a joint spends on colliders in a step.
+fn collision_laps(op: &JointOp) -> usize {
+    let hits = op.end_hit - op.first_hit;
+    (hits + if op.flags & JointOp::ANY_REMEDY != 0 { (1 + LINK_ROUNDS) * (hits + 2) } else { 0 }) as usize
+}
+
 fn joint_quads(op: &JointOp) -> [[u32; 4]; 4] {
     [
         [op.spring.offset, op.spring.stride, op.velocity.offset, op.velocity.stride],
@@ -85,8 +91,7 @@ impl Encoded {
     /// Packs `program`.
     pub fn new(program: &Program) -> Self {
         let most = |count: fn(&Island) -> usize| program.islands.iter().map(count).max().unwrap_or(0);
-        let hits =
-            most(|island| island.joints.iter().map(|op| (op.end_hit - op.first_hit) as usize).max().unwrap_or(0));
+        let hits = most(|island| island.joints.iter().map(collision_laps).max().unwrap_or(0));
         let (visits, joints) = (most(|island| island.visits.len()), most(|island| island.joints.len()));
         let folding = most(|island| island.folds.len()) * (3 + most(|island| island.colliders.len()));
         let mut encoded = Self {

@@ -7,7 +7,7 @@ use crate::avatar::rig::ShapeKind;
 use crate::base::error::{At, Error, Result, unknown};
 use crate::base::files::{self, MIB};
 use crate::sim::plan::Kernel;
-use crate::sim::solver::program::{JointOp, KERNEL_FAULTS, NONE, NodeOp, Stage, Step, VELOCITY_GAIN, Visit, WIND_GAIN};
+use crate::sim::solver::program::{JointOp, KERNEL_FAULTS, LINK_ROUNDS, NONE, NodeOp, Stage, Step, VELOCITY_GAIN, Visit, WIND_GAIN};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -41,7 +41,8 @@ fn shared_constants() -> String {
         JointOp::UNAIMED, Step::RESET, Step::CARRY, Step::STILL, VELOCITY_GAIN, WIND_GAIN, NODE_SLOTS, JOINT_SLOTS,
         CARRIER_SLOTS, TAPPING_AGAINST, PLAIN_JOINT_FLAGS, JointOp::FIXED_LENGTH, JointOp::GIVEN_START,
         JointOp::UNRESTORED_LENGTH, JointOp::CAPSULE_FROM_HEAD, JointOp::CONE_LIMIT, JointOp::ANY_LIMIT,
-        JointOp::EXTERNAL_FORCE, Visit::KEEP_WORLD_ROTATION
+        JointOp::EXTERNAL_FORCE, Visit::KEEP_WORLD_ROTATION, JointOp::FIXED_STEP, JointOp::LINK_COLLISION,
+        JointOp::SWEPT_COLLISION, JointOp::ANY_REMEDY, Step::CONTINUES, LINK_ROUNDS
     };
     let constants = (listed.into_iter().chain([("SHAPE_KINDS", ShapeKind::ALL.len() as u32)]))
         .chain(ShapeKind::ALL.iter().map(|&kind| (kind.name(), kind as u32)))
@@ -112,7 +113,7 @@ impl UserStages {
         source.add(&shared_constants());
         COMMON.iter().for_each(|text| source.add(text));
         source.add(match kernel {
-            Kernel::Vrm => concat!(shader!("limit"), shader!("vrm")),
+            Kernel::Vrm => concat!(shader!("limit"), shader!("remedies"), shader!("vrm")),
             Kernel::Particle => shader!("particle"),
         });
         source.add(&if folds { super::folds::wgsl(plain, !self.is_empty()) } else { shader!("record").into() });

@@ -64,6 +64,7 @@ pub struct Inputs<R> {
     quads: Vec<V4<R>>,
     joints_at: usize,
     colliders_at: usize,
+    collider_width: usize,
     step_feeds: Vec<Feed<R>>,
     substep_feeds: Vec<Feed<R>>,
     pub wind_gain: R,
@@ -132,17 +133,18 @@ impl<R: Real> Inputs<R> {
             step_feeds.extend(feed(1, &|island| Some(island.joints.get(joint)?.velocity), speed));
             step_feeds.extend(feed(JointOp::EXTRAS_WIDTH, &|island| Some(island.joints.get(joint)?.extras), None));
         }
+        let collider_width = ColliderOp::width(leader.joints.iter().any(|op| op.flags & JointOp::SWEPT_COLLISION != 0));
         for (collider, op) in leader.colliders.iter().enumerate() {
             let radius = gains(0, [UNIT_GAIN, UNIT_GAIN, UNIT_GAIN, op.gain as usize]);
             substep_feeds.extend(feed(
-                ColliderOp::WIDTH,
+                collider_width,
                 &|island| Some(island.colliders.get(collider)?.shape),
                 radius,
             ));
         }
         let joints_at = leader.nodes.len() * NodeOp::WIDTH;
         let colliders_at = joints_at + leader.joints.len() * JOINT_QUADS;
-        Self { quads, joints_at, colliders_at, step_feeds, substep_feeds, wind_gain: gain(WIND_GAIN) }
+        Self { quads, joints_at, colliders_at, collider_width, step_feeds, substep_feeds, wind_gain: gain(WIND_GAIN) }
     }
 
     #[inline(always)]
@@ -208,8 +210,24 @@ impl<R: Real> Inputs<R> {
     }
 
     #[inline(always)]
+    pub fn follow(&self, joint: usize) -> R {
+        self.quads[self.joints_at + joint * JOINT_QUADS + 3].w
+    }
+
+    #[inline(always)]
     pub fn shape(&self, collider: usize) -> LaneShape<R> {
-        let quads = &self.quads[self.colliders_at + collider * ColliderOp::WIDTH..][..ColliderOp::WIDTH];
+        self.shape_at(self.colliders_at + collider * self.collider_width)
+    }
+
+    /// The shape that a collider had in the substep before, which only `SWEPT_COLLISION` is given.
+    #[inline(always)]
+    pub fn last_shape(&self, collider: usize) -> LaneShape<R> {
+        self.shape_at(self.colliders_at + collider * self.collider_width + ColliderOp::WIDTH)
+    }
+
+    #[inline(always)]
+    fn shape_at(&self, at: usize) -> LaneShape<R> {
+        let quads = &self.quads[at..][..ColliderOp::WIDTH];
         LaneShape { point: quads[0].xyz, radius: quads[0].w, span: quads[1].xyz, inverse_span: quads[1].w }
     }
 }

@@ -6,6 +6,7 @@ pub mod folds;
 mod inputs;
 mod limit;
 mod particle;
+mod remedies;
 mod stages;
 mod vrm;
 mod walk;
@@ -24,6 +25,7 @@ struct Tail<R> {
     position: V3<R>,
     previous: V3<R>,
     /// Under `particle`: the link's rest direction, or a root's position, at the end of this frame and of the last.
+    /// Under a remedy: where the last step left the head, in the center's space, and the tail, in the world.
     aim: V3<R>,
     last_aim: V3<R>,
     length: R,
@@ -137,7 +139,7 @@ impl<'a, R: Real> Bundle<'a, R> {
         }
         match self.program.kernel {
             Kernel::Vrm if step.first_substep == step.end_substep => {}
-            Kernel::Vrm => self.step_joints(probe, step.first_substep as usize),
+            Kernel::Vrm => self.step_joints(probe, step),
             Kernel::Particle => self.step_particles(probe, step),
         }
         if step.flags & Step::STILL != 0 {

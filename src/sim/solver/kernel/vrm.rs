@@ -2,29 +2,30 @@
 
 use super::inputs::LaneShape;
 use super::limit::PlacedLimit;
+use super::remedies::share_of_axis;
 use super::stages::{predict_tail, swing, with_length};
 use super::walk::{contact, normalized};
-use super::{Bundle, Probe, Sound, tap_point};
+use super::{Bundle, Probe, Sound, Tail, tap_point};
 use crate::avatar::rig::ShapeKind;
 use crate::base::num::{Affine, Real, TINY, V3, V4};
-use crate::sim::solver::program::{JointOp, KernelFault, NONE, Stage, Visit};
+use crate::sim::solver::program::{JointOp, KernelFault, NONE, Stage, Step, Visit};
 
 /// three.js takes a half turn where `1 + from·to` is below this.
 const OPPOSED: f32 = 1e-8;
 
 impl<R: Real> Bundle<'_, R> {
     #[inline(never)]
-    pub(super) fn step_joints(&mut self, probe: &mut impl Probe<R>, substep: usize) {
+    pub(super) fn step_joints(&mut self, probe: &mut impl Probe<R>, step: Step) {
         R::accelerated(
             #[inline(always)]
             || {
-                self.inputs.feed_substep(&self.program.inputs, substep);
+                self.inputs.feed_substep(&self.program.inputs, step.first_substep as usize);
                 for visit in &self.island.visits {
                     let frame = self.frame(visit.node as usize);
                     match visit.joint {
                         NONE => {}
                         Visit::KEEP_WORLD_ROTATION => self.keep_world_rotation(visit.node as usize, &frame),
-                        joint => self.step_joint(probe, substep, joint as usize, &frame),
+                        joint => self.step_joint(probe, step, joint as usize, &frame),
                     }
                     self.place(visit.node as usize, &frame);
                 }
@@ -43,8 +44,8 @@ impl<R: Real> Bundle<'_, R> {
     }
 
     #[inline(always)]
-    fn step_joint(&mut self, probe: &mut impl Probe<R>, substep: usize, joint: usize, frame: &Affine<R>) {
-        let (op, spring) = (&self.island.joints[joint], self.inputs.spring(joint));
+    fn step_joint(&mut self, probe: &mut impl Probe<R>, step: Step, joint: usize, frame: &Affine<R>) {
+        let (op, spring, substep) = (&self.island.joints[joint], self.inputs.spring(joint), step.first_substep as usize);
         let (node, head, general) = (op.node as usize, frame.position, op.flags & JointOp::GENERAL != 0);
         let rest = self.scaled(node, *frame);
         let along = rest.linear(spring.axis);
@@ -79,10 +80,19 @@ impl<R: Real> Bundle<'_, R> {
         if op.flags & JointOp::EXTERNAL_FORCE != 0 {
             arm = arm + self.inputs.velocity(joint) * (self.inputs.extras(joint).force_scale * seconds);
         }
+        if op.flags & JointOp::FIXED_STEP != 0 {
+            arm = arm + (head - self.out_of_center(op.center, self.tails[joint].aim)) * self.inputs.follow(joint);
+        }
         tap_point(probe, substep, joint, Stage::Predict, arm.snapped());
         let arm = with_length(arm, length);
         tap_point(probe, substep, joint, Stage::Length, arm.snapped());
-        let arm = self.constrain_tail(probe, joint, &rest, arm, length, spring.radius);
+        if step.flags & Step::CONTINUES == 0 {
+            (self.tails[joint].contacts, self.tails[joint].last_collider) = (R::splat(0.0), R::splat(0.0));
+        }
+        let mut arm = self.constrain_tail(probe, joint, &rest, arm, length, spring.radius);
+        if op.flags & JointOp::ANY_REMEDY != 0 {
+            arm = self.remedied(joint, rest, arm, length);
+        }
         tap_point(probe, substep, joint, Stage::Collide, arm.snapped());
         self.tails[joint].previous = position;
         self.tails[joint].position = self.in_center(op.center, head + arm).snapped();
@@ -115,7 +125,7 @@ impl<R: Real> Bundle<'_, R> {
         if op.flags & JointOp::ANY_LIMIT != 0 {
             arm = limit.insert(PlacedLimit::new(op.flags, rest, self.inputs.extras(joint))).applied_to(arm, length);
         }
-        let (mut point, mut contacts, mut last_collider) = (head + arm, R::splat(0.0), R::splat(0.0));
+        let (mut point, Tail { mut contacts, mut last_collider, .. }) = (head + arm, self.tails[joint]);
         for &index in &self.island.hits[op.first_hit as usize..op.end_hit as usize] {
             let (collider, mut shape) = (&self.island.colliders[index as usize], self.inputs.shape(index as usize));
             if collider.carrier != NONE {
@@ -150,7 +160,7 @@ impl<R: Real> Bundle<'_, R> {
 #[inline(always)]
 fn sphere_nearest_to<R: Real>(capsule: &LaneShape<R>, head: V3<R>) -> LaneShape<R> {
     let (zero, removed) = (R::splat(0.0), capsule.inverse_span.lt(R::splat(0.0)));
-    let share = ((head - capsule.point).dot(capsule.span) * capsule.inverse_span).between(0.0, 1.0);
+    let share = share_of_axis(capsule, head);
     LaneShape {
         point: capsule.point + capsule.span * share,
         radius: capsule.radius,

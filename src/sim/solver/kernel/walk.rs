@@ -8,6 +8,13 @@ use crate::base::num::{Affine, Real, V3, V4};
 use crate::sim::solver::program::{ColliderOp, JointOp, KernelFault, NONE, NodeOp, Step};
 
 impl<R: Real> Bundle<'_, R> {
+    /// Notes where a link's ends are, for the remedies of the next step.
+    #[inline(always)]
+    pub(super) fn remember(&mut self, joint: usize, head: V3<R>, tail: V3<R>) {
+        self.tails[joint].aim = self.in_center(self.island.joints[joint].center, head).snapped();
+        self.tails[joint].last_aim = tail.snapped();
+    }
+
     /// A node's world matrix with its bind rotation, before its own scale.
     #[inline(always)]
     pub(super) fn frame(&self, node: usize) -> Affine<R> {
@@ -97,8 +104,13 @@ impl<R: Real> Bundle<'_, R> {
             let shift = point - tail.held;
             (tail.position, tail.previous) = ((tail.position + shift).snapped(), (tail.previous + shift).snapped());
         }
-        (tail.contacts, tail.last_collider, tail.guards) = (R::splat(0.0), R::splat(0.0), R::splat(0.0));
+        if step.flags & Step::CONTINUES == 0 {
+            (tail.contacts, tail.last_collider, tail.guards) = (R::splat(0.0), R::splat(0.0), R::splat(0.0));
+        }
         self.tails[joint] = tail;
+        if op.flags & JointOp::ANY_REMEDY != 0 && step.flags & (Step::RESET | Step::CARRY) != 0 {
+            self.remember(joint, self.matrices[op.node as usize].position, self.matrices[op.tail as usize].position);
+        }
     }
 }
 
