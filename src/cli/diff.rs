@@ -3,9 +3,12 @@
 use super::Exit;
 use super::check_trajectory::metres;
 use super::flags::{OpenFlags, OutFlags};
-use crate::base::error::{Error, Result};
+use crate::avatar::named;
+use crate::avatar::vrm::LoadOptions;
+use crate::base::error::{Error, Result, Warning};
 use crate::base::files;
-use crate::results::diff::{Compared, Figures, changes, compare};
+use crate::base::verdict::Status;
+use crate::results::diff::{Compared, ComparedAvatar, Figures, changes, compare, compare_avatars};
 use crate::results::report::Report;
 use crate::trajectories::{Axes, Trajectory, pair_rows};
 use regex::Regex;
@@ -17,20 +20,21 @@ const EXAMPLES: &str = "\
 Examples:
   springlab diff ours.parquet theirs.csv --tolerance 0.001
   springlab diff ours.csv from-unity.csv --axes-b unity --bones Hair
+  springlab diff before.vrm after.vrm
   springlab diff reports/monday reports/tuesday --out reports/changes";
 
 /// Above the rounding of a file with six decimals, anywhere within 50 m of the origin.
 const DEFAULT_TOLERANCE_M: f64 = 1e-5;
 
-/// Compare two trajectories, or two reports
+/// Compare two trajectories, two avatars or two reports
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// A trajectory file, or the earlier report: its folder or its report.json
+    /// A trajectory file, an avatar, or the earlier report: its folder or its report.json
     a: PathBuf,
     /// Another of the same kind
     b: PathBuf,
-    /// How far apart a bone may be in the two trajectories
+    /// How far apart a bone or a collider may be in the two
     #[arg(long, value_name = "METRES", value_parser = metres, default_value_t = DEFAULT_TOLERANCE_M)]
     tolerance: f64,
     /// Compare only the bones whose label matches in either trajectory
@@ -51,14 +55,20 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> Result<Exit> {
     let clock = Instant::now();
     let title = format!("diff {} {}", args.a.display(), args.b.display());
-    let mut report = match (is_report(&args.a)?, is_report(&args.b)?) {
-        (false, false) => of_trajectories(&args, title)?,
-        (true, true) => of_reports(&args, title)?,
-        (first, _) => {
-            let (report, other) = if first { (&args.a, &args.b) } else { (&args.b, &args.a) };
+    let mut report = match (Comparable::of(&args.a)?, Comparable::of(&args.b)?) {
+        (Comparable::Trajectory, Comparable::Trajectory) => of_trajectories(&args, title)?,
+        (Comparable::Avatar, Comparable::Avatar) => of_avatars(&args, title)?,
+        (Comparable::Report, Comparable::Report) => of_reports(&args, title)?,
+        (first, second) => {
+            let [(kind, one), (_, other)] = if first > second {
+                [(first, &args.a), (second, &args.b)]
+            } else {
+                [(second, &args.b), (first, &args.a)]
+            };
+            let kind = if kind == Comparable::Report { "a report" } else { "an avatar" };
             let cause =
-                format!("this is a report and {} is not; give two reports or two trajectories", other.display());
-            return Err(Error::input(report.display(), cause));
+                format!("this is {kind} and {} is not; give two reports, avatars or trajectories", other.display());
+            return Err(Error::input(one.display(), cause));
         }
     };
     report.seconds = clock.elapsed().as_secs_f64();
@@ -66,8 +76,41 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     report.publish(&out).map(Exit).inspect(|_| args.open.show(&out))
 }
 
-fn is_report(path: &Path) -> Result<bool> {
-    Ok(path.is_dir() || is_json_object(path)?)
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Comparable {
+    Trajectory,
+    Avatar,
+    Report,
+}
+
+impl Comparable {
+    fn of(path: &Path) -> Result<Self> {
+        let is_avatar = ["vrm", "glb", "gltf"].contains(&files::extension(path).as_str()) && !path.is_dir();
+        Ok(match is_avatar || path.to_string_lossy().starts_with(named::PREFIX) {
+            true => Self::Avatar,
+            false if path.is_dir() || is_json_object(path)? => Self::Report,
+            false => Self::Trajectory,
+        })
+    }
+}
+
+fn of_avatars(args: &Args, title: String) -> Result<Report> {
+    if args.bones.is_some() || args.axes_a != Axes::default() || args.axes_b != Axes::default() {
+        return Err(Error::input("diff", "`--bones`, `--axes-a` and `--axes-b` are for trajectories"));
+    }
+    let load = |path: &Path| -> Result<_> {
+        let name = path.display().to_string();
+        let rig = named::avatar(&name, Path::new(""), &LoadOptions::default())?;
+        let warnings = rig.warnings.iter().map(|it| Warning::new(&name, it.to_string())).collect::<Vec<_>>();
+        Ok((ComparedAvatar::new(name, rig)?, warnings))
+    };
+    let ((a, warnings), (b, more)) = (load(&args.a)?, load(&args.b)?);
+    let mut outcome = compare_avatars(&a, &b, args.tolerance);
+    if outcome.checks.iter().all(|check| check.verdict.status == Status::NotRun) {
+        return Err(Error::input(args.a.display(), "neither avatar has a spring or a collider to compare"));
+    }
+    (outcome.warnings, outcome.replay) = ([warnings, more].concat(), typed_command());
+    Ok(Report::new(title, None, vec![outcome]))
 }
 
 /// Tells other JSON from a file of positions, which is a list.

@@ -43,7 +43,8 @@ impl Invariant for NoTunnelling {
         let verdict = scope.gauge("depth passed unseen", Unit::Length, depth).every(Bounds::at_most(self.max_depth))?;
         let deepest = touch.nearest(&verdict, |collider, index, bone| Some(-unseen_depth(collider, index, bone)?));
         let blamed = deepest.filter(|_| verdict.measured > Some(0.0));
-        let verdict = blaming(verdict, blamed).exercised_if(nearest.get() < NEAR || touch.any_push(), || never_near(nearest.get()));
+        let verdict = blaming(verdict, blamed)
+            .exercised_if(nearest.get() < NEAR || touch.any_push(), || never_near(nearest.get()));
         let shallow = touch.too_shallow_for(self.max_depth);
         Ok(verdict.exercised_if(shallow.is_none(), || shallow.unwrap_or_default()))
     }

@@ -1,11 +1,13 @@
-//! How two trajectories, or two reports, differ.
+//! How two trajectories, avatars or reports, differ.
 
+mod avatars;
 mod changes;
 mod coverage;
 mod distance;
 mod figures;
 mod motion;
 
+pub use avatars::{ComparedAvatar, compare_avatars};
 pub use changes::changes;
 pub(crate) use distance::Overlap;
 pub(crate) use figures::FigureRow;

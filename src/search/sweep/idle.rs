@@ -91,7 +91,9 @@ impl Study {
             let measured = matching("colliders", pattern, names.iter().map(String::as_str)).unwrap_or_default();
             for axis in &self.axes {
                 let what = match &axis.target {
-                    Target::ColliderRadius(varied) if measured.iter().any(|&it| varied.contains(&ids[it])) => "colliders",
+                    Target::ColliderRadius(varied) if measured.iter().any(|&it| varied.contains(&ids[it])) => {
+                        "colliders"
+                    }
                     Target::Joints(JointSetting::Radius, _) => "hit radii",
                     _ => continue,
                 };

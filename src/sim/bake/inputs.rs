@@ -166,8 +166,7 @@ impl<'a> InputWriter<'a> {
         }
         let (mut table, shape_width) = (Vec::new(), ColliderOp::width(self.is_swept()));
         let velocities: Vec<_> = self.velocities.into_iter().map(|column| column.store(1, &mut table)).collect();
-        let shapes: Vec<_> =
-            self.colliders.into_iter().map(|column| column.store(shape_width, &mut table)).collect();
+        let shapes: Vec<_> = self.colliders.into_iter().map(|column| column.store(shape_width, &mut table)).collect();
         let mut islands = self.layout.islands.clone();
         let columns = self.locals.into_iter().zip(self.joints);
         for ((island, members), (locals, joints)) in islands.iter_mut().zip(&self.layout.members).zip(columns) {

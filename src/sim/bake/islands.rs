@@ -78,7 +78,8 @@ fn has_dropped_joints(scene: &Assembly, actor: usize) -> bool {
 impl Layout {
     pub fn new(scene: &Assembly, bind: &Posed) -> Self {
         let (links, simulated) = (links::links(scene), simulated_nodes(scene));
-        let mut hits: Vec<_> = scene.chains.iter().map(|chain| colliders_of(scene, chain, &scene.plan.faults)).collect();
+        let mut hits: Vec<_> =
+            scene.chains.iter().map(|chain| colliders_of(scene, chain, &scene.plan.faults)).collect();
         hits.iter_mut().for_each(|hits| hits.retain(|&collider| !scene.colliders[collider].gauge));
         let in_order = || scene.order.iter().copied().filter(|&node| simulated[node]);
         let (island_of, count) = numbered(&tie(scene, &links, &hits, &simulated), in_order());

@@ -231,7 +231,8 @@ impl<'a> Assembly<'a> {
             for head in &self.entries[start..self.entries.len() - 1] {
                 self.nodes[head.node].turns = true;
             }
-            let (id, center) = (ChainId { actor, chain: index }, chain.center.map(|node| first + node).or(partial_center));
+            let (id, center) =
+                (ChainId { actor, chain: index }, chain.center.map(|node| first + node).or(partial_center));
             self.chains.push(SceneChain { id, chain, entries: start..self.entries.len(), center });
         }
     }

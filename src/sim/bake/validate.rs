@@ -103,11 +103,19 @@ fn remedies(settings: &Settings) -> Result<()> {
     };
     for (key, hz) in [("step_rate", settings.step_rate), ("pose_rate", settings.pose_rate)] {
         belongs(key, hz, Remedy::FixedStep)?;
-        require(hz.is_none_or(|hz| (1.0..=MAX_RATE).contains(&hz)), key, format_args!("it must lie from 1 to {MAX_RATE} Hz"))?;
+        require(
+            hz.is_none_or(|hz| (1.0..=MAX_RATE).contains(&hz)),
+            key,
+            format_args!("it must lie from 1 to {MAX_RATE} Hz"),
+        )?;
     }
     belongs("teleport_distance", settings.teleport_distance, Remedy::TeleportReset)?;
     require(settings.teleport_distance.is_none_or(|metres| metres > 0.0), "teleport_distance", "it must be above 0")?;
-    require(settings.root_inertia.is_none_or(|share| (0.0..=1.0).contains(&share)), "root_inertia", "it must lie from 0 to 1")
+    require(
+        settings.root_inertia.is_none_or(|share| (0.0..=1.0).contains(&share)),
+        "root_inertia",
+        "it must lie from 0 to 1",
+    )
 }
 
 fn events(plan: &Plan) -> Result<()> {

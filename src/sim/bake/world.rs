@@ -34,7 +34,10 @@ impl Posed {
     /// This pose, `remaining` of the way back to the last frame's.
     pub fn back_to(&self, scene: &Assembly, before: &Self, remaining: f64) -> Self {
         let blend = |now: &[Transform], before: &[Transform]| -> Vec<Transform> {
-            now.iter().zip(before).map(|(&now, &then)| if now == then { now } else { now.lerp(then, remaining) }).collect()
+            now.iter()
+                .zip(before)
+                .map(|(&now, &then)| if now == then { now } else { now.lerp(then, remaining) })
+                .collect()
         };
         let (roots, locals) = (blend(&self.roots, &before.roots), blend(&self.locals, &before.locals));
         Self { remaining, ..Self::new(scene, self.frame, roots, locals) }
@@ -159,7 +162,9 @@ impl<'a> World<'a> {
         let scale_radii =
             scale_radii || self.scene.departs(Departure::ColliderRadiiScaled) && !collider.shape.at(0).is_inside();
         let matrix = collider.node.filter(|_| !carried).map_or(DAffine3::IDENTITY, |node| posed.matrices[node]);
-        posed.sample(&collider.shape, Shape::lerp).placed(&matrix, collider.node.map_or(1.0, |node| posed.scale(node, scale_radii)))
+        posed
+            .sample(&collider.shape, Shape::lerp)
+            .placed(&matrix, collider.node.map_or(1.0, |node| posed.scale(node, scale_radii)))
     }
 }
 

@@ -171,7 +171,8 @@ impl Dice {
         }
         if self.one_in(3) {
             plan.settings.remedies = Remedy::ALL.iter().copied().filter(|_| self.one_in(2)).collect();
-            plan.settings.pose_rate = (plan.settings.remedies.contains(&Remedy::FixedStep) && self.one_in(4)).then_some(50.0);
+            plan.settings.pose_rate =
+                (plan.settings.remedies.contains(&Remedy::FixedStep) && self.one_in(4)).then_some(50.0);
         }
         plan.settings.root_inertia = self.one_in(6).then(|| self.between(0.0, 1.0));
         plan.colliders[0].gauge = self.one_in(10);

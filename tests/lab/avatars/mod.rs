@@ -2,6 +2,7 @@
 
 mod battery;
 mod clips;
+mod diff;
 mod export;
 mod inspect;
 mod mutations;

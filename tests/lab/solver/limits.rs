@@ -1,6 +1,6 @@
 //! Joint limits, departures from the specification, and the external force.
 
-use super::has_gpu;
+use super::{has_gpu, passes};
 use crate::support::{Sandbox, repo};
 use glam::{DQuat, DVec3};
 use springlab::internals::plan::{Actor, Clock, Departure, Model, Plan};
@@ -62,12 +62,6 @@ fn the_worked_cases_hold_in_the_solvers_and_in_the_rule_that_judges_them() {
     let link = (DQuat::from_rotation_z(90_f64.to_radians()), DVec3::new(0.6, -0.8, 0.0));
     let found = after_one_step(&runner, limit, link, DVec3::new(0.48, 0.6, 0.64));
     assert!(found.distance(DVec3::new(0.888592, 0.447401, 0.101172)) < 2e-6, "{found}");
-}
-
-fn passes(script: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.run(["run", repo("tests/lab/solver").join(script).to_str().unwrap()]).exits(0);
-    sandbox
 }
 
 #[test]

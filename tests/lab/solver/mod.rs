@@ -5,6 +5,14 @@ mod digests;
 mod limits;
 mod lockstep;
 mod one_world;
+mod remedies;
 mod sweeps;
 
-use crate::support::has_gpu;
+use crate::support::{Sandbox, has_gpu, repo};
+
+/// Runs a script of this folder, which must pass.
+fn passes(script: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.run(["run", repo("tests/lab/solver").join(script).to_str().unwrap()]).exits(0);
+    sandbox
+}

@@ -53,7 +53,7 @@ fn two_reports_are_compared_without_replacing_either() {
     lab(&sandbox, "diff reports/latest/report.json good/report.json").exits(0);
     assert_eq!(sandbox.json("reports/latest/diff/report.json")["changes"]["newly_passing"][0]["check"], "stable");
     assert_eq!(report(&sandbox), before);
-    lab(&sandbox, "diff good hair.lua").exits(2).says("give two reports or two trajectories");
+    lab(&sandbox, "diff good hair.lua").exits(2).says("give two reports, avatars or trajectories");
 }
 
 #[test]

@@ -7,7 +7,9 @@ use crate::avatar::rig::ShapeKind;
 use crate::base::error::{At, Error, Result, unknown};
 use crate::base::files::{self, MIB};
 use crate::sim::plan::Kernel;
-use crate::sim::solver::program::{JointOp, KERNEL_FAULTS, LINK_ROUNDS, NONE, NodeOp, Stage, Step, VELOCITY_GAIN, Visit, WIND_GAIN};
+use crate::sim::solver::program::{
+    JointOp, KERNEL_FAULTS, LINK_ROUNDS, NONE, NodeOp, Stage, Step, VELOCITY_GAIN, Visit, WIND_GAIN,
+};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 

@@ -136,11 +136,7 @@ impl<R: Real> Inputs<R> {
         let collider_width = ColliderOp::width(leader.joints.iter().any(|op| op.flags & JointOp::SWEPT_COLLISION != 0));
         for (collider, op) in leader.colliders.iter().enumerate() {
             let radius = gains(0, [UNIT_GAIN, UNIT_GAIN, UNIT_GAIN, op.gain as usize]);
-            substep_feeds.extend(feed(
-                collider_width,
-                &|island| Some(island.colliders.get(collider)?.shape),
-                radius,
-            ));
+            substep_feeds.extend(feed(collider_width, &|island| Some(island.colliders.get(collider)?.shape), radius));
         }
         let joints_at = leader.nodes.len() * NodeOp::WIDTH;
         let colliders_at = joints_at + leader.joints.len() * JOINT_QUADS;

@@ -94,7 +94,12 @@ fn nearest_on_axis<R: Real>(shape: &LaneShape<R>, start: V3<R>, path: V3<R>) -> 
 /// Where a tail passed through the collider on its way between two points, and the push that puts it back in front of
 /// the spot that it met first.
 #[inline(always)]
-fn swept_push<R: Real>(shape: &LaneShape<R>, last: &LaneShape<R>, [from, to]: [V3<R>; 2], reach: R) -> (R::Mask, V3<R>) {
+fn swept_push<R: Real>(
+    shape: &LaneShape<R>,
+    last: &LaneShape<R>,
+    [from, to]: [V3<R>; 2],
+    reach: R,
+) -> (R::Mask, V3<R>) {
     // As the collider sees it, the tail starts where the collider's own move would have carried it.
     let start = from + ((shape.point - last.point) + (shape.span - last.span) * share_of_axis(shape, to));
     let (path, zero) = (to - start, R::splat(0.0));

@@ -45,7 +45,8 @@ impl<R: Real> Bundle<'_, R> {
 
     #[inline(always)]
     fn step_joint(&mut self, probe: &mut impl Probe<R>, step: Step, joint: usize, frame: &Affine<R>) {
-        let (op, spring, substep) = (&self.island.joints[joint], self.inputs.spring(joint), step.first_substep as usize);
+        let (op, spring, substep) =
+            (&self.island.joints[joint], self.inputs.spring(joint), step.first_substep as usize);
         let (node, head, general) = (op.node as usize, frame.position, op.flags & JointOp::GENERAL != 0);
         let rest = self.scaled(node, *frame);
         let along = rest.linear(spring.axis);
