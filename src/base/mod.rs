@@ -1,5 +1,7 @@
 //! What everything else stands on: errors, files, tables, exact numbers, faults and verdicts.
 
+#[cfg(feature = "cli")]
+pub mod dataframe;
 pub mod error;
 pub mod fault;
 pub mod files;

@@ -3,6 +3,8 @@
 use super::contract::options;
 use super::quantity::Quantity;
 use super::scope::{Halt, Judged, Points, Scope};
+#[cfg(feature = "cli")]
+use crate::base::dataframe::{DataColumn, Dataframe};
 use crate::base::error::{Error, Result};
 use crate::base::verdict::Bounds;
 use crate::base::verdict::{Annotation, Plot};
@@ -95,6 +97,42 @@ impl Curve {
             return Err(Error::input("y", format!("the bone has no {} in the window", self.y.named().0)));
         }
         Ok(column)
+    }
+
+    /// A row for each selected bone and frame that has all of these `quantities`, each of which is a column of its name.
+    #[cfg(feature = "cli")]
+    pub fn dataframe(&self, run: &Trajectory, quantities: &[(String, Quantity)]) -> Result<Dataframe> {
+        let selection = self.selection();
+        let scope = Scope::new(run, &selection)?.on(self.on).map_err(refusal)?;
+        scope.require_whole_run().map_err(refusal)?;
+        let readers = quantities.iter().map(|(_, quantity)| quantity.reader(&scope).map_err(refusal));
+        let (readers, mut rows) = (readers.collect::<Result<Vec<_>>>()?, Vec::new());
+        let (mut columns, mut found) = (vec![Vec::new(); readers.len()], Vec::new());
+        for (index, bone) in scope.samples() {
+            found.clear();
+            found.extend(readers.iter().map_while(|read| read(index, bone)));
+            if found.len() == readers.len() {
+                rows.push((index, bone));
+                columns.iter_mut().zip(&found).for_each(|(column, &value)| column.push(value));
+            }
+        }
+        let numbers = |name, unit, read: &dyn Fn(usize, usize) -> f64| {
+            DataColumn::of_numbers(name, rows.iter().map(|&(index, bone)| read(index, bone)).collect()).in_unit(unit)
+        };
+        let bones = || rows.iter().map(|&(_, bone)| &run.bones[bone]);
+        let fixed = [
+            DataColumn::of_counts("frame", rows.iter().map(|&(index, _)| run.frames[index]).collect()),
+            numbers("time_s", "s", &|index, _| run.times[index]),
+            DataColumn::of_texts("bone", bones().map(|bone| bone.label.as_str())),
+            DataColumn::of_texts("chain", bones().map(|bone| bone.chain.as_deref().unwrap_or_default())),
+            numbers("wx", "m", &|index, bone| scope.position(index, bone).x),
+            numbers("wy", "m", &|index, bone| scope.position(index, bone).y),
+            numbers("wz", "m", &|index, bone| scope.position(index, bone).z),
+        ];
+        let asked = quantities.iter().zip(columns);
+        let asked =
+            asked.map(|((name, it), values)| DataColumn::of_numbers(name, values).in_unit(it.named().1.symbol()));
+        Dataframe::of_columns(fixed.into_iter().chain(asked))
     }
 
     /// Sums up the quantity.

@@ -1,6 +1,6 @@
 //! The table `lab`, to which each file adds its part of the API.
 
-use super::{avatar, checks, collider, data, declare, devices, faces, inspect};
+use super::{avatar, checks, collider, data, declare, devices, faces, frames, inspect};
 use super::{object, params, run, samples, simulate, sweep, vector};
 use mlua::{Lua, Result, Table};
 
@@ -13,6 +13,7 @@ pub(super) fn library(lua: &Lua) -> Result<Table> {
     data::register(lua, &lab)?;
     faces::register(lua, &lab)?;
     devices::register(lua, &lab)?;
+    frames::register(lua, &lab)?;
     inspect::register(lua)?;
     params::register(lua, &lab)?;
     samples::register(lua)?;

@@ -16,6 +16,7 @@ mod devices;
 mod events;
 mod faces;
 mod failure;
+mod frames;
 mod inspect;
 mod json;
 mod library;

@@ -8,7 +8,7 @@ mod sheet;
 
 pub(crate) use sheet::{count_rows, read_sheet};
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{At, Error, Result};
 use crate::base::files::{self, MIB};
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -176,6 +176,28 @@ impl Table {
             Column::Text(texts) => Ok(texts),
             _ => Err(Error::input(format!("column `{name}`"), "it holds numbers, not text")),
         }
+    }
+
+    /// Reads every column of a Parquet or CSV file.
+    pub fn read(path: &Path) -> Result<Self> {
+        match files::extension(path).as_str() {
+            "parquet" => Self::read_parquet(path),
+            _ => {
+                let like = sheet::layout_of(files::open(path, MAX_TABLE_BYTES)?);
+                Self::read_csv(path, &like.map_err(|error| error.within(path.display()))?)
+            }
+        }
+    }
+
+    /// The contents of a file called `name`, which ends in `.parquet` or `.csv`.
+    pub fn bytes_of(&self, name: &str) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        match files::extension(Path::new(name)).as_str() {
+            "parquet" => self.parquet_into(&mut bytes).at(name)?,
+            "csv" => self.csv_into(&mut bytes).at(name)?,
+            _ => return Err(Error::input(name, "a table is saved as `.parquet` or `.csv`")),
+        }
+        Ok(bytes)
     }
 
     /// Reads from a CSV file the columns that `like` has, with the kinds that they have there.

@@ -70,6 +70,28 @@ pub(crate) fn read_sheet(bytes: impl Read, like: &Table) -> Result<(Table, Vec<u
     }
 }
 
+/// An empty table with the columns of a sheet whose layout is not known. Its header is the first line of several names that
+/// has a line of as many cells under it, and a column holds numbers if its cell there is one.
+pub(super) fn layout_of(bytes: impl Read) -> Result<Table> {
+    let mut head = Vec::new();
+    files::decode(bytes).take(HEAD_BYTES).read_to_end(&mut head).at("line 1")?;
+    let line_end = if head.contains(&b'\n') { b'\n' } else { b'\r' };
+    let lines: Vec<&[u8]> = head
+        .split(|&byte| byte == line_end)
+        .filter(|line| line.iter().any(|byte| !b",;\t| \r".contains(byte)))
+        .collect();
+    let is_number = |cell: &String| Numbers::default().real::<f64>(cell).is_ok();
+    for (pair, separator) in lines.windows(2).flat_map(|pair| SEPARATORS.map(|separator| (pair, separator))) {
+        let [names, cells] = [pair[0], pair[1]].map(|line| names_in(line, separator, line_end));
+        let named = names.iter().zip(&cells).filter(|(name, _)| !name.is_empty());
+        if named.clone().count() > 1 && names.len() == cells.len() && !names.iter().any(is_number) {
+            let kind = |cell| if is_number(cell) { Column::Double(Vec::new()) } else { Column::Text(Texts::default()) };
+            return Ok(named.fold(Table::default(), |table, (name, cell)| table.with(name, kind(cell))));
+        }
+    }
+    Err(Error::input("line 1", "there is no header of two or more names with a row under it"))
+}
+
 /// A reader whose rows end at one byte alone, so that its line count is exact. A CR before it stays in the last cell.
 fn dialect(separator: u8, line_end: u8) -> ReaderBuilder {
     let mut builder = ReaderBuilder::new();

@@ -1,5 +1,6 @@
 //! History: a Parquet file of figures for each run. Appending adds a file, so it never touches what is there.
 
+use crate::base::dataframe::Dataframe;
 use crate::base::error::{At, Error, Result};
 use crate::base::files::require_format;
 use crate::base::table::{Column, Table};
@@ -56,6 +57,23 @@ impl History {
         };
         found.other.splice(0..0, skipped);
         Some(found)
+    }
+
+    /// Every run's figures, the earliest run first.
+    pub fn dataframe(&self) -> Result<Dataframe> {
+        let listed = self.folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut paths: Vec<PathBuf> = listed.at(self.folder.display())?;
+        paths.retain(|path| path.extension().is_some_and(|extension| extension == "parquet"));
+        paths.sort();
+        if paths.is_empty() {
+            return Err(Error::input(self.folder.display(), "it holds no history"));
+        }
+        let mut all = Dataframe::default();
+        for path in paths {
+            let table = Table::read_parquet(&path)?;
+            figures(&table).and_then(|_| all.append(&(&table).into())).map_err(|error| error.within(path.display()))?;
+        }
+        Ok(all)
     }
 
     /// Adds `report`'s figures.

@@ -1,11 +1,13 @@
 //! `lab.plot`, `lab.measure` and `lab.table`: figures that a script shows or works with, and no check judges.
 
 use super::options::read_curve;
+use crate::base::dataframe::Dataframe;
 use crate::checks::Curve;
 use crate::results::outcome;
 use crate::script::arg::Arg;
 use crate::script::budget::{charge, check_time};
 use crate::script::context::Context;
+use crate::script::frames::{chart, listing, made};
 use crate::script::object::{define, method};
 use crate::script::run::ScriptRun;
 use mlua::{Lua, LuaSerdeExt, Result, Table, Value};
@@ -14,6 +16,11 @@ use serde_json::Value as Json;
 pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
     define(lua, lab, "plot", |lua, (runs, table): (Value, Value)| {
         let arg = Arg::new(lua, "plot", runs);
+        let has_lists = arg.value.as_table().is_some_and(|table| table.raw_len() == 0 && !table.is_empty());
+        if let Some(frame) = arg.object::<Dataframe>().or_else(|| has_lists.then(Dataframe::default)) {
+            let plot = chart(&frame, &if has_lists { arg } else { arg.with(table) })?;
+            return Context::of(lua).record_plot(lua, plot);
+        }
         let runs: Vec<ScriptRun> = arg.one_or_many()?.iter().map(Arg::read).collect::<Result<_>>()?;
         let name = |run: &ScriptRun| run.label.clone().unwrap_or_else(|| format!("run {}", run.index + 1));
         let names: Vec<String> = runs.iter().map(name).collect();
@@ -34,8 +41,21 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
         charge(lua, 10 * run.trajectory.frames.len() as u64)?;
         Ok(curve.column(&run.trajectory, bone).map_err(|error| error.within("column"))?)
     })?;
+    method(lua, "dataframe", |lua, run: &ScriptRun, (quantities, table): (Value, Value)| {
+        let arg = Arg::new(lua, "dataframe", quantities);
+        let quantity = |name: &Arg| {
+            let text: String = name.read()?;
+            Ok((text.clone(), serde_json::from_value(text.into()).map_err(|cause| name.error(cause))?))
+        };
+        let quantities: Vec<_> = arg.one_or_many()?.iter().map(quantity).collect::<Result<_>>()?;
+        let frame = read_curve(&arg.with(table))?.dataframe(&run.trajectory, &quantities);
+        made(lua, frame.map_err(|error| error.within("dataframe")))
+    })?;
     define(lua, lab, "table", |lua, table: Value| {
         let table = Arg::new(lua, "table", table).options(|keys| {
+            if let Some(data) = keys.arg("data").given() {
+                return listing(keys.require("title")?, data);
+            }
             let columns: Vec<String> = keys.require("columns")?;
             let rows = keys
                 .require::<Vec<Arg>>("rows")?

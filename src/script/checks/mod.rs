@@ -7,8 +7,10 @@ mod options;
 pub(super) use asked::{Asked, Handling};
 
 use super::arg::Arg;
+use super::frames::{judge_every_row, numbers};
 use super::object::{define, namespace};
 use super::run::ScriptRun;
+use crate::base::dataframe::DataColumn;
 use crate::base::verdict::{Bounds, Direction, Monotonic, Verdict};
 use crate::checks::Spec;
 use asked::or_near;
@@ -28,7 +30,7 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
     exhibits::register(lua, lab)
 }
 
-/// `check.that(name, figure, { min, max })`, or `check.that(name, condition)`.
+/// `check.that(name, figure or column, { min, max })`, or `check.that(name, condition)`.
 fn that(lua: &Lua, (name, value, table): (Value, Value, Value)) -> Result<Value> {
     let table = Arg::new(lua, "check.that", table);
     let (name, value): (String, _) =
@@ -44,7 +46,13 @@ fn that(lua: &Lua, (name, value, table): (Value, Value, Value)) -> Result<Value>
             (or_near(Bounds { min: bound("min")?, max: bound("max")? }, keys)?, keys.or("unit", String::new())?);
         keys.refuse_unknown_keys()?;
         let bounds = bounds.validated(["min", "max"]).map_err(|error| error.within("check.that"))?;
-        Ok((bounds.judge("that", &name, value.any_number()?, &unit), handling, run))
+        let verdict = match value.object::<DataColumn>() {
+            Some(column) => {
+                judge_every_row(&name, &column.numbers()?, bounds, if unit.is_empty() { &column.unit } else { &unit })
+            }
+            None => bounds.judge("that", &name, value.any_number()?, &unit),
+        };
+        Ok((verdict, handling, run))
     })?;
     handling.conclude(lua, verdict, run.as_ref())
 }
@@ -54,8 +62,11 @@ fn monotonic(lua: &Lua, (name, table): (Value, Value)) -> Result<Value> {
     let (response, handling) = Arg::new(lua, "check.monotonic", table).options(|keys| {
         let directions = [("rising", Direction::Rising), ("falling", Direction::Falling)];
         let response = Monotonic {
-            x: keys.require("x")?,
-            y: keys.require::<Vec<Arg>>("y")?.iter().map(Arg::any_number).collect::<Result<_>>()?,
+            x: keys
+                .arg("x")
+                .object::<DataColumn>()
+                .map_or_else(|| keys.require("x"), |column| Ok(column.numbers()?))?,
+            y: numbers(&keys.require("y")?)?,
             direction: keys.require::<Arg>("direction")?.choice(&directions)?,
             min_step: keys.or("min_step", 0.0)?,
         };

@@ -442,16 +442,16 @@ function lab.check.repeatable(run, options) end
 ---@field unit? string For the report, such as "m" or "deg".
 ---@field run? springlab.Run The run that the report's player opens.
 
----A figure lies within bounds, or a condition holds.
+---A figure, or every row of a column, lies within bounds; or a condition holds.
 ---@param name string
----@param value number|boolean
+---@param value number|boolean|springlab.Column
 ---@param options? springlab.ThatOptions
 ---@return springlab.Verdict
 function lab.check.that(name, value, options) end
 
 ---@class springlab.MonotonicOptions: springlab.Handling
----@field x number[] The parameter's values, in any order.
----@field y number[] The response to each.
+---@field x number[]|springlab.Column The parameter's values, in any order.
+---@field y number[]|springlab.Column The response to each.
 ---@field direction "rising"|"falling"
 ---@field min_step? number Each step must go further than this. Default 0.
 
@@ -469,6 +469,8 @@ function lab.check.monotonic(name, options) end
 ---Adds a plot of a quantity over time to the report. Of several runs, each one's most telling bone is drawn.
 ---@param runs springlab.Run|springlab.Run[]
 ---@param options? springlab.CurveOptions
+---@overload fun(data: springlab.Dataframe, options: springlab.ChartOptions)
+---@overload fun(options: springlab.ChartOptions)
 function lab.plot(runs, options) end
 
 ---@class springlab.Summary
@@ -490,5 +492,5 @@ function lab.plot(runs, options) end
 function lab.measure(run, options) end
 
 ---Adds a small table to the report.
----@param options { title: string, columns: string[], rows: (number|string|boolean)[][] }
+---@param options { title: string, columns: string[], rows: (number|string|boolean)[][] }|{ title: string, data: springlab.Dataframe }
 function lab.table(options) end

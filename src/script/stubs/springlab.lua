@@ -532,6 +532,12 @@ function Run:expression(name, frame) end
 ---@return number[] values, number[] times
 function Run:column(quantity, bone, options) end
 
+---A row for each bone and frame that has all these quantities: `frame`, `time_s`, `bone`, `chain`, `wx`, `wy`, `wz`, and each of them.
+---@param quantities? string|string[]
+---@param options? { bones?: string, chains?: string, frames?: integer[], seconds?: number[], on?: "nodes"|"particles" }
+---@return springlab.Dataframe
+function Run:dataframe(quantities, options) end
+
 ---Writes the trajectory into the report's folder.
 ---@param name string Ends in `.csv`, `.csv.gz` or `.parquet`.
 ---@param options? { bones?: springlab.Patterns }

@@ -48,6 +48,10 @@ function Sweep:row(world) end
 ---@return springlab.Run
 function Sweep:replay(world) end
 
+---The results, a row for each world.
+---@return springlab.Dataframe
+function Sweep:dataframe() end
+
 ---Adds the results to the report, as `.csv` or `.parquet`.
 ---@param name string
 function Sweep:save(name) end

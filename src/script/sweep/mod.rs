@@ -12,7 +12,7 @@ use super::object::{Object, define, field, members, method};
 use super::recipe::{Draft, Notes};
 use super::run::ScriptRun;
 use super::simulate::simulate;
-use crate::base::error::{At, Error};
+use crate::base::error::Error;
 use crate::base::verdict::{Status, Verdict};
 use crate::results::outcome::Listing;
 use crate::search::sweep::{Batches, KeptWork, Results, Sampled, Solver, Space};
@@ -23,7 +23,6 @@ use options::Written;
 use serde_json::{Map, Value as Json, json};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::rc::Rc;
 
 /// The worlds that lockstep runs again, unless the script says otherwise.
@@ -76,6 +75,9 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
     })?;
     method(lua, "replay", |lua, sweep: &Sweep, world: Value| {
         sweep.0.replay(lua, sweep.0.world(&Arg::new(lua, "replay", world))?)
+    })?;
+    method(lua, "dataframe", |lua, sweep: &Sweep, (): ()| {
+        super::frames::made(lua, Ok((&sweep.0.results.table(&sweep.0.written.study)).into()))
     })?;
     method(lua, "save", |lua, sweep: &Sweep, name: Value| {
         sweep.0.save(lua, &super::run::file_name(&Arg::new(lua, "save", name))?)
@@ -204,13 +206,7 @@ impl Swept {
     }
 
     fn save(&self, lua: &Lua, name: &str) -> Result<()> {
-        let (table, mut bytes) = (self.results.table(&self.written.study), Vec::new());
-        match crate::base::files::extension(Path::new(name)).as_str() {
-            "parquet" => table.parquet_into(&mut bytes).at(name)?,
-            "csv" => table.csv_into(&mut bytes).at(name)?,
-            _ => return Err(Error::input(name, "a sweep is saved as `.parquet` or `.csv`").into()),
-        }
-        Context::of(lua).attach(lua, name, bytes)
+        Context::of(lua).attach(lua, name, self.results.table(&self.written.study).bytes_of(name)?)
     }
 
     /// Each check's verdict is that of its worst world, run in full, so that it has a plot, a player and a repro file.

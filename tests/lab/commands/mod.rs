@@ -3,6 +3,7 @@
 mod api;
 mod authoring;
 mod bad_input;
+mod dataframes;
 mod manual;
 mod sandbox;
 mod shards;
