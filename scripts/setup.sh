@@ -48,6 +48,10 @@ want_test_peers() {
     note "installing the Khronos glTF validator into target/validator"
     npm install --silent --prefix target/validator gltf-validator@2.0.0-dev.3.10 || true
   fi
+  if have npm && [ ! -d target/browsers/node_modules/puppeteer-core ]; then
+    note "installing puppeteer-core, which drives Chromium and Firefox, into target/browsers"
+    npm install --silent --prefix target/browsers puppeteer-core@24.43.1 || true
+  fi
   if have npm && [ -f $adapter/package.json ] && [ ! -d $adapter/node_modules ]; then
     note "installing three-vrm into $adapter"
     npm ci --silent --prefix $adapter || true

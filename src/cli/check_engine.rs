@@ -45,11 +45,7 @@ pub(super) fn compare(outcome: &mut Outcome) -> Result<()> {
     });
     let rows: Vec<_> = distances.iter().map(|&(index, a, b)| vec![json!(label(index)), json!(a), json!(b)]).collect();
     let columns = ["motion", "from vrm (m)", "from three-vrm (m)"].map(Into::into).into();
-    outcome.tables.extend((!rows.is_empty()).then(|| Listing {
-        title: "The engine against each model".into(),
-        columns,
-        rows,
-    }));
+    outcome.tables.extend((!rows.is_empty()).then(|| Listing::new("The engine against each model", columns, rows)));
     outcome.findings.extend(finding);
     Ok(())
 }

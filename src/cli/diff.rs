@@ -8,7 +8,7 @@ use crate::avatar::vrm::LoadOptions;
 use crate::base::error::{Error, Result, Warning};
 use crate::base::files;
 use crate::base::verdict::Status;
-use crate::results::diff::{Compared, ComparedAvatar, Figures, changes, compare, compare_avatars};
+use crate::results::diff::{Compared, ComparedAvatar, between_reports, compare, compare_avatars};
 use crate::results::report::Report;
 use crate::trajectories::{Axes, Trajectory, pair_rows};
 use regex::Regex;
@@ -151,16 +151,11 @@ fn selected(own: &Trajectory, other: &Trajectory, pattern: &Regex) -> Trajectory
     own.keep_rows(&rows.collect::<Vec<_>>())
 }
 
-/// The changes from A to B, with those scenarios of B in which something newly fails.
 fn of_reports(args: &Args, title: String) -> Result<Report> {
-    let earlier = Figures::of(&Report::read(&args.a)?, args.a.display().to_string());
+    let earlier = Report::read(&args.a)?;
     // A report.json that was copied without its plots still has every figure.
     let later = Report::read_with_files(&args.b).or_else(|_| Report::read(&args.b))?;
-    let found = changes(&[earlier], &Figures::of(&later, ""), false);
-    let mut scenarios = later.scenarios;
-    scenarios
-        .retain(|it| found.newly_failing.iter().any(|change| change.scenario == it.name && change.file == it.file));
-    Ok(Report { changes: Some(found), ..Report::new(title, later.adapter, scenarios) })
+    Ok(between_reports(title, &earlier, later, [&args.a, &args.b].map(|path| path.display().to_string())))
 }
 
 /// The command that is running, which is its own replay.

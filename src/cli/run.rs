@@ -8,6 +8,8 @@ use crate::base::text::plain;
 use crate::report::{Medium, Progress, attach_animation, condense};
 use crate::results::outcome;
 use crate::results::report::{Report, Shard};
+use crate::script::WORLD_ALONE;
+use crate::search::sweep::WorldName;
 use crate::sim::lab::Lab;
 use crate::sim::run::Backend;
 use crate::suite::{Agenda, Job, in_parallel};
@@ -45,6 +47,9 @@ pub(super) struct Args {
     /// Run the I-th of N parts, counted from 1; `springlab merge` joins them
     #[arg(long, value_name = "I/N", value_parser = shard)]
     shard: Option<(usize, usize)>,
+    /// Run this world of each scenario's sweep alone, and stop there; `2:17` is one of its second sweep
+    #[arg(long, value_name = "N", conflicts_with = "shard")]
+    world: Option<WorldName>,
     /// List the scenarios instead of running them
     #[arg(long, conflicts_with_all = ["watch", "open"])]
     list: bool,
@@ -97,6 +102,7 @@ impl Args {
             baselines,
             history,
             shard: None,
+            world: None,
             animate: None,
             list: false,
             watch: false,
@@ -107,6 +113,7 @@ impl Args {
     /// The scenarios that the arguments select, and the shard that they make up.
     pub fn agenda(&self, lab: &Arc<Lab>) -> Result<(Agenda, Option<Shard>)> {
         let mut agenda = Agenda::collect(lab, &self.select.selection(&self.paths, self.faults.faults()))?;
+        agenda.jobs.iter_mut().for_each(|job| job.variant.world = self.world);
         let shard = self.shard.map(|(index, count)| agenda.shard(index, count, &self.backend.words()));
         Ok((agenda, shard))
     }
@@ -136,7 +143,16 @@ impl Args {
 
     /// The command that runs this one scenario again.
     fn replay(&self, job: &Job, asked: &BTreeSet<String>) -> Vec<String> {
-        [replay(job, &self.select, asked), self.faults.words(), self.backend.words(), self.baselines.words()].concat()
+        let world = self.world.iter().flat_map(|world| ["--world".to_owned(), world.to_string()]).collect();
+        [replay(job, &self.select, asked), self.faults.words(), self.backend.words(), self.baselines.words(), world]
+            .concat()
+    }
+
+    /// The error that `--world` is, if no scenario has the sweep that it names.
+    fn unused_world(&self, outcomes: &[outcome::Outcome]) -> Option<Error> {
+        let is_used = outcomes.iter().flat_map(|it| &it.checks).any(|check| check.verdict.kind == WORLD_ALONE);
+        let world = self.world.filter(|_| !is_used)?;
+        Some(Error::input("--world", format!("no scenario that was run reaches a sweep number {}", world.sweep + 1)))
     }
 }
 
@@ -174,14 +190,15 @@ fn run_once(args: &Args, lab: &Arc<Lab>, inputs: &mut BTreeSet<PathBuf>) -> Resu
     let (mut agenda, shard) = args.agenda(lab)?;
     let outcomes = args.run_jobs(lab, &mut agenda);
     inputs.append(&mut agenda.inputs);
-    let unused = agenda.unused_parameter().filter(|_| outcomes.iter().all(|outcome| outcome.error.is_none()));
+    let unused = agenda.unused_parameter().or_else(|| args.unused_world(&outcomes));
+    let unused = unused.filter(|_| outcomes.iter().all(|outcome| outcome.error.is_none()));
 
     let mut report = Report::new(agenda.title, lab.runner.adapter(), outcomes);
     report.shard = shard;
     report.started = started.duration_since(SystemTime::UNIX_EPOCH).ok().map(|since| since.as_secs());
     report.seconds = clock.elapsed().as_secs_f64();
     report.problems.extend(unused.iter().map(Error::to_string));
-    let partial = args.select.filter.is_some() || !args.select.tag.is_empty();
+    let partial = args.select.filter.is_some() || !args.select.tag.is_empty() || args.world.is_some();
     let code = args.history.publish(&mut report, &args.out.out, agenda.has_suite, partial)?;
     Ok(Exit(code.max(unused.map_or(0, |error| error.exit_code()))))
 }

@@ -5,6 +5,7 @@ use crate::results::outcome::Outcome;
 use crate::results::report::Report;
 use crate::results::store::history::History;
 use crate::results::store::{baseline, repro};
+use crate::script::WORLD_ALONE;
 use crate::suite::Job;
 use std::path::{Path, PathBuf};
 
@@ -39,7 +40,8 @@ impl BaselineFlags {
         let implied = job.baselines.as_deref().or_else(|| is_usual().then_some(usual));
         let folder = self.baselines.as_deref().or(implied.filter(|_| own_solvers));
         // A scenario that is split over shards is whole only once they are merged.
-        if let Some(folder) = folder.filter(|_| !self.no_baselines && job.variant.shard.is_none()) {
+        let is_whole = job.variant.shard.is_none() && !outcome.checks.iter().any(|it| it.verdict.kind == WORLD_ALONE);
+        if let Some(folder) = folder.filter(|_| !self.no_baselines && is_whole) {
             baseline::compare(outcome, suite.as_deref(), folder);
         }
         repro::attach(outcome);
@@ -70,9 +72,13 @@ impl HistoryFlags {
     pub fn publish(&self, report: &mut Report, out: &Path, by_default: bool, partial: bool) -> Result<u8> {
         let folder = self.history.clone().or_else(|| by_default.then(|| out.join(HISTORY)));
         let Some(history) = folder.filter(|_| !self.no_history && report.shard.is_none()).map(History::new) else {
+            let reason =
+                if self.no_history { "`--no-history` was given" } else { "a shard is compared once it is merged" };
+            report.not_compared = (by_default || self.history.is_some()).then(|| reason.into());
             return report.publish(out);
         };
         report.changes = history.changes(report, partial);
+        report.not_compared = report.changes.is_none().then(|| "the history has no earlier run of this suite".into());
         let code = report.publish(out)?;
         // The replay of one failure must not become the run that the next whole one is compared with.
         if partial && self.history.is_none() { Ok(code) } else { history.append(report).map(|()| code) }

@@ -4,28 +4,37 @@ use crate::base::text::count_of;
 use crate::results::outcome::{Finding, Outcome};
 use crate::results::report::Report;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 /// The most chains that one line names.
 const MAX_NAMED: usize = 4;
 
 /// A finding, and the scenario that made it.
-pub(super) type Found<'a> = (&'a Outcome, &'a Finding);
+#[derive(Clone, Copy)]
+pub(super) struct Found<'a> {
+    pub outcome: &'a Outcome,
+    pub finding: &'a Finding,
+    /// The scenario's position in the report, and the finding's in the scenario.
+    pub at: (usize, usize),
+}
 
 /// One kind of trouble on all the chains that have it, or one finding about the whole avatar.
 pub(super) struct SharedTrouble<'a> {
-    /// Stands for the rest: it gives the trouble's name, severity and advice.
+    /// The worst, which stands for the rest: it gives the trouble's name, severity and advice.
     pub first: &'a Finding,
-    /// Empty for a finding about the whole avatar.
-    pub chains: Vec<&'a str>,
+    /// All of them, the worst first.
+    pub found: Vec<Found<'a>>,
 }
 
 impl SharedTrouble<'_> {
     /// The trouble and where it is.
     pub(super) fn line(&self) -> String {
         let Finding { trouble, detail, .. } = self.first;
-        let named = self.chains[..self.chains.len().min(MAX_NAMED)].join(", ");
-        match self.chains.len() {
+        let mut chains: Vec<&str> = Vec::new();
+        for chain in self.found.iter().filter_map(|found| found.finding.chain.as_deref()) {
+            chains.extend(Some(chain).filter(|chain| !chains.contains(chain)));
+        }
+        let named = chains[..chains.len().min(MAX_NAMED)].join(", ");
+        match chains.len() {
             0 => format!("{trouble}: {detail}"),
             1 => format!("{trouble}: {named}: {detail}"),
             2..=MAX_NAMED => format!("{trouble}: {named}; in the first, {detail}"),
@@ -37,36 +46,47 @@ impl SharedTrouble<'_> {
 }
 
 impl Report {
-    /// The findings by chain, each with its scenario: the gravest first, and the file's own before a chain's.
-    pub(super) fn findings(&self) -> Vec<(Option<&str>, Vec<Found<'_>>)> {
-        let mut chains: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for outcome in &self.scenarios {
-            for finding in &outcome.findings {
-                chains.entry(finding.chain.as_deref()).or_default().push((outcome, finding));
-            }
-        }
-        let mut chains: Vec<_> = chains.into_iter().collect();
-        chains.iter_mut().for_each(|(_, found)| found.sort_by_key(|(_, finding)| Reverse(finding.severity)));
-        chains.sort_by_key(|(chain, found)| (Reverse(found[0].1.severity), chain.is_some(), Reverse(found.len())));
-        chains
-    }
-
-    /// The findings by trouble: the gravest first, and a chain's before the whole avatar's.
+    /// The troubles of its own scenarios.
     pub(super) fn troubles(&self) -> Vec<SharedTrouble<'_>> {
-        let mut troubles: Vec<SharedTrouble> = Vec::new();
-        for finding in self.scenarios.iter().flat_map(|outcome| &outcome.findings) {
+        troubles(self.scenarios.iter())
+    }
+}
+
+/// The findings by trouble: the gravest first, and a chain's before the whole avatar's.
+pub(super) fn troubles<'a>(outcomes: impl Iterator<Item = &'a Outcome>) -> Vec<SharedTrouble<'a>> {
+    let mut troubles: Vec<SharedTrouble> = Vec::new();
+    for (scenario, outcome) in outcomes.enumerate() {
+        for (index, finding) in outcome.findings.iter().enumerate() {
             let alike = |SharedTrouble { first, .. }: &&mut SharedTrouble| {
                 first.chain.is_some() && (first.severity, &first.trouble) == (finding.severity, &finding.trouble)
             };
-            match (finding.chain.as_deref(), troubles.iter_mut().find(alike)) {
-                (Some(chain), Some(known)) if known.chains.contains(&chain) => {}
-                (Some(chain), Some(known)) => known.chains.push(chain),
-                (chain, _) => troubles.push(SharedTrouble { first: finding, chains: chain.into_iter().collect() }),
+            let found = Found { outcome, finding, at: (scenario, index) };
+            match troubles.iter_mut().find(alike).filter(|_| finding.chain.is_some()) {
+                Some(known) => known.found.push(found),
+                None => troubles.push(SharedTrouble { first: finding, found: vec![found] }),
             }
         }
-        troubles.sort_by_key(|trouble| (Reverse(trouble.first.severity), trouble.chains.is_empty()));
-        troubles
     }
+    // A finding has no figure where that is not finite, or where its kind of trouble has none.
+    let size = |found: &Found| found.finding.measured.map_or(f64::INFINITY, f64::abs);
+    for trouble in &mut troubles {
+        trouble.found.sort_by(|a, b| size(b).total_cmp(&size(a)));
+        trouble.first = trouble.found[0].finding;
+    }
+    troubles.sort_by_key(|trouble| (Reverse(trouble.first.severity), trouble.first.chain.is_none()));
+    troubles
+}
+
+/// The same findings by chain, in the order in which `troubles` first name each.
+pub(super) fn by_chain<'a>(troubles: &[SharedTrouble<'a>]) -> Vec<Vec<Found<'a>>> {
+    let mut chains: Vec<Vec<Found>> = Vec::new();
+    for &found in troubles.iter().flat_map(|trouble| &trouble.found) {
+        match chains.iter_mut().find(|chain| chain[0].finding.chain == found.finding.chain) {
+            Some(chain) => chain.push(found),
+            None => chains.push(vec![found]),
+        }
+    }
+    chains
 }
 
 #[cfg(test)]
@@ -88,5 +108,18 @@ mod tests {
         let report = Report::new("", None, vec![Outcome { findings: all.map(found).into(), ..Outcome::default() }]);
         let lines: Vec<_> = report.troubles().iter().map(SharedTrouble::line).collect();
         assert_eq!(lines, ["clips: b: 3 mm", "sags: a, b; in the first, 3 mm", "tall: 3 mm"]);
+    }
+
+    #[test]
+    fn the_worst_chain_stands_for_its_trouble() {
+        let found = |(chain, measured): (&str, f64)| Finding {
+            chain: Some(chain.into()),
+            measured: Some(measured),
+            ..Finding::default()
+        };
+        let outcome =
+            Outcome { findings: [("a", -0.01), ("b", -0.03), ("c", -0.02)].map(found).into(), ..Outcome::default() };
+        let chains = by_chain(&troubles([&outcome].into_iter()));
+        assert_eq!(Vec::from_iter(chains.iter().map(|chain| chain[0].at)), [(0, 1), (0, 2), (0, 0)]);
     }
 }

@@ -12,6 +12,7 @@ pub(super) fn render(report: &Report) -> String {
     let title = if report.title.is_empty() { "springlab" } else { &report.title };
     let mut page = format!("## {}: {}\n\n{}\n", report.standing().word(), text(title), text(&report.totals()));
     page.extend(report.hardware().map(|hardware| format!("\n{}\n", text(&hardware))));
+    page.extend(report.comparison().iter().map(|line| format!("\n{}\n", text(line))));
     page += &section("Problems", report.problems.iter().map(|problem| bullet(problem)));
     page.extend(report.changes.as_ref().map(changes));
     let failed = report.scenarios.iter().filter(|outcome| outcome.status() != ScenarioStatus::Pass);
@@ -23,14 +24,12 @@ pub(super) fn render(report: &Report) -> String {
 }
 
 fn changes(changes: &Changes) -> String {
-    if changes.is_empty() {
-        return format!("\nNo change since {}\n", text(&changes.against));
-    }
+    let unchanged = changes.is_empty().then(|| format!("\nNo change since {}\n", text(&changes.against)));
     let sections = changes.groups().map(|(title, group)| {
         let entries = group.iter().map(|change| bullet(&format!("{}: {}", change.subject(), change.detail)));
         section(&format!("{title} since {}", changes.against), entries)
     });
-    sections.concat()
+    unchanged.unwrap_or_default() + &sections.concat()
 }
 
 fn audit(audit: &AuditMatrix) -> String {

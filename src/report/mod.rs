@@ -13,9 +13,10 @@ mod scene;
 mod terminal;
 #[cfg(test)]
 mod testing;
+mod watching;
 mod wording;
 
 pub use animation::{Animation, Medium, attach_animation};
-pub use condense::condense;
+pub use condense::{condense, condense_moment};
 pub use plot::draw_svg;
 pub use progress::Progress;

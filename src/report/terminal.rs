@@ -10,6 +10,7 @@ use crate::results::report::{AuditMatrix, Changes, Report};
 use std::collections::BTreeSet;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
+use std::time::SystemTime;
 
 /// The most entries of one list that a summary spells out. The report's files have them all.
 const MAX_LISTED: usize = 20;
@@ -18,6 +19,8 @@ impl Report {
     /// Writes the report into `out`, prints its summary and returns the exit code.
     /// The verdicts are printed even if the folder cannot be written.
     pub fn publish(&mut self, out: &Path) -> Result<u8> {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+        self.started.get_or_insert(now.saturating_sub(self.seconds as u64));
         let written = self.write(out);
         let summary = TerminalText::new(self, written.is_ok().then_some(out), io::stdout().is_terminal()).whole();
         // A closed pipe must not change the exit code.
@@ -33,7 +36,7 @@ pub(super) fn painted(standing: Standing, text: &str, on_terminal: bool) -> Stri
     }
     let colour = match standing {
         Standing::Pass => 32,
-        Standing::NotRun | Standing::KnownFailure => 33,
+        Standing::StillFailing | Standing::NotRun | Standing::KnownFailure => 33,
         Standing::Error | Standing::Fail | Standing::NotExercised => 31,
     };
     format!("\x1b[1;{colour}m{text}\x1b[0m")
@@ -70,6 +73,7 @@ impl<'a> TerminalText<'a> {
         }
         report.audit.iter().for_each(|audit| self.audit(audit));
         report.changes.iter().for_each(|changes| self.changes(changes));
+        self.text.extend(report.comparison().iter().map(|line| format!("\n{}\n", plain(line))));
         for problem in &report.problems {
             self.heading(Standing::Fail, problem);
         }

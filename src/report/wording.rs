@@ -3,10 +3,10 @@
 use crate::base::text::{count_of, tally};
 use crate::base::verdict::{Status, amount};
 use crate::results::outcome::{Check, Outcome, RunRecord, ScenarioStatus};
-use crate::results::report::Report;
+use crate::results::report::{Changes, Report, ReportSide};
 use serde::Serialize;
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 const GET_A_DRIVER: &str = "install a Vulkan driver (Debian: apt install mesa-vulkan-drivers libvulkan1)";
 
@@ -18,6 +18,8 @@ pub(super) enum Standing {
     Error,
     Fail,
     NotExercised,
+    /// Of a `diff` in which nothing newly fails.
+    StillFailing,
     NotRun,
     KnownFailure,
     Pass,
@@ -41,6 +43,7 @@ impl Standing {
             Self::Error => "ERROR",
             Self::Fail => "FAIL",
             Self::NotExercised => "NOT EXERCISED",
+            Self::StillFailing => "STILL FAILING",
             Self::NotRun => "NOT RUN",
             Self::KnownFailure => "KNOWN",
             Self::Pass => "PASS",
@@ -53,6 +56,7 @@ impl Standing {
             Self::Error => count_of(count, "error"),
             Self::Fail => format!("{count} failed"),
             Self::NotExercised => format!("{count} not exercised"),
+            Self::StillFailing => format!("{count} still failing"),
             Self::NotRun => format!("{count} not run"),
             Self::KnownFailure => count_of(count, "known failure"),
             Self::Pass => format!("{count} passed"),
@@ -93,6 +97,7 @@ impl Report {
         let nothing_ran = self.scenarios.iter().all(|outcome| Standing::of(outcome) == Standing::NotRun);
         match self.exit_code() {
             0 if nothing_ran && self.audit.is_none() && self.changes.is_none() => Standing::NotRun,
+            0 if self.sides().is_some_and(|[_, later]| later.failing > 0) => Standing::StillFailing,
             0 => Standing::Pass,
             1 => Standing::Fail,
             _ => Standing::Error,
@@ -101,6 +106,9 @@ impl Report {
 
     /// What was judged, and how it went.
     pub(super) fn totals(&self) -> String {
+        if let Some((changes, [_, later])) = self.changes.as_ref().zip(self.sides()) {
+            return totals_of_diff(changes, later, self.scenarios.len());
+        }
         let mut parts = Vec::new();
         if let Some(audit) = &self.audit {
             let tried = audit.faults.iter().filter(|row| !row.bad_input).count();
@@ -141,10 +149,40 @@ impl Report {
         tally(skipped.map(|verdict| (verdict.name.as_str(), verdict.detail.as_str())))
     }
 
-    /// The position of the scenario with this name and file.
-    pub(super) fn position(&self, name: &str, file: &str) -> Option<usize> {
-        self.scenarios.iter().position(|outcome| outcome.name == name && outcome.file == file)
+    /// The two reports that it compares, if it is a `diff` of reports.
+    pub(super) fn sides(&self) -> Option<&[ReportSide; 2]> {
+        self.changes.as_ref()?.sides.as_ref()
     }
+
+    /// A line for each report that it compares; or why it was not compared with earlier runs.
+    pub(super) fn comparison(&self) -> Vec<String> {
+        let side = |(when, side): (&str, &ReportSide)| {
+            let date = side.started.and_then(|seconds| chrono::DateTime::from_timestamp(seconds.try_into().ok()?, 0));
+            let date = date.map_or("date unknown".into(), |date| date.format("%Y-%m-%d %H:%M UTC").to_string());
+            let faults = if side.faults.is_empty() { "none".into() } else { side.faults.join(", ") };
+            let ReportSide { path, title, failing, scenarios, .. } = side;
+            format!("{when}: {path} ({title}), {date}; {failing} of {scenarios} failing; faults on: {faults}")
+        };
+        let sides = ["Before", "After"].into_iter().zip(self.sides().into_iter().flatten()).map(side);
+        sides
+            .chain(self.not_compared.iter().map(|reason| format!("Not compared with earlier runs: {reason}")))
+            .collect()
+    }
+}
+
+/// `12 of 167 scenarios newly fail, 3 still fail`.
+fn totals_of_diff(changes: &Changes, later: &ReportSide, newly_failing: usize) -> String {
+    let still = later.failing.saturating_sub(newly_failing);
+    let mended: BTreeSet<_> = changes.newly_passing.iter().map(|change| (&change.scenario, &change.file)).collect();
+    let all = count_of(later.scenarios, "scenario");
+    let parts = [
+        (true, format!("{newly_failing} of {all} newly fail")),
+        (true, format!("{still} still fail")),
+        (!mended.is_empty(), format!("{} with a check that newly passes", mended.len())),
+        (!changes.new_findings.is_empty(), count_of(changes.new_findings.len(), "new finding")),
+        (!changes.gone_findings.is_empty(), count_of(changes.gone_findings.len(), "finding") + " gone"),
+    ];
+    parts.into_iter().filter(|(shown, _)| *shown).map(|(_, part)| part).collect::<Vec<_>>().join(", ")
 }
 
 /// Why a scenario did not pass, in a line.

@@ -5,9 +5,10 @@ use super::source;
 use crate::avatar::vrm::Gltf;
 use crate::base::error::Warning;
 use crate::base::fault::Faults;
-use crate::base::verdict::{Plot, Status, Verdict};
-use crate::results::outcome::{Attachment, Check, Outcome, RunRecord};
+use crate::base::verdict::{Status, Verdict};
+use crate::results::outcome::{Attachment, Check, Figure, Outcome, RunRecord};
 use crate::results::report::Shard;
+use crate::search::sweep::WorldName;
 use crate::sim::lab::Lab;
 use mlua::{Lua, Result};
 use std::cell::{Cell, RefCell, RefMut};
@@ -30,6 +31,8 @@ const MAX_OUTPUT_BYTES: usize = 1 << 30;
 pub const KEPT_WORK: &str = "sweeps";
 /// The kind of the one verdict that a split scenario has on a shard.
 pub const DEFERRED: &str = "deferred";
+/// The kind of the verdict which says that one world was run in place of its sweep.
+pub const WORLD_ALONE: &str = "other worlds";
 
 /// What the command line or a suite gives a script.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -42,6 +45,8 @@ pub struct Variant {
     pub time_limit: Option<Duration>,
     /// The part of its sweep that a split scenario does in this process.
     pub shard: Option<Shard>,
+    /// The world that is run alone, in place of its sweep.
+    pub world: Option<WorldName>,
 }
 
 /// The state of one scenario, which every binding reaches through [`Context::of`].
@@ -62,6 +67,8 @@ pub(super) struct Context {
     pub in_body: Cell<bool>,
     /// Whether it has ended early with no error: its part on a shard is done, or its engine can go no further.
     pub deferred: Cell<bool>,
+    /// How many sweeps it has begun.
+    pub sweeps: Cell<usize>,
     variant: Variant,
     outcome: RefCell<Outcome>,
     rows: Cell<usize>,
@@ -81,6 +88,7 @@ impl Context {
             asked: RefCell::default(),
             in_body: Cell::new(false),
             deferred: Cell::new(false),
+            sweeps: Cell::new(0),
             variant: variant.clone(),
             outcome: RefCell::default(),
             rows: Cell::new(0),
@@ -108,11 +116,19 @@ impl Context {
 
     /// Ends a split scenario on this shard, with no failure. `merge` runs it again with every shard's kept work.
     pub fn defer(&self, lua: &Lua) -> mlua::Error {
+        self.end_early(lua, DEFERRED, "this shard has done its part; `springlab merge` judges it")
+    }
+
+    /// Ends the scenario, even under `pcall`, with a verdict of this `kind` which says why the rest is `not_run`.
+    pub fn end_early(&self, lua: &Lua, kind: &str, reason: &str) -> mlua::Error {
         self.deferred.set(true);
-        let verdict =
-            Verdict::new(DEFERRED, Status::NotRun, "this shard has done its part; `springlab merge` judges it");
-        self.outcome().checks.push(Check::new(verdict, self.line(lua), None));
-        fatal(lua, DEFERRED.into())
+        self.outcome().checks.push(Check::new(Verdict::new(kind, Status::NotRun, reason), self.line(lua), None));
+        fatal(lua, kind.into())
+    }
+
+    /// The world that is to be run alone, in place of its sweep.
+    pub fn world(&self) -> Option<WorldName> {
+        self.variant.world
     }
 
     /// Ends the scenario, even under `pcall`, with the rest of it `not_run` for want of something in its engine.
@@ -204,9 +220,11 @@ impl Context {
     }
 
     /// Adds a plot to the report.
-    pub fn record_plot(&self, lua: &Lua, plot: Plot) -> Result<()> {
-        self.count_record(lua, plot.series.iter().map(|series| size_of_val(series.points.as_slice())).sum())?;
-        self.outcome().plots.push(plot.into());
+    pub fn record_plot(&self, lua: &Lua, plot: impl Into<Figure>) -> Result<()> {
+        let figure = plot.into();
+        let curves = figure.plot.iter().flat_map(|plot| &plot.series);
+        self.count_record(lua, curves.map(|series| size_of_val(series.points.as_slice())).sum())?;
+        self.outcome().plots.push(figure);
         Ok(())
     }
 

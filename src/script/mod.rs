@@ -40,7 +40,7 @@ mod values;
 mod vector;
 mod watchdog;
 
-pub use context::{DEFERRED, KEPT_WORK, Variant};
+pub use context::{DEFERRED, KEPT_WORK, Variant, WORLD_ALONE};
 pub use declare::Declared;
 pub use scenario::{Finished, Script};
 pub use stubs::stubs;

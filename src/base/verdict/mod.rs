@@ -4,7 +4,7 @@ mod bounds;
 mod plot;
 
 pub use bounds::{Bounds, Direction, Monotonic, Unit, amount};
-pub use plot::{Annotation, Drawing, Grid, Plot, Series};
+pub use plot::{Annotation, AxisScale, Drawing, Grid, Plot, Series};
 
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;

@@ -17,6 +17,43 @@ pub struct Plot {
     pub annotations: Vec<Annotation>,
 }
 
+/// How values are spaced along an axis.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum AxisScale {
+    #[default]
+    Linear,
+    Log,
+    /// These rising values, of which there are at least two, lie one apart and are the ticks.
+    Steps(Vec<f64>),
+}
+
+impl AxisScale {
+    /// Where `value` lies, in a measure that is even along the axis.
+    pub fn position(&self, value: f64) -> f64 {
+        match self {
+            Self::Linear => value,
+            Self::Log if value <= 0.0 => f64::NEG_INFINITY,
+            Self::Log => libm::log10(value),
+            Self::Steps(steps) => {
+                let below = steps.partition_point(|&step| step <= value).clamp(1, steps.len() - 1) - 1;
+                below as f64 + (value - steps[below]) / (steps[below + 1] - steps[below])
+            }
+        }
+    }
+
+    /// The value that lies at `position`.
+    pub fn value(&self, position: f64) -> f64 {
+        match self {
+            Self::Linear => position,
+            Self::Log => libm::pow(10.0, position),
+            Self::Steps(steps) => {
+                let below = (position as usize).min(steps.len() - 2);
+                steps[below] + (steps[below + 1] - steps[below]) * (position - below as f64)
+            }
+        }
+    }
+}
+
 /// One curve.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Series {

@@ -102,7 +102,7 @@ pub fn attach_animation(outcome: &mut Outcome, medium: Medium) {
     let Some(trajectory) = &run.trajectory else { return };
     let bone = failure.and_then(|check| check.verdict.bone.clone()).filter(|bone| trajectory.bone(bone).is_some());
     let mut animation = Animation { bone, ..Animation::default() };
-    let worst = failure.and_then(|check| trajectory.frame_index(check.verdict.frame?));
+    let worst = failure.and_then(|check| trajectory.frame_index(check.verdict.worst_frame()?));
     if let (Medium::Gif, Some(worst)) = (medium, worst) {
         let frame_at = |offset: f64| {
             let index = trajectory.times.partition_point(|&time| time < trajectory.times[worst] + offset);
@@ -111,7 +111,8 @@ pub fn attach_animation(outcome: &mut Outcome, medium: Medium) {
         animation.frames = frame_at(-AROUND_FAILURE_S)..frame_at(AROUND_FAILURE_S);
     }
     let name = if medium == Medium::Gif { "run.gif" } else { "run.glb" };
-    match animation.render(run, medium) {
+    let ghost = failure.and_then(|check| outcome.reference_of(check)).or_else(|| run.ghost.clone());
+    match animation.render(&RunRecord { ghost, ..run.clone() }, medium) {
         Ok(bytes) => outcome.files.push(Attachment::new(name, bytes)),
         Err(error) => outcome.warnings.push(Warning::new(name, error)),
     }

@@ -3,13 +3,14 @@
 //! The page is written whole, so it reads and can be searched without scripts. They add filtering and the 3D player,
 //! and unpack the plots of a long report when they are opened.
 
+mod scenarios;
 mod sections;
 
-use super::wording::{self, Standing};
+use super::findings;
+use super::wording::Standing;
 use crate::base::error::{At, Result};
-use crate::base::text::{count_of, place, plain, shell_line, tally};
-use crate::base::verdict::amount;
-use crate::results::outcome::{Attachment, Check, Figure, Listing, Outcome, RunRecord};
+use crate::base::text::tally;
+use crate::results::outcome::{Attachment, Figure, Moment, Outcome};
 use crate::results::report::Report;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -25,8 +26,6 @@ use std::io::Write;
 const MAX_PLAIN_PLOT_BYTES: usize = 1 << 20;
 /// The most bytes of scenes in one page. The most urgent scenarios keep theirs.
 const MAX_SCENE_BYTES: usize = 32 << 20;
-/// The most rows of a table in the page. `report.json` has them all.
-const MAX_TABLE_ROWS: usize = 500;
 
 const TEMPLATES: [(&str, &str); 5] = [
     ("index.html", include_str!("../page/index.html")),
@@ -37,28 +36,32 @@ const TEMPLATES: [(&str, &str); 5] = [
 ];
 
 /// Modules, each after those that it imports.
-const SCRIPTS: [&str; 5] = [
+const SCRIPTS: [&str; 11] = [
     include_str!("../page/dom.js"),
+    include_str!("../page/kept.js"),
+    include_str!("../page/address.js"),
     include_str!("../page/scene.js"),
     include_str!("../page/view.js"),
+    include_str!("../page/camera.js"),
     include_str!("../page/player.js"),
+    include_str!("../page/cards.js"),
+    include_str!("../page/plots.js"),
+    include_str!("../page/filter.js"),
     include_str!("../page/report.js"),
 ];
 
-/// The scenarios' positions, the most urgent first.
-fn by_urgency(report: &Report) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..report.scenarios.len()).collect();
-    order.sort_by_key(|&index| Standing::of(&report.scenarios[index]));
-    order
-}
-
 pub(super) fn drop_scenes_that_do_not_fit(report: &mut Report) {
     let mut total = 0;
-    for index in by_urgency(report) {
-        for run in &mut report.scenarios[index].runs {
-            total += run.scene.as_ref().and_then(|scene| scene.bytes.as_ref()).map_or(0, |bytes| bytes.len());
-            run.scene.take_if(|scene| total > MAX_SCENE_BYTES || scene.bytes.is_none());
-        }
+    let mut fit = |scene: &mut Option<Attachment>| {
+        total += scene.as_ref().and_then(|scene| scene.bytes.as_ref()).map_or(0, |bytes| bytes.len());
+        scene.take_if(|scene| total > MAX_SCENE_BYTES || scene.bytes.is_none());
+    };
+    report.scenes_of_catches().into_iter().for_each(|(_, scene)| fit(scene));
+    let mut outcomes: Vec<&mut Outcome> = report.shown_mut().collect();
+    outcomes.sort_by_key(|outcome| Standing::of(outcome));
+    for outcome in outcomes {
+        outcome.runs.iter_mut().for_each(|run| fit(&mut run.scene));
+        outcome.tables.iter_mut().flat_map(|table| &mut table.leads).for_each(|lead| fit(&mut lead.moment.scene));
     }
 }
 
@@ -69,13 +72,16 @@ pub(super) fn render(report: &Report) -> Result<String> {
         templates.add_template_owned(name, source.lines().map(str::trim).collect::<String>()).at(name)?;
     }
     let packer = RefCell::new(ZlibEncoder::new(Vec::new(), Compression::default()));
-    let page = Page { report, packer, plain_bytes: Cell::new(0), scenes: RefCell::default() };
+    let page =
+        Page { report, shown: report.shown().collect(), packer, plain_bytes: Cell::new(0), scenes: RefCell::default() };
     templates.get_template("index.html").and_then(|template| template.render(page.whole())).at("index.html")
 }
 
 /// Gathers what the templates show.
 struct Page<'a> {
     report: &'a Report,
+    /// The scenarios that have a card. Their positions here are in their addresses.
+    shown: Vec<&'a Outcome>,
     plain_bytes: Cell<usize>,
     /// One for all the plots: making one for each fragments the heap, to ten times the page's size.
     packer: RefCell<ZlibEncoder<Vec<u8>>>,
@@ -100,11 +106,12 @@ impl Page<'_> {
     fn whole(&self) -> Value {
         let report = self.report;
         let script = SCRIPTS.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
-        let standings = tally(report.scenarios.iter().map(Standing::of));
-        let tags: BTreeSet<&String> = report.scenarios.iter().flat_map(|outcome| &outcome.tags).collect();
+        let standings = tally(report.shown().map(Standing::of));
+        let tags: BTreeSet<&String> = report.shown().flat_map(|outcome| &outcome.tags).collect();
         let faults: BTreeSet<&String> = report.runs().flat_map(|run| &run.faults).collect();
-        let chains = report.findings();
-        let positions = chains.iter().enumerate().map(|(index, (chain, _))| (*chain, index)).collect();
+        let troubles = findings::troubles(report.shown());
+        let mut by_urgency: Vec<usize> = (0..self.shown.len()).collect();
+        by_urgency.sort_by_key(|&index| Standing::of(self.shown[index]));
         let not_run = |((name, reason), count): ((&str, &str), usize)| context! { name, reason, count };
         context! {
             title => if report.title.is_empty() { "springlab report" } else { &report.title },
@@ -116,16 +123,18 @@ impl Page<'_> {
             version => &report.springlab,
             problems => Serde(&report.problems),
             changes => report.changes.as_ref().map(|changes| self.changes(changes)),
-            troubles => list(report.troubles(), |it| sections::trouble(&it, &positions)),
-            chains => list(&chains, |(chain, found)| self.chain(*chain, found)),
-            scenarios => list(by_urgency(report), |index| self.scenario(index)),
+            sides => Serde(report.sides().map(|_| report.comparison())),
+            not_compared => report.not_compared.as_deref(),
+            troubles => list(&troubles, sections::trouble),
+            chains => list(findings::by_chain(&troubles), |found| self.chain(&found)),
+            scenarios => list(by_urgency, |index| self.scenario(index)),
             audit => report.audit.as_ref().map(|audit| self.audit(audit)),
             not_run => list(report.reasons_not_run(), not_run),
             filters => list(standings, |(it, count)| context! { badge => badge(it), count }),
             tags => Serde(tags),
             faults => Serde(faults),
             scenes => list(self.scenes.take(), |(id, data)| context! { id, data }),
-            style => safe(concat!(include_str!("../page/report.css"), include_str!("../page/exhibits.css"))),
+            style => safe(concat!(include_str!("../page/report.css"), include_str!("../page/exhibits.css"), include_str!("../page/narrow.css"))),
             script => safe(script.collect::<Vec<_>>().join("\n")),
         }
     }
@@ -146,93 +155,29 @@ impl Page<'_> {
         self.plot(figure?.svg.as_ref())
     }
 
-    /// What a button needs to open a run in the player; `None` if the run has no scene.
-    fn cue(&self, run: Option<&RunRecord>, frame: Option<u32>, bone: Option<&str>) -> Option<Value> {
-        let Attachment { path, bytes } = run?.scene.as_ref()?;
+    /// Puts a packed file into the page, once, and gives its id there.
+    fn embedded<'f>(&self, file: Option<&'f Attachment>) -> Option<&'f str> {
+        let Attachment { path, bytes } = file?;
         let bytes = bytes.as_ref()?;
         self.scenes.borrow_mut().entry(path.clone()).or_insert_with(|| safe(BASE64_STANDARD.encode(bytes)));
-        Some(context! { scene => path, frame, bone })
+        Some(path)
     }
 
-    fn scenario(&self, index: usize) -> Value {
-        let outcome = &self.report.scenarios[index];
-        let mut checks: Vec<&Check> = outcome.checks.iter().collect();
-        checks.sort_by_key(|check| match Standing::from(check.verdict.status) {
-            Standing::NotRun => (true, Standing::NotRun),
-            standing => (false, standing),
-        });
-        let warnings = outcome.warnings.iter().chain(outcome.runs.iter().flat_map(|run| &run.warnings));
-        let files = outcome.repro.iter().chain(&outcome.files).map(|file| &file.path);
-        context! {
-            index,
-            name => plain(&outcome.name),
-            place => place(&outcome.file, outcome.line),
-            badge => badge(Standing::of(outcome)),
-            trouble => wording::trouble(outcome),
-            error => outcome.error.as_ref().map(|error| error.message.as_str()),
-            counts => wording::counts("check", checks.iter().map(|check| check.verdict.status.into())),
-            tags => Serde(&outcome.tags),
-            params => list(&outcome.params, |(key, value)| format!("{key} = {value}").into()),
-            replay => shell_line(&outcome.replay),
-            acceptable => outcome.files.iter().any(|file| file.is_baseline()) && outcome.failures().count() == 1,
-            checks => list(checks, |check| self.check(outcome, check)),
-            plots => list(&outcome.plots, |figure| self.figure(Some(figure)).unwrap_or_default()),
-            tables => list(&outcome.tables, table),
-            runs => list(&outcome.runs, |run| self.run(run)),
-            watchable => outcome.runs.iter().any(|run| run.scene.is_some()),
-            warnings => Serde(warnings.map(ToString::to_string).collect::<BTreeSet<_>>()),
-            files => list(files, |path| context! { path, name => path.rsplit('/').next() }),
-            has_repro => outcome.repro.is_some(),
-            log => outcome.log.join("\n"),
-        }
-    }
-
-    fn check(&self, outcome: &Outcome, check: &Check) -> Value {
-        let verdict = &check.verdict;
-        let bound = if verdict.limit_is_minimum { "at least" } else { "at most" };
-        let figures = verdict.figures.iter().map(|(name, value)| format!("{name} {}", amount(*value, "")));
-        let notes = [
-            verdict.extent.clone(),
-            check.known_failure.as_ref().map(|reason| format!("known failure: {reason}")),
-            check.line.map(|line| format!("line {line}")),
-            check.run.filter(|_| outcome.runs.len() > 1).map(|run| format!("run {}", run + 1)),
-        ];
-        context! {
-            name => &verdict.name,
-            during => check.run.and_then(|run| outcome.runs.get(run)?.label.as_deref()).filter(|_| outcome.runs.len() > 1),
-            badge => badge(verdict.status.into()),
-            fails => verdict.status.fails(),
-            detail => &verdict.detail,
-            measured => verdict.measured.map(|value| amount(value, &verdict.unit)),
-            limit => verdict.limit.map(|value| format!("{bound} {}", amount(value, &verdict.unit))),
-            notes => notes.into_iter().flatten().chain(figures).collect::<Vec<_>>().join(" · "),
-            plot => self.plot(check.svg.as_ref()),
-            cue => self.cue(check.run.and_then(|run| outcome.runs.get(run)), verdict.frame, verdict.bone.as_deref()),
-        }
-    }
-
-    fn run(&self, run: &RunRecord) -> Value {
-        let settings = run.settings.iter().map(|(name, value)| format!("{name} = {}", wording::cell(value)));
-        context! {
-            label => run.label.as_deref(),
-            model => &run.model,
-            size => format!("{} of {}", count_of(run.frames, "frame"), count_of(run.bones, "bone")),
-            backends => wording::agreement(self.report, run).unwrap_or_else(|| run.backends.join(", ")),
-            digest => run.digest.to_string(),
-            faults => run.faults.join(", "),
-            settings => settings.collect::<Vec<_>>().join(", "),
-            cue => self.cue(Some(run), None, None),
-        }
-    }
-}
-
-fn table(table: &Listing) -> Value {
-    let cell = |value: &serde_json::Value| context! { text => wording::cell(value), number => value.is_number() };
-    context! {
-        title => &table.title,
-        columns => Serde(&table.columns),
-        rows => list(table.rows.iter().take(MAX_TABLE_ROWS), |row| list(row, cell)),
-        more => table.rows.len().saturating_sub(MAX_TABLE_ROWS),
+    /// What a button needs to show `moment` in the player; `None` if it has no scene. `label` names a run of its own.
+    fn cue(&self, outcome: Option<&Outcome>, moment: &Moment, label: &str) -> Option<Value> {
+        let run = |index: Option<usize>| Some((index?, outcome?.runs.get(index?)?));
+        let own = run(moment.run);
+        let before = own.and_then(|(_, own)| run(own.before));
+        Some(context! {
+            scene => self.embedded(moment.scene.as_ref().or_else(|| own?.1.scene.as_ref()))?,
+            label => own.map_or_else(|| label.to_owned(), |(index, run)| run.name(index)),
+            frame => moment.frame,
+            bone => moment.bone.as_deref(),
+            collider => moment.collider.as_deref(),
+            ghost => moment.ghost.as_ref().map(|ghost| ghost.label.as_str()),
+            before => self.embedded(before.and_then(|(_, run)| run.scene.as_ref())),
+            earlier => before.map(|(index, run)| run.name(index)),
+        })
     }
 }
 
@@ -241,7 +186,7 @@ mod tests {
     use super::*;
     use crate::base::verdict::Status;
     use crate::report::testing::{outcome, report};
-    use crate::results::outcome::Finding;
+    use crate::results::outcome::{Finding, Listing};
     use crate::results::report::AuditMatrix;
     use crate::results::report::AuditRow;
     use crate::results::report::Catch;
@@ -252,12 +197,12 @@ mod tests {
     fn names_stay_text_in_every_section() {
         let name = "\"><img src=x></script>";
         let mut scenario = outcome(name, Status::Fail);
-        let catch = Catch::new(name, None, &scenario.checks[0].verdict);
+        let catch = Catch::new(name, None, None, &scenario.checks[0].verdict);
         scenario.checks[0].verdict.bone = Some(name.into());
         scenario.tags.push(name.into());
         scenario.log.push(name.into());
         scenario.findings.push(Finding { chain: Some(name.into()), trouble: name.into(), ..Finding::default() });
-        scenario.tables.push(Listing { title: name.into(), columns: vec![name.into()], rows: vec![vec![name.into()]] });
+        scenario.tables.push(Listing::new(name, vec![name.into()], vec![vec![name.into()]]));
         let mut report = report(vec![scenario]);
         let change = Change { scenario: name.into(), ..Change::default() };
         report.changes = Some(Changes { against: name.into(), newly_failing: vec![change], ..Changes::default() });

@@ -44,3 +44,13 @@ export function themeColour(probe, name) {
   probe.style.color = `var(--${name})`;
   return getComputedStyle(probe).color;
 }
+
+/**
+ * A length in words, with millimetres under a metre.
+ * @param {number} metres
+ * @param {number} digits
+ * @returns {string}
+ */
+export function lengthInWords(metres, digits = 3) {
+  return Math.abs(metres) < 1 ? `${+(metres * 1e3).toPrecision(digits)} mm` : `${+metres.toPrecision(digits)} m`;
+}

@@ -1,64 +1,133 @@
-// The 3D player's controls.
+// The 3D player: one run, or two side by side, and their controls.
 
+import { cameraFrom, cameraText, onKeys, steer, USUAL_CAMERA } from "./camera.js";
 import { find, findAll } from "./dom.js";
-import { lastAtMost } from "./scene.js";
+import { keep, kept } from "./kept.js";
+import { ghostOf, nearestTo } from "./scene.js";
 import { View } from "./view.js";
+
+/** @typedef {{ label: string, scene: import("./scene.js").Scene }} Shown */
+/**
+ * @typedef {object} Opening
+ * @property {string} [frame]
+ * @property {number} [time] In seconds, in place of `frame`.
+ * @property {string} [curve] The name of a plot's curve. If it is a bone's, that bone is marked instead.
+ * @property {string} [ghost] The label of what to draw beside the run.
+ * @property {string} [camera]
+ */
+/**
+ * @typedef {import("./view.js").Shot["marked"] & Opening} Cue
+ */
 
 export class Player {
   /**
-   * Fills `host` with a player that shows `scene` at `frame`, with `bone` marked.
+   * Fills `host` with a player of the last of `runs`. One before it is shown at its left, at the same time.
    * @param {HTMLElement} host
-   * @param {import("./scene.js").Scene} scene
-   * @param {{ frame?: string, bone?: string, passed?: boolean }} cue
+   * @param {Shown[]} runs
+   * @param {Cue} cue
+   * @param {(view: { frame: string, camera: string }) => void} moved Told when the reader changes the frame or camera.
    */
-  constructor(host, scene, { frame, bone, passed = false }) {
+  constructor(host, runs, cue, moved) {
     host.replaceChildren(find(document, "#player", HTMLTemplateElement).content.cloneNode(true));
+    const figure = find(host, "figure", HTMLElement);
+    figure.after(...runs.slice(1).map(() => figure.cloneNode(true)));
+    this.panes = findAll(host, "figure").map((pane, at) => {
+      find(pane, "figcaption", HTMLElement).textContent = runs[at].label;
+      const { scene } = runs[at];
+      return { canvas: find(pane, "canvas", HTMLCanvasElement), scene, ghost: ghostOf(scene, cue.ghost) };
+    });
+    this.own = this.panes[runs.length - 1];
+    const { frames, times, points } = this.own.scene;
     this.host = host;
-    this.canvas = find(host, "canvas", HTMLCanvasElement);
-    this.slider = find(host, "[type=range]", HTMLInputElement);
-    this.slider.max = String(scene.frames.length - 1);
-    /** @type {import("./view.js").Shot} */
-    this.shot = {
-      scene,
-      index: lastAtMost(scene.frames, Number(frame ?? 0)),
-      guilty: scene.points.findIndex((point) => point.label === bone),
-      passed,
-      yaw: 0.9,
-      pitch: 0.25,
-      zoom: 1,
-      pan: [0, 0],
-      close: false,
-      colliders: true,
-      ghost: true,
-      pointer: null,
-    };
+    this.cue = points.some((point) => point.label === cue.curve) ? { ...cue, bone: cue.curve } : cue;
+    this.moved = () => moved({ frame: String(frames[this.index]), camera: cameraText(this.camera) });
+    this.index = cue.time === undefined ? nearestTo(frames, Number(cue.frame)) : nearestTo(times, cue.time);
+    /** @type {import("./camera.js").Camera} */
+    this.camera = cameraFrom(cue.camera ?? kept.camera);
+    /** @type {import("./view.js").Pointer | null} */
+    this.pointer = null;
     /** The request for the next animation frame while it plays; 0 while it does not. */
     this.playing = 0;
+    this.slider = find(host, "[type=range]", HTMLInputElement);
+    this.speed = find(host, "select", HTMLSelectElement);
     this.wireControls();
-    this.wirePointer();
-    new ResizeObserver(() => this.show()).observe(this.canvas);
+    this.resizing = new ResizeObserver(() => this.show());
+    this.resizing.observe(this.own.canvas);
+    // A camera that was set for another run may be looking past this one's trouble.
+    if (!cue.camera && this.views(this.index).pop()?.losesMarked())
+      this.camera = { ...this.camera, pan: [0, 0], close: true };
     this.show();
   }
 
+  /** Ends it for good. */
+  stop() {
+    this.pause();
+    this.resizing.disconnect();
+  }
+
   /**
-   * Applies `change` and draws.
-   * @param {Partial<import("./view.js").Shot>} [change]
+   * A view for each pane that can be seen.
+   * @param {number} index
+   * @returns {View[]}
    */
-  show(change) {
-    const { scene, index, guilty } = Object.assign(this.shot, change);
-    const pen = this.canvas.getContext("2d");
-    if (!pen || !this.canvas.clientWidth) return;
-    new View(pen, this.shot).draw();
+  views(index) {
+    const { camera, pointer, cue: marked } = this;
+    const { targets, radius, times } = this.own.scene;
+    /** @type {(name: string) => boolean} */
+    const wants = (name) => find(this.host, `[name=${name}]`, HTMLInputElement).checked;
+    const shared = {
+      camera,
+      pointer,
+      marked,
+      framed: { target: targets[index], radius },
+      colliders: wants("colliders"),
+    };
+    return this.panes.flatMap(({ canvas, scene, ghost }) => {
+      const pen = canvas.getContext("2d");
+      const at = scene === this.own.scene ? index : nearestTo(scene.times, times[index]);
+      return pen && canvas.clientWidth
+        ? new View(pen, { ...shared, scene, index: at, ghost: wants("ghost") ? ghost : null })
+        : [];
+    });
+  }
+
+  /** Draws its own frame, or another for the time being. */
+  show(index = this.index) {
+    const { frames, times } = this.own.scene;
+    for (const view of this.views(index)) view.draw();
     this.slider.value = String(index);
-    const time = scene.times[index].toFixed(3);
-    find(this.host, "output", HTMLElement).textContent = `frame ${scene.frames[index]} · ${time} s`;
-    this.canvas.dataset.marked = scene.points[guilty]?.label ?? "";
+    find(this.host, "output", HTMLElement).textContent = `frame ${frames[index]} · ${times[index].toFixed(3)} s`;
+  }
+
+  /**
+   * Shows the frame at `time` without going there; with none, its own again.
+   * @param {number} [time]
+   */
+  peek(time) {
+    if (this.playing || !this.own.canvas.isConnected) return;
+    this.show(time === undefined ? this.index : nearestTo(this.own.scene.times, time));
+  }
+
+  /** @param {Partial<import("./camera.js").Camera>} change */
+  aim(change) {
+    this.camera = { ...this.camera, ...change };
+    keep({ camera: cameraText(this.camera) });
+    this.point(null);
+    this.moved();
+  }
+
+  /** @param {import("./view.js").Pointer | null} pointer */
+  point(pointer) {
+    this.pointer = pointer;
+    this.show();
   }
 
   /** @param {number} index */
   seek(index) {
     this.pause();
-    this.show({ index: Math.max(0, Math.min(index, this.shot.scene.frames.length - 1)) });
+    this.index = Math.max(0, Math.min(index, this.own.scene.frames.length - 1));
+    this.show();
+    this.moved();
   }
 
   pause() {
@@ -68,16 +137,16 @@ export class Player {
   }
 
   toggle() {
-    if (this.playing) return this.pause();
-    const { times } = this.shot.scene;
-    const speed = find(this.host, "select", HTMLSelectElement);
-    let [time, before] = [times[this.shot.index], performance.now()];
+    if (this.playing) return this.seek(this.index);
+    const { times } = this.own.scene;
+    let [time, before] = [times[this.index], performance.now()];
     const tick = () => {
-      if (!this.canvas.checkVisibility()) return;
+      if (this.host.closest("details:not([open]), [hidden]")) return this.pause();
       const now = performance.now();
-      time = time > times[times.length - 1] ? times[0] : time + ((now - before) / 1000) * Number(speed.value);
+      time = time > times[times.length - 1] ? times[0] : time + ((now - before) / 1000) * Number(this.speed.value);
       before = now;
-      this.show({ index: lastAtMost(times, time) });
+      this.index = nearestTo(times, time);
+      this.show();
       this.playing = requestAnimationFrame(tick);
     };
     find(this.host, "[data-do=play]", HTMLElement).textContent = "Pause";
@@ -85,52 +154,38 @@ export class Player {
   }
 
   wireControls() {
-    const { host, shot } = this;
+    const { host, slider, speed } = this;
+    const { scene, ghost } = this.own;
     /** @type {(yaw: number, pitch: number) => () => void} */
-    const from = (yaw, pitch) => () => this.show({ yaw, pitch, pan: [0, 0] });
+    const from = (yaw, pitch) => () => this.aim({ yaw, pitch, pan: [0, 0] });
     /** @type {Record<string, () => void>} */
     const actions = {
       play: () => this.toggle(),
-      back: () => this.seek(shot.index - 1),
-      on: () => this.seek(shot.index + 1),
+      back: () => this.seek(this.index - 1),
+      on: () => this.seek(this.index + 1),
       front: from(0, 0),
       side: from(Math.PI / 2, 0),
       top: from(0, Math.PI / 2),
-      close: () => this.show({ close: !shot.close, zoom: shot.close ? 1 : 4, pan: [0, 0] }),
+      close: () => this.aim({ close: !this.camera.close, zoom: this.camera.close ? 1 : 4, pan: [0, 0] }),
+      reset: () => this.aim(USUAL_CAMERA),
     };
     for (const button of findAll(host, "[data-do]")) button.onclick = actions[button.dataset.do ?? ""];
-    find(host, "[data-do=close]", HTMLElement).hidden = shot.guilty < 0;
-    this.slider.oninput = () => this.seek(this.slider.valueAsNumber);
-    for (const box of findAll(host, "[type=checkbox]")) {
-      box.onchange = () => this.show({ [box.getAttribute("name") ?? ""]: box.matches(":checked") });
+    for (const box of findAll(host, "[type=checkbox]")) box.onchange = () => this.show();
+    slider.max = String(scene.frames.length - 1);
+    slider.oninput = () => this.seek(slider.valueAsNumber);
+    speed.selectedIndex = Math.max(
+      0,
+      [...speed.options].findIndex((option) => option.value === kept.speed),
+    );
+    speed.onchange = () => keep({ speed: speed.value });
+    find(host, "[data-do=close]", HTMLElement).hidden = !scene.points.some((point) => point.label === this.cue.bone);
+    find(host, "label:has([name=ghost]) span", HTMLElement).textContent = ghost?.label ?? "";
+    find(host, "label:has([name=ghost])", HTMLElement).hidden = !ghost;
+    find(host, "label:has([name=colliders])", HTMLElement).hidden = !scene.colliders.length;
+    const [home, end] = [0, Infinity].map((index) => () => this.seek(index));
+    for (const { canvas } of this.panes) {
+      steer(canvas, this);
+      onKeys(canvas, { " ": actions.play, arrowleft: actions.back, arrowright: actions.on, home, end });
     }
-    find(host, "label:has([name=ghost]) span", HTMLElement).textContent = shot.scene.ghost;
-    find(host, "label:has([name=ghost])", HTMLElement).hidden = !shot.scene.points.some((point) => point.ghost);
-    find(host, "label:has([name=colliders])", HTMLElement).hidden = !shot.scene.colliders.length;
-    /** @type {Record<string, (() => void) | undefined>} */
-    const keys = { " ": actions.play, ArrowLeft: actions.back, ArrowRight: actions.on };
-    this.canvas.onkeydown = (event) => {
-      if (keys[event.key]) event.preventDefault();
-      keys[event.key]?.();
-    };
-  }
-
-  wirePointer() {
-    const { canvas, shot } = this;
-    canvas.onpointerdown = (event) => canvas.setPointerCapture(event.pointerId);
-    canvas.onpointerleave = () => this.show({ pointer: null });
-    canvas.onpointermove = ({ buttons, shiftKey, movementX, movementY, offsetX, offsetY }) => {
-      if (!buttons) return this.show({ pointer: [offsetX, offsetY] });
-      if (shiftKey) return this.show({ pan: [shot.pan[0] + movementX, shot.pan[1] + movementY] });
-      const pitch = Math.max(-Math.PI / 2, Math.min(shot.pitch + movementY / 100, Math.PI / 2));
-      this.show({ yaw: shot.yaw - movementX / 100, pitch, pointer: null });
-    };
-    // A bare wheel scrolls the page until the player has been clicked.
-    canvas.onwheel = (event) => {
-      if (!event.ctrlKey && document.activeElement !== canvas) return;
-      event.preventDefault();
-      const zoom = Math.max(0.01, Math.min(shot.zoom * Math.exp(-event.deltaY / 400), 200));
-      this.show({ zoom, pan: [(shot.pan[0] * zoom) / shot.zoom, (shot.pan[1] * zoom) / shot.zoom] });
-    };
   }
 }

@@ -1,114 +1,82 @@
-// The page's behaviour: opening cards, filtering, copying commands and switching the theme.
+// Starts the page, and has its small buttons: copying and the theme.
 
-import { find, findAll, unpack } from "./dom.js";
-import { Player } from "./player.js";
-import { loadScene } from "./scene.js";
+import { followAddress, readAddress, settleAddress, writeAddress } from "./address.js";
+import { goWatch, players, prepare, reveal, toggling, unpackPlots } from "./cards.js";
+import { find, findAll } from "./dom.js";
+import { showFilter, wireFilter } from "./filter.js";
+import { keep, kept } from "./kept.js";
+import { wirePlots } from "./plots.js";
 
-/** @type {Map<Element, Player>} */
-const players = new Map();
+const CONFIRMATION_MS = 2000;
 
 /**
- * Shows a run in the player of the card that `button` is in.
+ * Copies `text`, and says on the button whether it has.
  * @param {HTMLElement} button
+ * @param {string} text
+ * @param {string} otherwise For a page that has no clipboard, such as one served without TLS.
  */
-async function watch(button) {
-  const card = button.closest(".card") ?? document;
-  const host = find(card, ".player", HTMLElement);
-  for (const other of findAll(card, "[data-scene]")) other.ariaCurrent = other === button ? "true" : null;
-  const passed = !!button.closest(".check")?.querySelector(".badge.pass");
+async function copy(button, text, otherwise) {
+  button.dataset.usual ??= button.textContent ?? "";
   try {
-    players.set(host, new Player(host, await loadScene(button.dataset.scene ?? ""), { ...button.dataset, passed }));
-  } catch (error) {
-    host.textContent = `This run cannot be shown: ${error}`;
+    await navigator.clipboard.writeText(text);
+    button.textContent = "Copied";
+  } catch {
+    button.textContent = otherwise;
   }
-}
-
-/**
- * Unpacks the plots of a card that has been opened, and starts its player at the most urgent frame.
- * @param {HTMLElement} card
- */
-function prepare(card) {
-  for (const plot of findAll(card, "[data-packed]")) {
-    unpack(plot.dataset.packed ?? "", "deflate").then((svg) => (plot.innerHTML = svg));
-    delete plot.dataset.packed;
-  }
-  const [first] = findAll(card, "[data-scene]");
-  if (first && !card.querySelector("[aria-current]")) watch(first);
-}
-
-/** Opens whatever the address points to. */
-function reveal() {
-  const target = document.getElementById(location.hash.slice(1));
-  const card = target?.closest("details");
-  if (!target || !card) return;
-  card.hidden = false;
-  card.open = true;
-  target.scrollIntoView();
-}
-
-/** @param {HTMLFormElement} form */
-function wireFilter(form) {
-  const cards = findAll(document, ".scenario");
-  /** @type {(card: HTMLElement, selector: string) => string[]} */
-  const texts = (card, selector) => findAll(card, selector).map((part) => part.textContent ?? "");
-  /** @type {{ card: HTMLElement, text: string, tags: string[] }[] | undefined} */
-  let index;
-  form.onsubmit = (event) => event.preventDefault();
-  form.oninput = () => {
-    index ??= cards.map((card) => ({
-      card,
-      text: texts(card, ".name, .gist, .facts, .check > p:not(.notes)").join("\n").toLowerCase(),
-      tags: texts(card, ".tag"),
-    }));
-    const chosen = new FormData(form);
-    const words = String(chosen.get("words")).toLowerCase().split(/\s+/);
-    const [standings, tag] = [chosen.getAll("standing"), String(chosen.get("tag") ?? "")];
-    for (const { card, text, tags } of index) {
-      const wanted = standings.includes(card.dataset.standing ?? "") && (!tag || tags.includes(tag));
-      card.hidden = !wanted || !words.every((word) => text.includes(word));
-    }
-    const shown = cards.filter((card) => !card.hidden).length;
-    find(form, "output", HTMLElement).textContent = `${shown} of ${cards.length} shown`;
-  };
+  setTimeout(() => (button.textContent = button.dataset.usual ?? ""), CONFIRMATION_MS);
 }
 
 /** @param {HTMLElement} button */
-async function copyCommand(button) {
+function copyCommand(button) {
   const code = find(button.parentElement ?? document, "code", HTMLElement);
-  // A page served without TLS has no clipboard; the command is then left selected.
   getSelection()?.selectAllChildren(code);
-  await navigator.clipboard?.writeText(code.textContent ?? "");
+  copy(button, code.textContent ?? "", "Selected; copy it");
+}
+
+/** @param {HTMLElement} button */
+function copyLink(button) {
+  const card = button.closest(".card");
+  const isHere = card?.contains(document.getElementById(readAddress().id ?? ""));
+  if (button.closest(".player")) players.get(card)?.moved();
+  else if (!isHere) writeAddress({ id: card?.id, frame: "", camera: "" });
+  copy(button, settleAddress(), "It is in the address bar");
 }
 
 function wireTheme() {
   const system = matchMedia("(prefers-color-scheme: dark)");
-  const { style } = document.documentElement;
-  const redraw = () => {
+  const apply = () => {
+    document.documentElement.style.colorScheme = kept.theme ?? "";
     for (const player of players.values()) player.show();
   };
-  system.onchange = redraw;
+  system.onchange = apply;
   find(document, "#theme", HTMLElement).onclick = () => {
-    const dark = style.colorScheme ? style.colorScheme === "dark" : system.matches;
-    style.colorScheme = dark ? "light" : "dark";
-    redraw();
+    keep({ theme: (kept.theme ? kept.theme === "dark" : system.matches) ? "light" : "dark" });
+    apply();
   };
+  apply();
 }
 
 document.documentElement.classList.add("scripts");
 document.addEventListener("click", ({ target }) => {
   if (!(target instanceof HTMLElement)) return;
-  if (target.matches("[data-scene]")) watch(target);
+  if (target.matches("[data-scene]")) goWatch(target);
   if (target.matches("[data-copy]")) copyCommand(target);
-  // A link to the present address changes no hash, but its card may have been closed since.
-  if (target.matches("a[href^='#']")) setTimeout(reveal);
+  if (target.matches("[data-link]")) copyLink(target);
+  const details = target.closest(":is(.card, .check) > summary")?.parentElement;
+  if (details instanceof HTMLDetailsElement) toggling(details);
 });
-for (const card of findAll(document, ".card")) card.ontoggle = () => prepare(card);
-addEventListener("hashchange", reveal);
+for (const card of findAll(document, ".card")) {
+  card.ontoggle = () => (card.matches("[open]") ? prepare(card) : players.get(card)?.pause());
+}
 for (const stamp of findAll(document, "[data-started]")) {
   stamp.textContent = new Date(Number(stamp.dataset.started) * 1000).toLocaleString();
 }
-const filter = document.getElementById("filter");
-if (filter instanceof HTMLFormElement) wireFilter(filter);
+wireFilter();
+wirePlots();
 wireTheme();
-findAll(document, "#changes, .card[open]").forEach(prepare);
-reveal();
+followAddress((address) => {
+  showFilter(address);
+  reveal(address);
+});
+findAll(document, "#changes").forEach(unpackPlots);
+findAll(document, ".card[open]").forEach(prepare);

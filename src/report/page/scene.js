@@ -7,6 +7,7 @@ import { unpack } from "./dom.js";
 /**
  * @typedef {object} Point
  * @property {string} label
+ * @property {string} [chain]
  * @property {boolean} skeleton
  * @property {number | null} parent
  * @property {number} radius
@@ -30,6 +31,7 @@ import { unpack } from "./dom.js";
  * @property {number | null} yaw A cone has none.
  * @property {Track[]} axes The ends of limit space's X and Y axes.
  */
+/** @typedef {{ label: string, tracks: (Track | null)[] }} Ghost Another run's track for each point. */
 /**
  * @typedef {object} Scene
  * @property {number} format
@@ -44,6 +46,7 @@ import { unpack } from "./dom.js";
  * @property {Point[]} points
  * @property {Collider[]} colliders
  * @property {Limit[]} [limits]
+ * @property {Ghost[]} [others] What single checks and findings compare the run with.
  */
 
 /**
@@ -59,6 +62,7 @@ export async function loadScene(id) {
     ...scene.points.flatMap((point) => [point.path, point.ghost]),
     ...scene.colliders.flatMap((collider) => [collider.from, collider.to]),
     ...(scene.limits ?? []).flatMap((limit) => limit.axes),
+    ...(scene.others ?? []).flatMap((other) => other.tracks),
   ];
   for (const track of tracks) {
     let sum = 0;
@@ -70,6 +74,17 @@ export async function loadScene(id) {
     });
   }
   return scene;
+}
+
+/**
+ * The ghost with this label, or else the scene's own.
+ * @param {Scene} scene
+ * @param {string} [label]
+ * @returns {Ghost | null}
+ */
+export function ghostOf(scene, label) {
+  const own = { label: scene.ghost ?? "", tracks: scene.points.map((point) => point.ghost) };
+  return scene.others?.find((other) => other.label === label) ?? (own.tracks.some(Boolean) ? own : null);
 }
 
 /**
@@ -86,12 +101,11 @@ export function placeOn(track, index) {
 }
 
 /**
- * The position of the last of the rising `values` that is at most `value`; 0 if there is none.
+ * The position of the one of `values` that is nearest to `value`.
  * @param {number[]} values
  * @param {number} value
  * @returns {number}
  */
-export function lastAtMost(values, value) {
-  const past = values.findIndex((other) => other > value);
-  return past < 0 ? values.length - 1 : Math.max(past - 1, 0);
+export function nearestTo(values, value) {
+  return values.reduce((best, other, at) => (Math.abs(other - value) < Math.abs(values[best] - value) ? at : best), 0);
 }

@@ -1,24 +1,22 @@
 // Draws one frame of a scene. The projection is orthographic, so that lengths and gaps can be judged by eye.
 
-import { themeColour } from "./dom.js";
+import { lengthInWords, themeColour } from "./dom.js";
 import { placeOn } from "./scene.js";
 
 /** @typedef {import("./scene.js").Vector} Place */
 /** @typedef {[number, number]} Spot A position on the canvas. */
+/** @typedef {{ canvas: HTMLCanvasElement, spot: Spot, reach: number }} Pointer It names a point within `reach` pixels. */
 /**
  * @typedef {object} Shot
  * @property {import("./scene.js").Scene} scene
  * @property {number} index The position of the frame among the scene's.
- * @property {number} guilty The marked point, or -1.
- * @property {boolean} passed Whether that point is only the worst of a check that passed.
- * @property {number} yaw In radians; at 0 the avatar faces the camera.
- * @property {number} pitch
- * @property {number} zoom
- * @property {Spot} pan
- * @property {boolean} close Whether the camera follows the marked point.
+ * @property {import("./camera.js").Camera} camera
+ * @property {{ target: Place, radius: number }} framed Where in the world the camera looks, and how far around it.
+ * @property {{ bone?: string, collider?: string, chain?: string, passed?: string }} marked What is to blame. With
+ *   `passed`, it is only the worst of a check that passed.
+ * @property {import("./scene.js").Ghost | null} ghost
  * @property {boolean} colliders
- * @property {boolean} ghost
- * @property {Spot | null} pointer
+ * @property {Pointer | null} pointer
  */
 
 /** @type {(a: Place, b: Place, times: number) => Place} */
@@ -29,8 +27,6 @@ const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 const cross = (a, b) => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
 /** @type {(a: Place) => Place} */
 const unit = (a) => plus([0, 0, 0], a, 1 / (Math.hypot(...a) || 1));
-/** @type {(metres: number) => string} */
-const lengthInWords = (metres) => (metres < 1 ? `${+(metres * 1e3).toPrecision(3)} mm` : `${+metres.toPrecision(3)} m`);
 
 /** The corners of a limit's outline. */
 const EDGE_POINTS = 32;
@@ -58,20 +54,29 @@ export class View {
    */
   constructor(pen, shot) {
     const { canvas } = pen;
-    const { scene, yaw, pitch } = shot;
+    const { scene, index, framed, marked, camera } = shot;
+    const { yaw, pitch } = camera;
     this.pen = pen;
     this.shot = shot;
     this.width = canvas.clientWidth;
     this.height = canvas.clientHeight;
-    this.pixelsPerMetre = (0.47 * Math.min(this.width, this.height) * shot.zoom) / scene.radius;
+    const side = Math.min(this.width, this.height);
+    this.pixelsPerMetre = (0.47 * side * camera.zoom) / framed.radius;
+    /** @type {Spot} */
+    this.middle = [this.width / 2 + camera.pan[0] * side, this.height / 2 + camera.pan[1] * side];
+    this.guilty = scene.points.findIndex((point) => point.label === marked.bone);
+    this.blame = marked.passed === undefined ? "red" : "ink";
     /** @type {Place} */
     this.right = [Math.cos(yaw), 0, -Math.sin(yaw)];
     /** @type {Place} */
     this.up = [-Math.sin(pitch) * Math.sin(yaw), Math.cos(pitch), -Math.sin(pitch) * Math.cos(yaw)];
     /** @type {Place} */
-    this.centre = (shot.close && placeOn(scene.points[shot.guilty]?.path, shot.index)) || [0, 0, 0];
+    this.centre =
+      (camera.close && placeOn(scene.points[this.guilty]?.path, index)) ||
+      plus(framed.target, scene.targets[index], -1);
   }
 
+  /** Draws the frame, and says on the canvas what it has marked and named. */
   draw() {
     const { pen, shot } = this;
     pen.canvas.width = this.width * devicePixelRatio;
@@ -80,16 +85,38 @@ export class View {
     pen.lineCap = pen.lineJoin = "round";
     pen.font = "12px system-ui, sans-serif";
     this.floor();
-    if (shot.colliders) this.colliders();
+    if (shot.colliders) for (const collider of shot.scene.colliders) this.collider(collider, "green", 1);
     if (shot.colliders) this.paint("orange", 1, () => this.limits(), { alpha: 0.5 });
-    this.paint("faint", 3.5, () => this.links(true, "path"), { alpha: 0.6 });
-    if (shot.ghost) this.ghost();
-    this.paint("blue", 1.8, () => this.links(false, "path"));
+    const { points, colliders } = shot.scene;
+    const paths = points.map((point) => point.path);
+    this.paint("faint", 3.5, () => this.links(paths, (point) => point.skeleton), { alpha: 0.6 });
+    if (shot.ghost) this.ghost(shot.ghost);
+    this.paint("blue", 1.8, () => this.links(paths, (point) => !point.skeleton));
     this.joints();
+    const { chain } = shot.marked;
+    if (chain) this.paint(this.blame, 2.6, () => this.links(paths, (point) => point.chain === chain));
+    const blamed = colliders.find((collider) => collider.name === shot.marked.collider);
+    if (blamed) this.pickOut(blamed);
     this.compass();
-    this.callOut(shot.guilty, shot.passed ? "ink" : "red");
+    this.callOut(this.guilty, this.blame);
     const hovered = this.hovered();
-    if (hovered !== shot.guilty) this.callOut(hovered, "ink");
+    if (hovered !== this.guilty) this.callOut(hovered, "ink");
+    const [marked, named] = [this.guilty, hovered].map((which) => points[which]?.label ?? "");
+    Object.assign(pen.canvas.dataset, { marked, named, collider: blamed?.name ?? "", ghost: shot.ghost?.label ?? "" });
+  }
+
+  /** @returns {boolean} Whether there is a marked point, and it lies outside the picture. */
+  losesMarked() {
+    const spot = this.spotOn(this.shot.scene.points[this.guilty]?.path);
+    return !!spot && !this.shows(spot);
+  }
+
+  /**
+   * @param {Spot} spot
+   * @returns {boolean}
+   */
+  shows([x, y]) {
+    return x >= 0 && y >= 0 && x <= this.width && y <= this.height;
   }
 
   /**
@@ -99,8 +126,8 @@ export class View {
   spot(place) {
     const offset = plus(place, this.centre, -1);
     return [
-      this.width / 2 + this.shot.pan[0] + dot(offset, this.right) * this.pixelsPerMetre,
-      this.height / 2 + this.shot.pan[1] - dot(offset, this.up) * this.pixelsPerMetre,
+      this.middle[0] + dot(offset, this.right) * this.pixelsPerMetre,
+      this.middle[1] - dot(offset, this.up) * this.pixelsPerMetre,
     ];
   }
 
@@ -194,16 +221,30 @@ export class View {
     this.paint("grid", 1, () => this.grid([-(x % step), floor - y, -(z % step)], [1, 0, 0], [0, 0, 1], step));
   }
 
-  colliders() {
-    const { scene, index } = this.shot;
-    for (const collider of scene.colliders) {
-      const from = placeOn(collider.from, index);
-      if (!from) continue;
-      const to = placeOn(collider.to, index) ?? from;
-      const radius = Math.max(0, collider.radii[index] * this.pixelsPerMetre);
-      const trace = () => (collider.plane ? this.plane(from, to) : this.capsule(from, to, radius));
-      this.paint("green", 1, trace, collider.inside ? { dashes: [2, 4] } : { alpha: 0.55, fill: 0.06 });
-    }
+  /**
+   * @param {import("./scene.js").Collider} collider
+   * @param {string} colour
+   * @param {number} width
+   */
+  collider(collider, colour, width) {
+    const { index } = this.shot;
+    const from = placeOn(collider.from, index);
+    if (!from) return;
+    const to = placeOn(collider.to, index) ?? from;
+    const radius = Math.max(0, collider.radii[index] * this.pixelsPerMetre);
+    const trace = () => (collider.plane ? this.plane(from, to) : this.capsule(from, to, radius));
+    this.paint(
+      colour,
+      width,
+      trace,
+      collider.inside ? { dashes: [2, 4] } : { alpha: 0.55 * width, fill: 0.06 * width },
+    );
+  }
+
+  /** @param {import("./scene.js").Collider} collider */
+  pickOut(collider) {
+    this.collider(collider, "violet", 1.8);
+    this.write(`collider ${collider.name}`, [8, 36], "violet");
   }
 
   /** The edge of each joint limit, at the length of its link, with four spokes from the joint. */
@@ -252,31 +293,31 @@ export class View {
   }
 
   /**
-   * @param {boolean} skeleton
-   * @param {"path" | "ghost"} track
+   * Joins each of the `chosen` points to its parent.
+   * @param {(import("./scene.js").Track | null)[]} tracks One for each point.
+   * @param {(point: import("./scene.js").Point) => boolean} chosen
    */
-  links(skeleton, track) {
-    const { points } = this.shot.scene;
-    for (const point of points) {
-      if (point.skeleton !== skeleton || point.parent === null) continue;
-      this.line(this.spotOn(points[point.parent][track]), this.spotOn(point[track]));
-    }
+  links(tracks, chosen) {
+    this.shot.scene.points.forEach((point, at) => {
+      if (point.parent !== null && chosen(point)) this.line(this.spotOn(tracks[point.parent]), this.spotOn(tracks[at]));
+    });
   }
 
-  /** The rigid-follow pose is background; another trajectory is what the reader came to see. */
-  ghost() {
-    const trace = () => {
-      this.links(true, "ghost");
-      this.links(false, "ghost");
-    };
-    if (this.shot.scene.ghost === "rigid-follow") this.paint("faint", 1, trace, { dashes: [4, 4], alpha: 0.7 });
-    else this.paint("amber", 1.6, trace, { dashes: [5, 4] });
+  /**
+   * The rigid-follow pose is background; another trajectory is what the reader came to see.
+   * @param {import("./scene.js").Ghost} ghost
+   */
+  ghost({ label, tracks }) {
+    const trace = () => this.links(tracks, () => true);
+    if (label === "rigid-follow") return this.paint("faint", 1, trace, { dashes: [4, 4], alpha: 0.7 });
+    this.paint("amber", 1.6, trace, { dashes: [5, 4] });
+    this.paint("amber", 2, () => this.circle(this.spotOn(tracks[this.guilty]), 5));
   }
 
   joints() {
     const { scene, index, colliders } = this.shot;
     const joints = scene.points.filter((point) => !point.skeleton);
-    const size = joints.length > 60 && this.shot.zoom < 2 ? 1.1 : 2.2;
+    const size = joints.length > 60 && this.shot.camera.zoom < 2 ? 1.1 : 2.2;
     const dots = () => {
       for (const joint of joints) this.circle(this.spotOn(joint.path), size);
     };
@@ -319,18 +360,18 @@ export class View {
     const { scene, index } = this.shot;
     const since = scene.frames[index - 1] ?? -1;
     const events = scene.marks.filter(({ frame }) => frame > since && frame <= scene.frames[index]);
-    this.write(events.map((event) => event.label).join(", "), [this.width, 36], "ink");
+    this.write(events.map((event) => event.label).join(", "), [this.width, 54], "ink");
   }
 
   /** @returns {number} The point under the pointer, or -1. */
   hovered() {
     const { pointer, scene } = this.shot;
-    if (!pointer) return -1;
+    if (pointer?.canvas !== this.pen.canvas) return -1;
     const distances = scene.points.map((point) => {
       const spot = this.spotOn(point.path);
-      return spot ? Math.hypot(spot[0] - pointer[0], spot[1] - pointer[1]) : Infinity;
+      return spot ? Math.hypot(spot[0] - pointer.spot[0], spot[1] - pointer.spot[1]) : Infinity;
     });
-    return distances.indexOf(distances.reduce((least, distance) => Math.min(least, distance), 12));
+    return distances.indexOf(distances.reduce((least, distance) => Math.min(least, distance), pointer.reach));
   }
 
   /**
@@ -342,20 +383,18 @@ export class View {
     const { scene, index, ghost } = this.shot;
     const point = scene.points[which];
     if (!point) return;
-    const [place, counterpart] = [placeOn(point.path, index), placeOn(point.ghost, index)];
+    const [place, counterpart] = [placeOn(point.path, index), placeOn(ghost?.tracks[which] ?? null, index)];
     if (!place) return this.write(`${point.label} is not finite on this frame`, [8, 18], colour);
     const [x, y] = this.spot(place);
     this.paint(colour, 2.2, () => this.circle([x, y], 8));
-    const apart = ghost && counterpart ? Math.hypot(...plus(place, counterpart, -1)) : 0;
+    const apart = counterpart ? Math.hypot(...plus(place, counterpart, -1)) : 0;
     // Positions are rounded, so a small gap would be shown with false digits.
-    const gap =
-      apart > 20 * scene.quantum
-        ? `, ${lengthInWords(+apart.toPrecision(2))} from ${scene.ghost?.split("/").pop()}`
-        : "";
-    const hidden = x < 0 || y < 0 || x > this.width || y > this.height ? " (out of view)" : "";
-    if (which !== this.shot.guilty) return this.write(point.label + gap, [x + 12, y - 12], colour);
+    const other = ghost?.label.split("/").pop()?.split(" (")[0];
+    const gap = apart > 20 * scene.quantum ? `, ${lengthInWords(apart, 2)} from ${other}` : "";
+    const hidden = this.shows([x, y]) ? "" : " (out of view)";
+    if (which !== this.guilty) return this.write(point.label + gap, [x + 12, y - 12], colour);
     // The marked point is always named, so its name stands clear of the rig.
-    this.paint(colour, 1, () => this.line([30, 24], [x - 5, y - 6]), { alpha: 0.5 });
+    this.paint(colour, 1, () => this.line([30, this.shot.marked.collider ? 42 : 24], [x - 5, y - 6]), { alpha: 0.5 });
     this.write(point.label + gap + hidden, [8, 18], colour);
   }
 }

@@ -54,11 +54,12 @@ fn heat(shade: u32) -> ShapeStyle {
 
 fn heat_map(canvas: &Canvas, grid: &Grid) -> Drawn {
     let rows: Vec<&[f64]> = grid.values.chunks(grid.columns.max(1)).collect();
-    let scale = PlotAxis::spanning(&grid.label, grid.values.iter().copied(), 0.0);
+    let scale = PlotAxis::spanning(&grid.label, grid.values.iter().copied(), 0.0).telling_apart(&grid.values);
     let block = (grid.columns.div_ceil(MAX_CELLS.0).max(1), rows.len().div_ceil(MAX_CELLS.1).max(1));
     let corner = |column: usize, row: usize| {
-        let along = |(from, to): (f64, f64), at: usize, of: usize| from + (to - from) * at.min(of) as f64 / of as f64;
-        canvas.pixel((along(grid.x, column * block.0, grid.columns), along(grid.y, row * block.1, rows.len())))
+        let share = |at: usize, of: usize| at.min(of) as f64 / of as f64;
+        let x = canvas.x.between(grid.x, share(column * block.0, grid.columns));
+        canvas.pixel((x, canvas.y.between(grid.y, share(row * block.1, rows.len()))))
     };
     for (row, band) in rows.chunks(block.1).enumerate() {
         let shade = |column: usize| {

@@ -6,10 +6,11 @@ use plotters::coord::Shift;
 use plotters::coord::ranged1d::Ranged;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
+use std::cell::RefCell;
 use std::ops::Range;
 
 pub(super) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-pub(super) type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+pub(super) type Drawn<T = ()> = Result<T, DrawingAreaErrorKind<std::io::Error>>;
 pub(super) type Pixel = (i32, i32);
 
 pub(super) const SIZE: (u32, u32) = (1360, 640);
@@ -33,9 +34,15 @@ pub(super) fn font(size: u32) -> FontDesc<'static> {
     ("sans-serif", f64::from(size) * 1.24).into_font()
 }
 
-/// About how wide a label is. Plotters guesses from the byte count, which is far off for Japanese.
+/// How wide a label is in a wide font. Plotters guesses from the byte count, which is far off for Japanese.
 pub(super) fn width_of(text: &str) -> i32 {
-    text.chars().map(|letter| if letter < '\u{1100}' { 13 } else { 24 }).sum()
+    let width = |letter| match letter {
+        ' ' | '.' | ',' | ':' | '-' | '(' | ')' | 'f' | 'i' | 'j' | 'l' | 'r' | 't' => 9,
+        'm' | 'w' | 'M' | 'W' | '\u{1100}'.. => 24,
+        'A'..='Z' => 17,
+        _ => 15,
+    };
+    text.chars().map(width).sum()
 }
 
 /// `text`, cut to fit `width`.
@@ -56,6 +63,8 @@ pub(super) struct Canvas<'a, 'b> {
     pub y: PlotAxis,
     pub across: Range<i32>,
     pub down: Range<i32>,
+    /// The corners of what no label may cover.
+    pub taken: RefCell<Vec<[Pixel; 2]>>,
 }
 
 impl Canvas<'_, '_> {
@@ -79,17 +88,28 @@ impl Canvas<'_, '_> {
         self.root.draw(&Text::new(fitted(text, self.size().0 - 200), at, style.pos(Pos::new(side, VPos::Center))))
     }
 
-    /// Text that starts at `column`, moved to stay within the axes, on a patch that hides the curves under it.
-    pub(super) fn label(&self, text: &str, colour: RGBColor, (column, row): Pixel) -> Drawn {
+    /// Text on a patch that hides the curves under it. It starts at the first of `rows` and `columns` at which, once it
+    /// is moved within the axes, it covers no other label; if there is no such place, it is left out.
+    pub(super) fn label(&self, text: &str, colour: RGBColor, columns: &[i32], rows: &[i32]) -> Drawn {
         let text = fitted(text, self.across.len() as i32 - 40);
         let width = width_of(&text);
-        let column = column.min(self.across.end - width - 6).max(self.across.start + 6);
-        let row = row.max(self.down.start + 8);
-        if width > 0 {
-            let patch = [(column - 3, row - 14), (column + width, row + 14)];
-            self.root.draw(&Rectangle::new(patch, PAPER.mix(0.8).filled()))?;
-        }
-        self.text(&text, font(24).color(&colour), HPos::Left, (column, row))
+        let patch = |column: i32, row: i32| {
+            let column = column.min(self.across.end - width - 6).max(self.across.start + 6);
+            let row = row.min(self.down.end - 16).max(self.down.start + 8);
+            [(column - 3, row - 15), (column + width, row + 15)]
+        };
+        let is_free = |[low, high]: &[Pixel; 2]| {
+            self.taken
+                .borrow()
+                .iter()
+                .all(|[from, to]| high.0 < from.0 || to.0 < low.0 || high.1 < from.1 || to.1 < low.1)
+        };
+        let mut patches = rows.iter().flat_map(|&row| columns.iter().map(move |&column| (column, row)));
+        let found = patches.find_map(|(column, row)| Some(patch(column, row)).filter(is_free));
+        let Some(patch @ [(left, top), _]) = found.filter(|_| width > 0) else { return Ok(()) };
+        self.taken.borrow_mut().push(patch);
+        self.root.draw(&Rectangle::new(patch, PAPER.mix(0.7).filled()))?;
+        self.text(&text, font(24).color(&colour), HPos::Left, (left + 3, top + 15))
     }
 
     /// A dashed line. `draw_svg` knows it by its opacity.

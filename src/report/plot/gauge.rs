@@ -23,14 +23,15 @@ pub(super) fn draw(plot: &Plot, value: f64, root: &Area) -> Drawn {
         _ => None,
     });
     let x = PlotAxis::spanning(&plot.y_label, limits.clone().map(|(limit, _)| limit).chain([value]), 0.25);
-    let canvas = Canvas { root, y: x.clone(), x, across: 60..canvas::extent(root).0 - 60, down: 56..SCALE_ROW };
+    let across = 60..canvas::extent(root).0 - 60;
+    let canvas = Canvas { root, y: x.clone(), x, across, down: 56..SCALE_ROW, taken: Default::default() };
     root.fill(&PAPER)?;
     canvas.title(&plot.title)?;
     scale(&canvas)?;
     for (limit, label) in limits {
         let column = canvas.column(limit);
         canvas.dashes((column, 94), (column, SCALE_ROW), RED)?;
-        canvas.label(label, RED, (column - width_of(label) / 2, 76))?;
+        canvas.label(label, RED, &[column - width_of(label) / 2, column + width_of(label) / 2 + 16, 0], &[76])?;
     }
     let worst = plot.annotations.iter().find_map(|annotation| match annotation {
         Annotation::Worst { label, .. } => Some(label.clone()),
@@ -38,10 +39,10 @@ pub(super) fn draw(plot: &Plot, value: f64, root: &Area) -> Drawn {
     });
     let label = worst.unwrap_or_else(|| amount(value, ""));
     if !value.is_finite() {
-        return canvas.label(&label, RED, (0, SCALE_ROW - 36));
+        return canvas.label(&label, RED, &[0], &[SCALE_ROW - 36]);
     }
     root.draw(&Circle::new((canvas.column(value), SCALE_ROW), 11, COLOURS[0].filled()))?;
-    canvas.label(&label, INK, (canvas.column(value) - width_of(&label) / 2, SCALE_ROW - 36))
+    canvas.label(&label, INK, &[canvas.column(value) - width_of(&label) / 2], &[SCALE_ROW - 36])
 }
 
 fn scale(canvas: &Canvas) -> Drawn {

@@ -5,8 +5,9 @@ mod backdrop;
 mod canvas;
 mod curves;
 mod gauge;
+mod probe;
 
-use crate::base::verdict::{Annotation, Drawing, Plot};
+use crate::base::verdict::{Annotation, AxisScale, Drawing, Plot};
 use axis::PlotAxis;
 use canvas::{Canvas, Drawn, FAINT, GRID, INK, PAPER, PICTURE_SIZE, RED, SIZE, SMALL_SIZE, font};
 use plotters::prelude::*;
@@ -14,22 +15,31 @@ use plotters::style::text_anchor::HPos;
 
 /// The plot as a standalone SVG file. Any values can be drawn, non-finite ones included.
 pub fn draw_svg(plot: &Plot) -> String {
+    draw_figure(plot, &Default::default(), &[])
+}
+
+/// As [`draw_svg`], with the scales and worlds of a [`Figure`](crate::results::outcome::Figure).
+pub(super) fn draw_figure(plot: &Plot, scales: &[AxisScale; 2], worlds: &[Option<String>]) -> String {
     let is_picture = matches!(plot.backdrop, Some(Drawing::Triangles(_)));
-    svg_of_size(plot, if is_picture { PICTURE_SIZE } else { SIZE })
+    svg_of_size(plot, scales, worlds, if is_picture { PICTURE_SIZE } else { SIZE })
 }
 
 /// As [`draw_svg`], for a plot that is shown small beside its text.
 pub(super) fn draw_small_svg(plot: &Plot) -> String {
-    svg_of_size(plot, SMALL_SIZE)
+    svg_of_size(plot, &Default::default(), &[], SMALL_SIZE)
 }
 
-fn svg_of_size(plot: &Plot, size: (u32, u32)) -> String {
+fn svg_of_size(plot: &Plot, scales: &[AxisScale; 2], worlds: &[Option<String>], size: (u32, u32)) -> String {
     let mut svg = String::new();
     let lone = gauge::lone_figure(plot);
     let (width, height) = if lone.is_some() { (size.0, gauge::HEIGHT) } else { size };
     let root = SVGBackend::with_string(&mut svg, (width, height)).into_drawing_area();
     // Writing to a string cannot fail.
-    lone.map_or_else(|| draw(plot, &root), |value| gauge::draw(plot, value, &root)).ok();
+    let probe = match lone {
+        Some(value) => gauge::draw(plot, value, &root).map(|()| String::new()),
+        None => draw(plot, scales, &root).map(|canvas| probe::attribute(plot, &canvas, worlds)),
+    };
+    let probe = probe.unwrap_or_default();
     drop(root);
     // Plotters draws in whole pixels, so we draw at twice the size. It also has no dashes short of one tag a dash.
     // Users' text has its quotes and brackets escaped, so none of these patterns can match it.
@@ -41,15 +51,16 @@ fn svg_of_size(plot: &Plot, size: (u32, u32)) -> String {
         .replace(r#" opacity="0.9""#, r#" stroke-dasharray="12 8""#)
         .replace("<polyline ", &format!(r#"<polyline stroke-linejoin="round" {smooth} "#))
         .replace("<circle ", &format!("<circle {smooth} "))
+        .replacen(" role=", &format!("{probe} role="), 1)
 }
 
-fn draw(plot: &Plot, root: &canvas::Area) -> Drawn {
+fn draw<'a, 'b>(plot: &Plot, scales: &[AxisScale; 2], root: &'a canvas::Area<'b>) -> Drawn<Canvas<'a, 'b>> {
     root.fill(&PAPER)?;
     let (width, height) = canvas::extent(root);
     let legend = curves::legend(&plot.series, width);
     let top = if plot.title.is_empty() && legend.is_empty() { 24 } else { 64 } + curves::legend_height(&legend);
     let right = if matches!(plot.backdrop, Some(Drawing::Grid(_))) { backdrop::KEY_WIDTH } else { 36 };
-    let (x, y) = axes(plot, (width - right - 130, height - top - 92));
+    let (x, y) = axes(plot, scales, (width - right - 130, height - top - 92));
     let y_ticks = (height as usize / 95).max(5);
     let widest = y.ticks(y_ticks).into_iter().map(|tick| y.tick_label(tick).len()).max().unwrap_or(0) as i32;
     let left = if matches!(plot.backdrop, Some(Drawing::Triangles(_))) { 130 } else { (70 + 15 * widest).max(130) };
@@ -67,16 +78,17 @@ fn draw(plot: &Plot, root: &canvas::Area) -> Drawn {
         .axis_style(FAINT.stroke_width(2));
     mesh.label_style(font(24).color(&FAINT)).set_all_tick_mark_size(8).draw()?;
     let (across, down) = chart.plotting_area().get_pixel_range();
-    let canvas = Canvas { root, x, y, across, down };
+    let canvas = Canvas { root, x, y, across, down, taken: Default::default() };
     canvas.titles(&plot.title)?;
     plot.backdrop.iter().try_for_each(|drawing| backdrop::draw(&canvas, drawing))?;
     spans_and_events(&canvas, plot)?;
     curves::draw(&canvas, &plot.series, &legend, matches!(plot.backdrop, Some(Drawing::Grid(_))))?;
-    limits_and_worst(&canvas, plot)
+    limits_and_worst(&canvas, plot)?;
+    name_events(&canvas, plot).map(|()| canvas)
 }
 
 /// Axes that hold everything in the plot, for a plotting area of this size.
-fn axes(plot: &Plot, (width, height): (i32, i32)) -> (PlotAxis, PlotAxis) {
+fn axes(plot: &Plot, [x_scale, y_scale]: &[AxisScale; 2], (width, height): (i32, i32)) -> (PlotAxis, PlotAxis) {
     let mut points: Vec<(f64, f64)> = plot.backdrop.iter().flat_map(backdrop::corners).collect();
     let mut limit = f64::NAN;
     for annotation in &plot.annotations {
@@ -96,8 +108,8 @@ fn axes(plot: &Plot, (width, height): (i32, i32)) -> (PlotAxis, PlotAxis) {
         Some(Drawing::Grid(_)) => (0.0, 0.0),
         _ => (if dotted { 0.03 } else { 0.0 }, 0.1),
     };
-    let (x, y) =
-        (PlotAxis::spanning(&plot.x_label, xs, margins.0), PlotAxis::spanning(&plot.y_label, ys.clone(), margins.1));
+    let x = PlotAxis::on(x_scale.clone(), &plot.x_label, xs, margins.0);
+    let y = PlotAxis::on(y_scale.clone(), &plot.y_label, ys.clone(), margins.1);
     match plot.backdrop {
         Some(Drawing::Triangles(_)) => {
             let pixel = (x.span() / f64::from(width)).max(y.span() / f64::from(height));
@@ -111,40 +123,47 @@ fn axes(plot: &Plot, (width, height): (i32, i32)) -> (PlotAxis, PlotAxis) {
 /// The most events that are marked on one plot.
 const MAX_EVENTS: usize = 200;
 
+/// The columns and labels of the events that are in view, from the left.
+fn events<'a>(canvas: &Canvas, plot: &'a Plot) -> Vec<(i32, &'a String)> {
+    let events = plot.annotations.iter().filter_map(|annotation| match annotation {
+        Annotation::Event { x, label } if canvas.shows(*x) => Some((canvas.column(*x), label)),
+        _ => None,
+    });
+    let mut events: Vec<_> = events.collect();
+    events.sort();
+    events.truncate(MAX_EVENTS);
+    events
+}
+
 fn spans_and_events(canvas: &Canvas, plot: &Plot) -> Drawn {
     let (top, bottom) = (canvas.down.start, canvas.down.end);
-    let mut events = Vec::new();
-    for annotation in &plot.annotations {
-        match annotation {
-            Annotation::Window { from, to } if !from.is_nan() && !to.is_nan() => {
-                let (left, right) = (canvas.column(from.min(*to)), canvas.column(from.max(*to)));
-                // A window over the whole plot tells nothing.
-                if right - left < canvas.across.len() as i32 * 97 / 100 {
-                    let shade = curves::COLOURS[0].mix(0.12).filled();
-                    canvas.root.draw(&Rectangle::new([(left, top), (right.max(left + 2), bottom)], shade))?;
-                    let end = canvas.across.end;
-                    canvas.root.draw(&Rectangle::new([(end - 124, 18), (end - 86, 42)], shade))?;
-                    canvas.text("judged", font(24).color(&FAINT), HPos::Right, (end, 30))?;
-                }
-            }
-            Annotation::Event { x, label } if canvas.shows(*x) => events.push((canvas.column(*x), label)),
-            _ => {}
+    let window = plot.annotations.iter().filter_map(|annotation| match annotation {
+        Annotation::Window { from, to } if !from.is_nan() && !to.is_nan() => {
+            Some((canvas.column(from.min(*to)), canvas.column(from.max(*to))))
         }
+        _ => None,
+    });
+    // A window over the whole plot tells nothing.
+    let parts: Vec<_> = window.filter(|(left, right)| right - left < canvas.across.len() as i32 * 97 / 100).collect();
+    let shade = curves::COLOURS[0].mix(0.12).filled();
+    for &(left, right) in &parts {
+        canvas.root.draw(&Rectangle::new([(left, top), (right.max(left + 2), bottom)], shade))?;
     }
-    events.sort();
-    let mut free_from = 0;
-    for (column, label) in events.into_iter().take(MAX_EVENTS) {
-        canvas.dashes((column, top), (column, bottom), FAINT)?;
-        if column >= free_from {
-            canvas.label(label, FAINT, (column + 8, top + 16))?;
-            free_from = column + canvas::width_of(label) + 16;
-        }
+    if !parts.is_empty() {
+        let end = canvas.across.end;
+        canvas.root.draw(&Rectangle::new([(end - 128, 18), (end - 90, 42)], shade))?;
+        canvas.text("judged", font(24).color(&FAINT), HPos::Right, (end, 30))?;
     }
-    Ok(())
+    events(canvas, plot).into_iter().try_for_each(|(column, _)| canvas.dashes((column, top), (column, bottom), FAINT))
+}
+
+/// Events are named last, where the worst point and the limits leave room.
+fn name_events(canvas: &Canvas, plot: &Plot) -> Drawn {
+    let rows = [16, 48].map(|below| canvas.down.start + below);
+    events(canvas, plot).into_iter().try_for_each(|(column, label)| canvas.label(label, FAINT, &[column + 8], &rows))
 }
 
 fn limits_and_worst(canvas: &Canvas, plot: &Plot) -> Drawn {
-    let mut taken: Vec<i32> = Vec::new();
     let worst = plot.annotations.iter().filter_map(|annotation| match annotation {
         // A worst value that is not finite is off the top of the plot.
         Annotation::Worst { x, y, label } if x.is_finite() => {
@@ -152,24 +171,26 @@ fn limits_and_worst(canvas: &Canvas, plot: &Plot) -> Drawn {
         }
         _ => None,
     });
-    let middle = (canvas.across.start + canvas.across.end) / 2;
-    let worst_is_right = worst.clone().next().is_some_and(|((column, _), _)| column > middle);
-    for annotation in &plot.annotations {
-        if let Annotation::Limit { y, label } = annotation
-            && y.is_finite()
-        {
-            let row = canvas.pixel((0.0, *y)).1;
-            canvas.dashes((canvas.across.start, row), (canvas.across.end, row), RED)?;
-            let crowded = taken.iter().any(|other| (other - row).abs() < 30);
-            let column = if worst_is_right != crowded { canvas.across.start + 10 } else { canvas.across.end };
-            canvas.label(label, RED, (column, row - 20))?;
-            taken.push(row);
-        }
-    }
-    for ((column, row), label) in worst {
+    let limits = plot.annotations.iter().filter_map(|annotation| match annotation {
+        Annotation::Limit { y, label } if y.is_finite() => Some((canvas.pixel((0.0, *y)).1, label)),
+        _ => None,
+    });
+    let (left, right) = (canvas.across.start, canvas.across.end);
+    let middle = (left + right) / 2;
+    limits.clone().try_for_each(|(row, _)| canvas.dashes((left, row), (right, row), RED))?;
+    for ((column, row), label) in worst.clone() {
+        // A pale edge keeps the ring in sight on a heat map.
+        canvas.root.draw(&Circle::new((column, row), 11, PAPER.stroke_width(9)))?;
         canvas.root.draw(&Circle::new((column, row), 11, INK.stroke_width(4)))?;
-        let beside = if column > middle { column - 22 - canvas::width_of(label) } else { column + 22 };
-        canvas.label(label, INK, (beside, row - 22))?;
+        canvas.taken.borrow_mut().push([(column - 14, row - 14), (column + 14, row + 14)]);
+        let (before, after) = (column - 20 - canvas::width_of(label), column + 22);
+        let columns = if column > middle { [before, after] } else { [after, before] };
+        canvas.label(label, INK, &columns, &[-22, 32, -54, 64].map(|down| row + down))?;
+    }
+    let worst_is_right = worst.clone().next().is_some_and(|((column, _), _)| column > middle);
+    let columns = if worst_is_right { [left + 10, right, middle] } else { [right, left + 10, middle] };
+    for (row, label) in limits {
+        canvas.label(label, RED, &columns, &[-20, 20, -52, 52].map(|down| row + down))?;
     }
     if plot.backdrop.is_none() && !plot.series.iter().flat_map(|it| &it.points).any(|point| point.1.is_finite()) {
         let centre = (middle, (canvas.down.start + canvas.down.end) / 2);

@@ -24,6 +24,8 @@ pub(super) struct PlayerScene {
     pub points: Vec<Point>,
     /// What the points' ghosts stand for.
     pub ghost: Option<String>,
+    /// The runs that single checks and findings compare it with: each one's label, and its path for each point.
+    pub others: Vec<(String, Vec<Option<Path>>)>,
     pub colliders: Vec<ColliderPath>,
     pub limits: Vec<limits::DrawnLimit>,
     pub marks: Vec<Mark>,
@@ -32,6 +34,8 @@ pub(super) struct PlayerScene {
 #[derive(Default)]
 pub(super) struct Point {
     pub label: String,
+    /// The name of its chain, if known.
+    pub chain: Option<String>,
     /// Whether it is part of the skeleton, rather than of a chain.
     pub skeleton: bool,
     /// The point that it is joined to.
@@ -70,6 +74,7 @@ impl PlayerScene {
             times: kept.iter().map(|&index| run.times[index]).collect(),
             points: (0..run.bones.len()).map(|row| Point::of_row(run, row, kept)).collect(),
             ghost: (!run.rigid.is_empty()).then(|| "rigid-follow".into()),
+            others: Vec::new(),
             colliders: (run.colliders.iter().flat_map(|colliders| &colliders.paths))
                 .map(|path| ColliderPath { name: path.name.clone(), shapes: shapes_on(path, kept) })
                 .collect(),
@@ -105,15 +110,26 @@ impl PlayerScene {
         }
     }
 
-    /// Replaces the rigid-follow ghost with another trajectory.
-    fn haunt(&mut self, Ghost { label, trajectory: other }: &Ghost) {
+    /// The path that `other` has for each point.
+    fn paths_in(&self, other: &Trajectory) -> Vec<Option<Path>> {
         let rows: HashMap<&str, usize> = other.bones.iter().enumerate().map(|(row, it)| (&*it.label, row)).collect();
         let indices: Vec<Option<usize>> = self.frames.iter().map(|&frame| other.frame_index(frame)).collect();
-        for point in &mut self.points {
-            let at = |row, index: &Option<usize>| index.map_or(Vec3::NAN, |it| other.world[other.sample(it, row)]);
-            point.ghost = rows.get(&*point.label).map(|&row| indices.iter().map(|index| at(row, index)).collect());
-        }
+        let at = |row, index: &Option<usize>| index.map_or(Vec3::NAN, |it| other.world[other.sample(it, row)]);
+        let path = |point: &Point| rows.get(&*point.label).map(|&row| indices.iter().map(|it| at(row, it)).collect());
+        self.points.iter().map(path).collect()
+    }
+
+    /// Replaces the rigid-follow ghost with another trajectory.
+    fn haunt(&mut self, Ghost { label, trajectory }: &Ghost) {
+        let paths = self.paths_in(trajectory);
+        self.points.iter_mut().zip(paths).for_each(|(point, path)| point.ghost = path);
         self.ghost = Some(label.clone());
+    }
+
+    /// Adds a ghost that is drawn only when it is asked for by its label.
+    pub(super) fn add_other(&mut self, Ghost { label, trajectory }: &Ghost) {
+        let paths = self.paths_in(trajectory);
+        self.others.push((label.clone(), paths));
     }
 
     /// Poses the humanoid bones again, as the trajectory has only the springs.
@@ -182,6 +198,7 @@ impl Point {
         let skeleton = bone.kind == BoneKind::Human;
         Self {
             label: bone.label.clone(),
+            chain: bone.chain.clone(),
             skeleton,
             parent: bone.parent.or(bone.previous),
             radius: radii.and_then(|radii| radii.get(row).copied()).filter(|it| it.is_finite()).unwrap_or(0.0),

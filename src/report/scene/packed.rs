@@ -9,7 +9,8 @@ use flate2::Compression;
 use glam::{DVec3, Vec3};
 use serde::Serialize;
 
-/// The version of this layout. `merge` carries scenes from one report into another's page.
+/// The version of this layout. `merge` carries scenes from one report into another's page. Adding a field that
+/// may be absent does not change it.
 const FORMAT: u32 = 1;
 /// Positions are rounded to this share of the rig's radius: 0.2 mm on an adult.
 const PRECISION: f64 = 1.0 / 5000.0;
@@ -33,6 +34,15 @@ struct PackedScene<'a> {
     colliders: Vec<PackedCollider<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     limits: Vec<PackedLimit>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    others: Vec<PackedGhost<'a>>,
+}
+
+/// Another run's track for each of the scene's points.
+#[derive(Serialize)]
+struct PackedGhost<'a> {
+    label: &'a str,
+    tracks: Vec<Option<PackedTrack>>,
 }
 
 /// A cone has no `yaw`. `axes` are the ends of limit space's X and Y.
@@ -47,6 +57,8 @@ struct PackedLimit {
 #[derive(Serialize)]
 struct PackedPoint<'a> {
     label: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    chain: Option<&'a str>,
     skeleton: bool,
     parent: Option<usize>,
     radius: f32,
@@ -121,6 +133,7 @@ impl PlayerScene {
         let packer = Packer { targets, quantum: f64::from(radius) * PRECISION };
         let points = self.points.iter().map(|point| PackedPoint {
             label: &point.label,
+            chain: point.chain.as_deref(),
             skeleton: point.skeleton,
             parent: point.parent,
             radius: point.radius,
@@ -128,7 +141,12 @@ impl PlayerScene {
             ghost: point.ghost.as_ref().map(|ghost| packer.path(ghost)),
             contacts: &point.contacts,
         });
+        let others = self.others.iter().map(|(label, paths)| PackedGhost {
+            label,
+            tracks: paths.iter().map(|path| path.as_ref().map(|path| packer.path(path))).collect(),
+        });
         let packed = PackedScene {
+            others: others.collect(),
             format: FORMAT,
             frames: &self.frames,
             times: self.times.iter().map(|&time| time as f32).collect(),

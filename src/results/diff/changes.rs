@@ -55,6 +55,7 @@ pub fn changes(earlier: &[Figures], now: &Figures, partial: bool) -> Changes {
 #[derive(Clone, Copy)]
 enum Kind {
     NewlyFailing,
+    StillFailing,
     NewlyPassing,
     Shrinking,
     Other,
@@ -64,7 +65,9 @@ enum Kind {
 fn of_scenario(before: Option<&FigureRow>, now: &FigureRow) -> Option<(Kind, String)> {
     let was_stopped = before.is_some_and(|before| !before.detail.is_empty());
     match before {
-        _ if !now.detail.is_empty() => (!was_stopped).then(|| (Kind::NewlyFailing, now.detail.clone())),
+        _ if !now.detail.is_empty() => {
+            Some((if was_stopped { Kind::StillFailing } else { Kind::NewlyFailing }, now.detail.clone()))
+        }
         None => now.passes().then(|| (Kind::Other, "is new".into())),
         Some(before) if was_stopped => now.passes().then(|| (Kind::NewlyPassing, format!("before: {}", before.detail))),
         Some(before) => (before.digests != now.digests && before.passes() && now.passes())
@@ -85,9 +88,9 @@ fn of_check(
             false => scenario_is_known.then(|| (Kind::Other, format!("is new, and is `{}`", now.status))),
         };
     };
-    if now.fails() && !before.fails() {
+    if now.fails() {
         let was = figure(before).map(|figure| format!(" (before: {figure})")).unwrap_or_default();
-        Some((Kind::NewlyFailing, format!("{}{was}", now.detail)))
+        Some((if before.fails() { Kind::StillFailing } else { Kind::NewlyFailing }, format!("{}{was}", now.detail)))
     } else if now.passes() && (before.fails() || before.status == "known_failure") {
         let is = figure(now).map(|figure| format!("now {figure}; ")).unwrap_or_default();
         Some((Kind::NewlyPassing, format!("{is}before: {}", before.detail)))
@@ -114,6 +117,7 @@ fn shrinking(before: &FigureRow, now: &FigureRow, past: &Past) -> Option<String>
 fn add(changes: &mut Changes, kind: Kind, entry: &FigureRow, detail: String, past: &Past) {
     let list = match kind {
         Kind::NewlyFailing => &mut changes.newly_failing,
+        Kind::StillFailing => &mut changes.still_failing,
         Kind::NewlyPassing => &mut changes.newly_passing,
         Kind::Shrinking => &mut changes.shrinking,
         Kind::Other => &mut changes.other,
@@ -125,6 +129,7 @@ fn add(changes: &mut Changes, kind: Kind, entry: &FigureRow, detail: String, pas
         check: Some(entry.check.clone()).filter(|check| !check.is_empty()),
         detail,
         trend: trend.map(Into::into),
+        ..Change::default()
     });
 }
 
@@ -167,7 +172,8 @@ mod tests {
 
     fn named(changes: &Changes) -> [Vec<String>; 4] {
         let name = |change: &Change| format!("{}/{}", change.scenario, change.check.as_deref().unwrap_or_default());
-        changes.groups().map(|(_, changes)| changes.iter().map(name).collect())
+        let Changes { newly_failing, newly_passing, shrinking, other, .. } = changes;
+        [newly_failing, newly_passing, shrinking, other].map(|changes| changes.iter().map(name).collect())
     }
 
     #[test]
@@ -177,6 +183,7 @@ mod tests {
         let found = changes(&[before], &now, false);
         let [failing, passing, shrinking, other] = named(&found);
         assert_eq!(failing, ["a/lag (2)", "b/", "new/lag"]);
+        assert_eq!(Vec::from_iter(found.still_failing.iter().map(Change::subject)), ["a: lag (5)"]);
         assert_eq!(passing, ["a/lag (3)", "c/"]);
         assert_eq!(shrinking, ["a/lag (4)"]);
         assert_eq!(other, ["c/lag", "gone/"]);

@@ -96,12 +96,10 @@ fn entries(outcome: &Outcome) -> Vec<FigureRow> {
         digests,
         ..blank.clone()
     }];
-    // The empty name is the scenario's own.
-    let mut seen = HashMap::from([(String::new(), 1)]);
-    for verdict in outcome.checks.iter().map(|check| &check.verdict) {
+    for (verdict, check) in outcome.checks.iter().map(|check| &check.verdict).zip(check_names(outcome)) {
         let status = verdict.status.name().to_owned();
         entries.push(FigureRow {
-            check: numbered(&mut seen, verdict.name.clone()),
+            check,
             measured: verdict.measured,
             limit: verdict.limit,
             limit_is_minimum: verdict.limit_is_minimum,
@@ -112,6 +110,13 @@ fn entries(outcome: &Outcome) -> Vec<FigureRow> {
         });
     }
     entries
+}
+
+/// What changes call each of a scenario's checks.
+pub fn check_names(outcome: &Outcome) -> impl Iterator<Item = String> {
+    // The empty name is the scenario's own.
+    let mut seen = HashMap::from([(String::new(), 1)]);
+    outcome.checks.iter().map(move |check| numbered(&mut seen, check.verdict.name.clone()))
 }
 
 fn numbered(seen: &mut HashMap<String, usize>, name: String) -> String {

@@ -4,7 +4,7 @@ use super::distance::{Distances, Peak};
 use super::{Overlap, coverage};
 use crate::base::text::listed;
 use crate::base::verdict::{Status, Verdict, WORST_FRAME, amount};
-use crate::results::outcome::{Check, Ghost, Listing, Outcome, RunRecord};
+use crate::results::outcome::{Check, Ghost, Listing, Moment, Outcome, RowLead, RunRecord};
 use crate::trajectories::Trajectory;
 use serde_json::json;
 use std::sync::Arc;
@@ -92,7 +92,12 @@ fn worst_bones(overlap: &Overlap, distances: &Distances) -> Listing {
     let row =
         |peak: &Peak| vec![json!(overlap.label(peak.row)), json!(peak.metres * 1e3), json!(overlap.frame(peak.frame))];
     let columns = ["bone", "largest distance (mm)", "frame"].map(String::from).into();
-    Listing::new("Worst bones", columns, worst.map(row).collect())
+    let lead = |peak: &Peak| {
+        let (frame, bone) = (Some(overlap.frame(peak.frame)), Some(overlap.label(peak.row).into()));
+        RowLead { moment: Moment { run: Some(0), frame, bone, ..Moment::default() }, world: None }
+    };
+    let leads = worst.clone().map(lead).collect();
+    Listing { leads, ..Listing::new("Worst bones", columns, worst.map(row).collect()) }
 }
 
 #[cfg(test)]

@@ -1,8 +1,8 @@
 //! What a scenario shows besides its checks: files, plots, tables and findings.
 
-use super::Ghost;
-use super::record::blamed_collider;
-use crate::base::verdict::{Plot, Verdict};
+use super::moment::{Moment, blamed_collider};
+use super::record::Ghost;
+use crate::base::verdict::{AxisScale, Plot, Verdict};
 use crate::trajectories::Trajectory;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -45,16 +45,26 @@ pub struct Figure {
     /// The drawing.
     #[serde(rename = "file")]
     pub svg: Option<Attachment>,
+    /// The run whose time it follows, as an index into the scenario's runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<usize>,
+    /// Of its x and y axes.
+    #[serde(skip)]
+    pub scales: [AxisScale; 2],
+    /// For a sweep, what `--world` takes for each cell of its grid, or else for each point of its first curve.
+    #[serde(skip)]
+    pub worlds: Vec<Option<String>>,
 }
 
 impl From<Plot> for Figure {
     fn from(plot: Plot) -> Self {
-        Self { title: plot.title.clone(), plot: Some(plot), svg: None }
+        let (scales, worlds) = Default::default();
+        Self { title: plot.title.clone(), plot: Some(plot), svg: None, run: None, scales, worlds }
     }
 }
 
 /// A table small enough to read. A large one belongs in a file.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Listing {
     /// What it lists.
     pub title: String,
@@ -62,12 +72,28 @@ pub struct Listing {
     pub columns: Vec<String>,
     /// Numbers, text and booleans; `null` is shown as a dash.
     pub rows: Vec<Vec<Value>>,
+    /// The unit of each column, if the headings do not give them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub units: Vec<String>,
+    /// Where each row leads, if the rows can be watched.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub leads: Vec<RowLead>,
+}
+
+/// Where a row of a table leads.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RowLead {
+    /// Its worst frame.
+    pub moment: Moment,
+    /// For a world of a sweep, what `--world` takes to run it alone.
+    pub world: Option<String>,
 }
 
 impl Listing {
     /// A plain table.
     pub fn new(title: impl Into<String>, columns: Vec<String>, rows: Vec<Vec<Value>>) -> Self {
-        Self { title: title.into(), columns, rows }
+        Self { title: title.into(), columns, rows, ..Self::default() }
     }
 }
 
@@ -134,6 +160,12 @@ pub struct FindingPlace {
 }
 
 impl Finding {
+    /// Where it shows most.
+    pub fn moment(&self) -> Moment {
+        let (bone, collider, ghost) = (self.bone.clone(), self.collider.clone(), self.ghost.clone());
+        Moment { run: self.run, frame: self.frame, bone, collider, ghost, ..Moment::default() }
+    }
+
     /// This finding with the place, figure and plot of `verdict`, which judged `trajectory`, the scenario's `run`-th.
     pub fn seen_in(self, verdict: Verdict, run: usize, trajectory: &Trajectory) -> Self {
         Self {

@@ -1,9 +1,11 @@
 //! What one scenario did and found, as plain data. Scripts and commands fill it in; `report` shows it.
 
 mod exhibit;
+mod moment;
 mod record;
 
-pub use exhibit::{Attachment, Figure, Finding, FindingPlace, Listing, Severity};
+pub use exhibit::{Attachment, Figure, Finding, FindingPlace, Listing, RowLead, Severity};
+pub use moment::{Moment, blamed_collider};
 pub use record::{Ghost, RunRecord};
 
 use crate::base::error::{Error, Warning};
@@ -111,6 +113,12 @@ pub struct Check {
     /// Whether it is a copy of a run's comparison, rather than the scenario's own.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub comparison: bool,
+    /// The name of the collider that is to blame.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub collider: Option<String>,
+    /// What it compared the run with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ghost: Option<Ghost>,
     /// The verdict's plot, once it is drawn.
     #[serde(default, rename = "plot", skip_serializing_if = "Option::is_none")]
     pub svg: Option<Attachment>,
@@ -126,7 +134,14 @@ impl Check {
     /// `verdict`, asked for at `line`, on the `run`-th run.
     pub fn new(verdict: Verdict, line: Option<u32>, run: Option<usize>) -> Self {
         let verdict = without_non_finite(verdict);
-        Self { verdict, line, run, known_failure: None, comparison: false, svg: None, spec: None, reference: None }
+        let (known_failure, collider, ghost, svg, spec, reference) = Default::default();
+        Self { verdict, line, run, known_failure, comparison: false, collider, ghost, svg, spec, reference }
+    }
+
+    /// Where its run is at its worst.
+    pub fn moment(&self) -> Moment {
+        let (bone, collider, ghost) = (self.verdict.bone.clone(), self.collider.clone(), self.ghost.clone());
+        Moment { run: self.run, frame: self.verdict.worst_frame(), bone, collider, ghost, ..Moment::default() }
     }
 
     /// Stands for all the checks after `line`, which an engine's lack keeps from being made.
@@ -217,6 +232,13 @@ impl Outcome {
                 self.checks.push(earlier.map_or_else(fresh, |at| appended.remove(at)));
             }
         }
+    }
+
+    /// The run that `check` compared with, as the player draws it. `None` once the trajectories are let go.
+    pub fn reference_of(&self, check: &Check) -> Option<Ghost> {
+        let (run, other) = (self.runs.get(check.run?)?, self.runs.get(check.reference?)?);
+        let aligned = check.spec.as_ref()?.aligned(run.trajectory.as_ref()?, other.trajectory.as_ref()?);
+        Some(Ghost { label: other.name(check.reference?), trajectory: aligned.into() })
     }
 
     /// How it has gone so far.

@@ -2,7 +2,7 @@
 
 use super::Attachment;
 use crate::base::error::Warning;
-use crate::base::verdict::{COLLIDER, Verdict};
+use crate::base::verdict::{Verdict, amount};
 use crate::sim::plan::{Departure, Kernel, Plan, Settings};
 use crate::sim::run::Run;
 use crate::trajectories::{Digest, Trajectory};
@@ -31,6 +31,9 @@ pub struct RunRecord {
     /// Recorded frames, frame 0 included.
     #[serde(default)]
     pub frames: usize,
+    /// Frames in a second, on average.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fps: Option<f64>,
     /// Rows in each frame.
     #[serde(default)]
     pub bones: usize,
@@ -75,25 +78,27 @@ pub struct Ghost {
     pub trajectory: Arc<Trajectory>,
 }
 
-/// The name of the collider that `verdict` blames, or else of the one that pushed its worst bone on its worst frame.
-pub fn blamed_collider(verdict: &Verdict, run: &Trajectory) -> Option<String> {
-    let pusher = || {
-        let sample = run.sample(run.frame_index(verdict.worst_frame()?)?, run.bone(verdict.bone.as_ref()?)?);
-        Some(run.contacts.as_ref()?[sample]).filter(|contact| contact.count > 0).map(|it| it.collider as usize)
-    };
-    let index = verdict.figures.get(COLLIDER).map(|&index| index as usize).or_else(pusher)?;
-    Some(run.colliders.as_ref()?.paths.get(index)?.name.clone())
-}
-
 impl RunRecord {
     /// A trajectory that no plan of ours made.
     pub fn of_trajectory(model: &str, trajectory: Arc<Trajectory>) -> Self {
         Self::bare(model, trajectory.digest(), trajectory)
     }
 
+    /// What the player calls it, as its scenario's `index`-th run: `run 2 (walk) at 60 fps`.
+    pub fn name(&self, index: usize) -> String {
+        let rate = self.fps.map(|fps| amount(fps, "fps"));
+        let label = self.label.as_ref().filter(|&label| Some(label) != rate.as_ref());
+        let parts = [label.map(|label| format!(" ({label})")), rate.map(|rate| format!(" at {rate}"))];
+        format!("run {}{}", index + 1, parts.into_iter().flatten().collect::<String>())
+    }
+
     fn bare(model: &str, digest: Digest, trajectory: Arc<Trajectory>) -> Self {
         let (frames, bones) = (trajectory.frames.len(), trajectory.bones.len());
-        Self { model: model.to_owned(), digest, frames, bones, trajectory: Some(trajectory), ..Self::default() }
+        let rate = |last: usize| {
+            f64::from(trajectory.frames[last] - trajectory.frames[0]) / (trajectory.times[last] - trajectory.times[0])
+        };
+        let fps = frames.checked_sub(1).map(rate).filter(|fps| fps.is_finite());
+        Self { model: model.to_owned(), digest, frames, fps, bones, trajectory: Some(trajectory), ..Self::default() }
     }
 }
 

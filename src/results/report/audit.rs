@@ -2,7 +2,7 @@
 
 use crate::base::text::tally;
 use crate::base::verdict::{Annotation, Plot, Series, Verdict};
-use crate::results::outcome::Figure;
+use crate::results::outcome::{Figure, Moment};
 use serde::{Deserialize, Serialize};
 
 /// Which check catches which fault.
@@ -31,7 +31,7 @@ pub struct AuditRow {
     pub name: String,
     /// What goes wrong.
     pub description: String,
-    /// The checks that it failed. A cell of the matrix opens those of its column.
+    /// Every check that it failed, by column.
     pub catches: Vec<Catch>,
     /// Whether it is the row of known failures, which is no fault.
     pub bad_input: bool,
@@ -53,6 +53,9 @@ pub struct Catch {
     pub replay: Vec<String>,
     /// The sound and the faulty curve.
     pub plot: Option<Figure>,
+    /// The faulty run at its worst, with the sound one beside it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moment: Option<Moment>,
 }
 
 impl AuditMatrix {
@@ -70,32 +73,33 @@ impl AuditRow {
 }
 
 impl Catch {
-    /// The same check with a fault off and on, with their curves overlaid.
-    pub fn new(scenario: &str, sound: Option<&Verdict>, faulty: &Verdict) -> Self {
-        let sound_plot = sound.and_then(|sound| sound.plot.as_ref());
+    /// The same check with a fault off and on. `sound_plot` has the sound curve of the faulty verdict's worst bone.
+    pub fn new(scenario: &str, sound: Option<&Verdict>, sound_plot: Option<&Plot>, faulty: &Verdict) -> Self {
         Self {
             check: faulty.kind.clone(),
             scenario: scenario.to_owned(),
             detail: faulty.detail.clone(),
             sound_detail: sound.map(|sound| sound.detail.clone()),
-            replay: Vec::new(),
-            plot: (faulty.plot.is_some() || sound_plot.is_some())
-                .then(|| overlay(sound_plot, faulty.plot.as_ref()).into()),
+            plot: overlay(sound_plot, faulty.plot.as_ref()).map(Into::into),
+            ..Self::default()
         }
     }
 }
 
-/// The most telling curve of each plot, on the faulty one's axes.
-fn overlay(sound: Option<&Plot>, faulty: Option<&Plot>) -> Plot {
-    let first = |plot: Option<&Plot>, side: &str| {
-        let series = plot?.series.first()?;
-        let label = if series.label.is_empty() { side.to_owned() } else { format!("{side}: {}", series.label) };
+/// The most telling curve of the faulty plot, or else of the sound one, and its namesake in the other.
+fn overlay(sound: Option<&Plot>, faulty: Option<&Plot>) -> Option<Plot> {
+    let mut plot = faulty.or(sound)?.clone();
+    let name = plot.series.first().map(|series| series.label.clone()).unwrap_or_default();
+    let curve = |plot: Option<&Plot>, side: &str| {
+        let series = plot?.series.iter().find(|series| series.label == name)?;
+        let label = if name.is_empty() { side.to_owned() } else { format!("{side}: {name}") };
         Some(Series { label, ..series.clone() })
     };
-    let mut plot = faulty.or(sound).cloned().unwrap_or_default();
     // A check of several figures plots the worst, which the fault may have changed.
     let sound = sound.filter(|sound| (&sound.x_label, &sound.y_label) == (&plot.x_label, &plot.y_label));
-    plot.series = [first(sound, "sound"), first(faulty, "faulty")].into_iter().flatten().collect();
+    plot.series = [curve(sound, "sound"), curve(faulty, "faulty")].into_iter().flatten().collect();
     plot.annotations.retain(|mark| faulty.is_some() || !matches!(mark, Annotation::Worst { .. }));
-    plot
+    // The rest of the title counts the bones that are no longer drawn.
+    plot.title.truncate(plot.title.find(": the top ").unwrap_or(plot.title.len()));
+    Some(plot)
 }

@@ -4,7 +4,7 @@ mod audit;
 mod changes;
 
 pub use audit::{AuditMatrix, AuditRow, Catch};
-pub use changes::{Change, Changes};
+pub use changes::{Change, Changes, ReportSide};
 
 use crate::base::error::Result;
 use crate::base::files::{self, MIB};
@@ -49,6 +49,9 @@ pub struct Report {
     /// What changed since earlier runs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub changes: Option<Changes>,
+    /// Why a run that would have been compared with earlier ones was not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub not_compared: Option<String>,
     /// Faults against checks. What fails an audit is listed in `problems`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub audit: Option<AuditMatrix>,
@@ -99,6 +102,11 @@ impl Report {
         let has_other_business = self.shard.is_some() || self.changes.is_some() || self.audit.is_some();
         let gravest = self.scenarios.iter().map(Outcome::exit_code).max();
         gravest.unwrap_or(if has_other_business { 0 } else { 2 }).max(u8::from(!self.problems.is_empty()))
+    }
+
+    /// Its scenarios, then those that only its changes lead to.
+    pub fn shown(&self) -> impl Iterator<Item = &Outcome> + Clone {
+        self.scenarios.iter().chain(self.changes.iter().flat_map(|changes| &changes.scenarios))
     }
 
     /// Reads a `report.json`, or the one in a folder, without its plots and other files.

@@ -26,7 +26,7 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
         let names: Vec<String> = runs.iter().map(name).collect();
         let named: Vec<_> = names.iter().zip(&runs).map(|(name, run)| (name.as_str(), &*run.trajectory)).collect();
         let plot = read_curve(&arg.with(table))?.plot(&named).map_err(|error| error.within("plot"))?;
-        Context::of(lua).record_plot(lua, plot)
+        Context::of(lua).record_plot(lua, outcome::Figure { run: runs.first().map(|run| run.index), ..plot.into() })
     })?;
     define(lua, lab, "measure", |lua, (run, table): (Value, Value)| {
         let arg = Arg::new(lua, "measure", run);

@@ -3,32 +3,31 @@
 mod meter;
 mod options;
 mod search;
+mod tables;
 
 use super::arg::{Arg, FromArg};
 use super::budget::check_time;
-use super::context::{Context, KEPT_WORK};
+use super::context::{Context, KEPT_WORK, WORLD_ALONE};
 use super::json::to_lua;
 use super::object::{Object, define, field, members, method};
 use super::recipe::{Draft, Notes};
 use super::run::ScriptRun;
 use super::simulate::simulate;
 use crate::base::error::Error;
-use crate::base::verdict::{Status, Verdict};
-use crate::results::outcome::Listing;
+use crate::base::verdict::{Plot, Status, Verdict};
+use crate::results::outcome::{Figure, Moment};
 use crate::search::sweep::{Batches, KeptWork, Results, Sampled, Solver, Space};
 use crate::sim::run::Backend;
 use meter::Meter;
 use mlua::{Lua, Result, Table, UserData, UserDataMethods, Value};
 use options::Written;
-use serde_json::{Map, Value as Json, json};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use tables::{SweepTables, world_row};
 
 /// The worlds that lockstep runs again, unless the script says otherwise.
 const VERIFIED_WORLDS: u32 = 16;
-/// The failing worlds that the report lists.
-const LISTED_WORLDS: usize = 10;
 
 #[derive(Clone)]
 struct Sweep(Rc<Swept>);
@@ -36,6 +35,8 @@ struct Sweep(Rc<Swept>);
 struct Swept {
     written: Written,
     results: Results,
+    /// Which of the scenario's sweeps it is, from 0.
+    number: usize,
     replayed: RefCell<BTreeMap<usize, ScriptRun>>,
 }
 
@@ -69,7 +70,7 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
         Ok(sweep.0.results.failing().take(most.unwrap_or(1000) as usize).map(|world| world + 1).collect::<Vec<_>>())
     })?;
     method(lua, "row", |lua, sweep: &Sweep, world: Value| {
-        let mut row = sweep.0.row(sweep.0.world(&Arg::new(lua, "row", world))?);
+        let mut row = world_row(&sweep.0.written, &sweep.0.results, sweep.0.world(&Arg::new(lua, "row", world))?);
         row.retain(|_, value| !value.is_null());
         to_lua(lua, &row.into())
     })?;
@@ -94,6 +95,13 @@ fn sweep(lua: &Lua, table: Value) -> Result<Sweep> {
         Ok((written, space, size, verify))
     })?;
     let (context, study, motion) = (Context::of(lua), &written.study, &|speed, clock| written.motion(speed, clock));
+    let number = context.sweeps.replace(context.sweeps.get() + 1);
+    if let Some(name) = context.world().filter(|name| name.sweep == number) {
+        written.judge_alone(lua, &space, name.world)?;
+        let reason =
+            format!("`--world` ran world {} of {} alone, and the scenario stops there", name.world + 1, space.worlds);
+        return Err(context.end_early(lua, WORLD_ALONE, &reason));
+    }
     let (runner, shard) = (&context.lab.runner, context.shard().map(|shard| (shard.index - 1, shard.count)));
     let solver = Solver::of(runner, &study.plan);
     let batches = Batches { study, motion, solver, size, keep_in: &context.lab.out.join(KEPT_WORK), shard };
@@ -121,7 +129,7 @@ fn sweep(lua: &Lua, table: Value) -> Result<Sweep> {
     let lockstep = runner.backend() == Backend::Lockstep;
     let comparisons = if lockstep { ended.results.verify(study, motion, solver, verify as usize)? } else { Vec::new() };
     let idle = ended.results.idle_axes(study, motion, solver, &ended.samples)?;
-    let swept = Swept { results: ended.results, written, replayed: RefCell::default() };
+    let swept = Swept { results: ended.results, written, number, replayed: RefCell::default() };
     swept.report(lua, &ended.samples, comparisons)?;
     swept.written.record_idle(lua, idle)?;
     Ok(Sweep(Rc::new(swept)))
@@ -143,6 +151,30 @@ impl Written {
         idle.into_iter().try_for_each(|verdict| Context::of(lua).record_check(lua, verdict, None, None).map(drop))
     }
 
+    /// Runs and judges one world. A check that records no verdict is printed and plotted.
+    fn judge_alone(&self, lua: &Lua, space: &Space, world: usize) -> Result<()> {
+        if world >= space.worlds {
+            return Err(Error::input("--world", format!("the sweep has worlds 1 to {}", space.worlds)).into());
+        }
+        let (context, values) = (Context::of(lua), space.values(world));
+        let run = self.run(lua, &format!("world {}", world + 1), &values)?;
+        for check in 0..self.asked.len() {
+            let verdict = self.judge(lua, check, &run, &values, |verdict| self.place(verdict, space, world))?;
+            if !self.asked[check].handling.record {
+                context.print(lua, format!("{}, which is only mapped: {}", verdict.name, verdict.detail))?;
+                let figure = |plot: Plot| Figure { run: Some(run.index), ..plot.into() };
+                verdict.plot.into_iter().try_for_each(|plot| context.record_plot(lua, figure(plot)))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Says in `verdict` which world it is about.
+    fn place(&self, verdict: &mut Verdict, space: &Space, world: usize) {
+        let values = self.describe(&space.values(world));
+        verdict.detail = format!("in world {} of {} ({values}), {}", world + 1, space.worlds, verdict.detail);
+    }
+
     /// `stiffness 0.5, drag 0.2`.
     fn describe(&self, values: &[f64]) -> String {
         let named = self.study.axes.iter().zip(values).map(|(axis, &value)| format!("{} {}", axis.name, value as f32));
@@ -157,14 +189,17 @@ impl Written {
         run: &ScriptRun,
         values: &[f64],
         amend: impl FnOnce(&mut Verdict),
-    ) -> Result<()> {
+    ) -> Result<Verdict> {
         let asked = &self.asked[check];
         let resample = |second| Ok(self.world(values)?.second_plan(&asked.spec, second));
+        let mut judged = None;
         let named = |verdict: &mut Verdict| {
             verdict.name.clone_from(&self.study.criteria[check].name);
             amend(verdict);
+            judged = Some(verdict.clone());
         };
-        asked.judge(lua, run, resample, named).map(drop)
+        asked.judge(lua, run, resample, named)?;
+        Ok(judged.expect("every verdict is amended"))
     }
 }
 
@@ -186,25 +221,6 @@ impl Swept {
         Ok(self.replayed.borrow_mut().entry(world).or_insert(run).clone())
     }
 
-    fn row(&self, world: usize) -> Map<String, Json> {
-        let (study, row) = (&self.written.study, self.results.row(world));
-        let mut cells = Map::from_iter([("world".into(), json!(world + 1))]);
-        cells.extend(
-            study
-                .axes
-                .iter()
-                .zip(self.results.space.values(world))
-                .map(|(axis, value)| (axis.name.clone(), json!(value))),
-        );
-        for (criterion, finding) in study.criteria.iter().zip(&row.findings) {
-            cells.extend(criterion.figure_columns().into_iter().zip(finding.figures.map(|figure| json!(figure))));
-            cells.insert(criterion.status_column(), json!(finding.status));
-        }
-        cells.extend([("passed".into(), json!(row.passes())), ("fingerprint".into(), json!(row.fingerprint))]);
-        cells.insert("backend".into(), row.backend.name().into());
-        cells
-    }
-
     fn save(&self, lua: &Lua, name: &str) -> Result<()> {
         Context::of(lua).attach(lua, name, self.results.table(&self.written.study).bytes_of(name)?)
     }
@@ -212,14 +228,14 @@ impl Swept {
     /// Each check's verdict is that of its worst world, run in full, so that it has a plot, a player and a repro file.
     fn report(&self, lua: &Lua, samples: &[Verdict], mut comparisons: Vec<Verdict>) -> Result<()> {
         let (context, results, worlds) = (Context::of(lua), &self.results, self.results.space.worlds);
+        let mut worst = Vec::new();
         for (check, sample) in samples.iter().enumerate() {
-            let world = results.worst(check, sample);
+            let world = results.worst(check, sample, 1)[0];
             let run = self.replay(lua, world)?;
             context.outcome().runs[run.index].comparisons.append(&mut comparisons);
             let [failing, idle] = [Status::Fail, Status::NotExercised].map(|status| results.count(check, status));
-            self.written.judge(lua, check, &run, &results.space.values(world), |verdict| {
-                let values = self.written.describe(&results.space.values(world));
-                verdict.detail = format!("in world {} of {worlds} ({values}), {}", world + 1, verdict.detail);
+            let verdict = self.written.judge(lua, check, &run, &results.space.values(world), |verdict| {
+                self.written.place(verdict, &results.space, world);
                 if failing > 0 {
                     (verdict.status, verdict.extent) = (Status::Fail, Some(format!("{failing} of {worlds} worlds")));
                 }
@@ -231,15 +247,13 @@ impl Swept {
                 ];
                 verdict.figures.extend(counts.map(|(name, count)| (name.to_owned(), count as f64)));
             })?;
+            worst.push(Moment { run: Some(run.index), ..Moment::of(&verdict, &run.trajectory) });
         }
-        results.plots(&self.written.study, samples).into_iter().try_for_each(|plot| context.record_plot(lua, plot))?;
-        let rows: Vec<_> = results.failing().take(LISTED_WORLDS).map(|world| self.row(world)).collect();
-        if let Some(first) = rows.first() {
-            let title = format!("The first {} of {} failing worlds", rows.len(), results.failing().count());
-            let (columns, rows) =
-                (first.keys().cloned().collect(), rows.iter().map(|row| row.values().cloned().collect()).collect());
-            context.record_table(lua, Listing { title, columns, rows })?;
-        }
+        let plots = results.plots(&self.written.study, samples, self.number);
+        let mapped: Vec<bool> = plots.iter().map(|plots| !plots.is_empty()).collect();
+        plots.into_iter().flatten().try_for_each(|plot| context.record_plot(lua, plot))?;
+        SweepTables { written: &self.written, results, number: self.number, samples, worst: &worst }
+            .record(lua, &mapped)?;
         self.save(lua, &format!("{}.parquet", self.written.label.as_deref().unwrap_or("sweep")))
     }
 }

@@ -112,6 +112,19 @@ impl Values {
     }
 }
 
+impl Axis {
+    /// The unit of its values; empty if they have none.
+    pub fn unit(&self) -> &'static str {
+        match self.target {
+            _ if self.scale => "",
+            Target::Joints(JointSetting::Radius, _) | Target::ColliderRadius(_) => "m",
+            Target::Limit(..) => "deg",
+            Target::Velocity => "m/s",
+            _ => "",
+        }
+    }
+}
+
 impl JointSetting {
     /// This setting of `params`.
     pub fn of(self, params: &mut JointParams) -> &mut f64 {

@@ -33,7 +33,7 @@ impl Results {
         solver: Solver,
         samples: &[Verdict],
     ) -> Result<Vec<Verdict>> {
-        let worst = samples.iter().enumerate().map(|(check, sample)| self.worst(check, sample));
+        let worst = samples.iter().enumerate().map(|(check, sample)| self.worst(check, sample, 1)[0]);
         let worlds: Vec<usize> = worst.chain(self.sample(PROBED_WORLDS)).collect();
         let mut idle = Vec::new();
         'axes: for (index, axis) in study.axes.iter().enumerate() {

@@ -102,6 +102,11 @@ impl Study {
         Ok((run, verdicts))
     }
 
+    /// The world with these `values` in full, and each criterion's verdict on it.
+    pub fn examined(&self, solver: Solver, motion: &Motion, values: &[f64]) -> Result<(Run, Vec<Verdict>)> {
+        self.verdicts(solver, &self.world(motion, values)?)
+    }
+
     /// Runs a world in full, and judges it as any run is.
     pub(super) fn run_alone(&self, solver: Solver, world: &Sampled) -> Result<Row> {
         let (run, verdicts) = self.verdicts(solver, world)?;
@@ -113,7 +118,7 @@ impl Study {
     /// Each criterion's verdict on one world, for its limit and unit. Every search starts with this, so that a mistake
     /// in a check is reported as it is anywhere else.
     pub(super) fn samples(&self, solver: Solver, motion: &Motion, values: &[f64]) -> Result<Vec<Verdict>> {
-        let (_, verdicts) = self.verdicts(solver, &self.world(motion, values)?)?;
+        let (_, verdicts) = self.examined(solver, motion, values)?;
         Ok(self.criteria.iter().zip(verdicts).map(|(criterion, verdict)| criterion.sample(verdict)).collect())
     }
 }

@@ -22,7 +22,7 @@ pub use judge::Judge;
 pub use results::{Results, Row};
 pub use search::{Boundary, Tuned, boundary, tune};
 pub use solver::Solver;
-pub use space::{MAX_WORLDS, Space};
+pub use space::{MAX_WORLDS, Space, WorldName};
 
 use crate::base::error::{Error, Result};
 use crate::checks::{Reference, Spec};

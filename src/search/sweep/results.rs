@@ -5,6 +5,7 @@ use crate::base::table::{Column, Table};
 use crate::base::verdict::{Status, Verdict};
 use crate::checks::WorldVerdict;
 use crate::sim::run::Backend;
+use std::cmp::Ordering;
 
 /// The columns that every sweep's table has.
 pub const FIXED_COLUMNS: [&str; 4] = ["world", "passed", "fingerprint", "backend"];
@@ -35,6 +36,17 @@ impl Criterion {
         let broken = verdict.status == Status::Fail && !verdict.broke_its_limit();
         WorldVerdict { broken, ..WorldVerdict::new(verdict.status, named.unwrap_or([verdict.measured, None])) }
     }
+}
+
+/// The greater is the one that broke, or else failed, or else passed, and then the one whose figure is further on the failing side.
+pub(super) fn by_badness(a: &WorldVerdict, b: &WorldVerdict, sample: &Verdict) -> Ordering {
+    let standing = |it: &WorldVerdict| [Status::Pass, Status::Fail].iter().position(|&status| status == it.status);
+    let badness = |it: &WorldVerdict| match it.figures[0] {
+        figure if figure.is_nan() => f32::INFINITY,
+        figure if sample.limit_is_minimum => -figure,
+        figure => figure,
+    };
+    (standing(a), a.broken).cmp(&(standing(b), b.broken)).then(badness(a).total_cmp(&badness(b)))
 }
 
 /// What comes back from one world.
@@ -113,20 +125,16 @@ impl Results {
         self.findings.chunks(self.checks).enumerate().filter(move |(_, row)| fails(row)).map(|(world, _)| world)
     }
 
-    /// The world that tells most about criterion number `check`: of those that broke, or else failed, or else passed, the one whose
-    /// figure is furthest on the failing side. `sample` is that check's verdict on any world, for its limit.
-    pub fn worst(&self, check: usize, sample: &Verdict) -> usize {
-        let standing =
-            |finding: &WorldVerdict| [Status::Pass, Status::Fail].iter().position(|&status| status == finding.status);
-        let badness = |finding: &WorldVerdict| match finding.figures[0] {
-            figure if figure.is_nan() => f32::INFINITY,
-            figure if sample.limit_is_minimum => -figure,
-            figure => figure,
-        };
-        let worse = |a: &WorldVerdict, b: &WorldVerdict| {
-            (standing(a), a.broken).cmp(&(standing(b), b.broken)).then(badness(a).total_cmp(&badness(b)))
-        };
-        self.findings(check).enumerate().min_by(|(_, a), (_, b)| worse(b, a)).map_or(0, |(world, _)| world)
+    /// The `most` worlds that tell most about criterion number `check`, the worst first. `sample` is that check's
+    /// verdict on any world, for its limit.
+    pub fn worst(&self, check: usize, sample: &Verdict, most: usize) -> Vec<usize> {
+        let mut worst: Vec<(usize, WorldVerdict)> = Vec::new();
+        for (world, finding) in self.findings(check).enumerate() {
+            let place = worst.partition_point(|(_, other)| by_badness(other, &finding, sample).is_ge());
+            worst.insert(place, (world, finding));
+            worst.truncate(most);
+        }
+        worst.into_iter().map(|(world, _)| world).collect()
     }
 
     /// The results as a table. Its worlds are numbered from 1.

@@ -5,6 +5,8 @@ use crate::base::error::{Error, Result};
 use crate::base::num::random;
 use serde::Serialize;
 use std::collections::BTreeMap;
+use std::fmt;
+use std::str::FromStr;
 
 /// The most worlds in a sweep.
 pub const MAX_WORLDS: usize = 10_000_000;
@@ -16,6 +18,33 @@ const MAX_WORK: f64 = 1e14;
 const MAX_VARIANTS: usize = 4096;
 /// A random parameter that needs a bake for each value takes this many, evenly spread.
 const LEVELS: usize = 16;
+
+/// One world of one of a scenario's sweeps, each counted from 0. It is written `17`, or `2:17` in the second sweep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WorldName {
+    pub sweep: usize,
+    pub world: usize,
+}
+
+impl fmt::Display for WorldName {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.sweep {
+            0 => write!(out, "{}", self.world + 1),
+            sweep => write!(out, "{}:{}", sweep + 1, self.world + 1),
+        }
+    }
+}
+
+impl FromStr for WorldName {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (sweep, world) = text.split_once(':').unwrap_or(("1", text));
+        let index = |number: &str| number.trim().parse::<u32>().ok()?.checked_sub(1).map(|index| index as usize);
+        let name = index(sweep).zip(index(world)).map(|(sweep, world)| Self { sweep, world });
+        name.ok_or("expected a world's number from 1, such as 17; or 2:17 for one of the scenario's second sweep")
+    }
+}
 
 /// The worlds of a sweep, numbered from 0.
 #[derive(Clone, Debug, Serialize)]

@@ -207,22 +207,16 @@ fn false_alarms(sound: &Outcome) -> Vec<String> {
     failures.chain(error).chain(unchecked).map(|alarm| format!("{}: {alarm}", sound.name)).collect()
 }
 
-/// A row for each fault that was run and one for bad input, each with one catch for each kind of check.
+/// A row for each fault that was run and one for bad input.
 fn rows(
     faults: &[FaultFinding],
     mut tried: BTreeMap<Fault, (usize, Vec<Alarm>)>,
     bad_input: Vec<Alarm>,
 ) -> Vec<AuditRow> {
     let row = |name: &str, description: &str, alarms: Vec<Alarm>| {
-        // Reversed, so that the first of each kind stands.
-        let by_kind: BTreeMap<_, _> =
-            alarms.into_iter().rev().map(|alarm| (alarm.catch.check.clone(), alarm.catch)).collect();
-        AuditRow {
-            name: name.into(),
-            description: description.into(),
-            catches: by_kind.into_values().collect(),
-            bad_input: false,
-        }
+        let mut catches: Vec<_> = alarms.into_iter().map(|alarm| alarm.catch).collect();
+        catches.sort_by(|a, b| a.check.cmp(&b.check));
+        AuditRow { name: name.into(), description: description.into(), catches, bad_input: false }
     };
     let ran = faults.iter().filter(|fault| fault.status != FaultStatus::NotRun);
     let mut rows: Vec<_> = ran

@@ -1,5 +1,6 @@
 //! The audit: each fault is switched on in turn, to show that some check catches it and that every check can fail.
 
+mod catch;
 mod findings;
 mod trial;
 

@@ -1,6 +1,7 @@
 //! One scenario under each fault that it can feel.
 
 use super::Audit;
+use super::catch::{Made, catch};
 use crate::base::fault::{Fault, Subject};
 use crate::base::verdict::{Status, Verdict};
 use crate::results::outcome::{Check, Outcome};
@@ -107,8 +108,8 @@ fn same(a: &Outcome, b: &Outcome) -> bool {
 fn alarms(sound: &Outcome, faulty: &Outcome) -> Vec<Alarm> {
     let (before, mut alarms) = (by_place(sound), Vec::new());
     for (place, check) in by_place(faulty).into_iter().filter(|(_, check)| check.verdict.status.fails()) {
-        let was = before.get(&place).map(|check| &check.verdict);
-        if !was.is_some_and(|verdict| verdict.status.fails()) {
+        let was = before.get(&place).map(|&check| (sound, check));
+        if !was.is_some_and(|(_, check)| check.verdict.status.fails()) {
             alarms.push(alarm(faulty, was, check));
         }
     }
@@ -130,7 +131,7 @@ fn by_place(outcome: &Outcome) -> BTreeMap<(Option<u32>, &str, usize), &Check> {
     places
 }
 
-fn alarm(outcome: &Outcome, sound: Option<&Verdict>, check: &Check) -> Alarm {
+fn alarm(outcome: &Outcome, sound: Option<Made>, check: &Check) -> Alarm {
     let failed = match check.verdict.status {
         Status::Fail => check.known_failure.is_none() && !check.verdict.lacks_rows(),
         status => status == Status::KnownFailure,
@@ -138,6 +139,5 @@ fn alarm(outcome: &Outcome, sound: Option<&Verdict>, check: &Check) -> Alarm {
     let Verdict { kind, name, detail, .. } = check.verdict.clone();
     let site =
         CheckSite { kind, name, scenario: outcome.name.clone(), file: outcome.file.clone(), line: check.line, detail };
-    let catch = Catch { replay: outcome.replay.clone(), ..Catch::new(&outcome.name, sound, &check.verdict) };
-    Alarm { catch, site, failed }
+    Alarm { catch: catch((outcome, check), sound), site, failed }
 }

@@ -1,7 +1,6 @@
 //! Reports as their readers meet them: in a browser, in a glTF validator and on disk.
 
 mod animation;
-mod browser;
 mod folder;
 mod page;
 

@@ -13,7 +13,7 @@ pub use accept::{Acceptance, Candidate, candidates};
 use crate::base::error::Result;
 use crate::base::fault::Fault;
 use crate::base::text::listed;
-use crate::base::verdict::{Status, Verdict, amount};
+use crate::base::verdict::{Annotation, Plot, Series, Status, Verdict, WORST_FRAME, amount};
 use crate::results::diff::Overlap;
 use crate::results::outcome::{Attachment, Check, Ghost, Outcome, RunRecord};
 use crate::trajectories::Trajectory;
@@ -118,23 +118,28 @@ fn change(run: &Trajectory, now: &KeptMotion, before: &KeptMotion) -> Verdict {
         let differs = |&row: &usize| now.bone_hashes[overlap.rows[row][0]] != before.bone_hashes[overlap.rows[row][1]];
         let moved: Vec<_> =
             distances.by_bone.iter().map(|peak| peak.row).filter(differs).map(|row| overlap.label(row)).collect();
-        let metres = distances.by_bone[0].metres;
+        let worst = distances.by_bone[0];
+        verdict.bone = moved.first().map(|&label| label.into());
+        verdict.extent = (frames[0] == frames[1]).then(|| format!("{} of {} bones", moved.len(), overlap.rows.len()));
         findings.push(format!("the run first differs from its baseline on frame {frame}"));
         // A single step may be a rounding that fell the other way.
-        findings.push(if metres > 2.0 * STEP_M {
-            format!("at worst {}", distances.worst())
-        } else {
-            format!("no bone is over {} off", amount(3.0 * STEP_M, "m"))
-        });
-        verdict = Verdict {
-            measured: Some(metres),
-            limit: Some(0.0),
-            unit: "m".into(),
-            bone: moved.first().map(|&label| label.into()),
-            extent: (frames[0] == frames[1]).then(|| format!("{} of {} bones", moved.len(), overlap.rows.len())),
-            plot: Some(distances.plot("distance from the baseline", Some(frame), None)),
-            ..verdict
-        };
+        if worst.metres > 2.0 * STEP_M {
+            findings.push(format!("at worst {}", distances.worst()));
+            verdict = Verdict {
+                measured: Some(worst.metres),
+                limit: Some(0.0),
+                unit: "m".into(),
+                plot: Some(distances.plot("distance from the baseline", Some(frame), None)),
+                ..verdict.with_figure(WORST_FRAME, overlap.frame(worst.frame).into())
+            };
+        } else if !moved.is_empty() {
+            findings.push(format!(
+                "the bits of {} differ, but by less than the baseline's rounding can show: no bone is over {} off",
+                listed(&moved),
+                amount(3.0 * STEP_M, "m")
+            ));
+            verdict.plot = Some(differing_frames(&run.times, [now, before], frame, &listed(&moved)));
+        }
     }
     if frames[0] != frames[1] {
         findings.push(format!("the run has {} frames, and its baseline {}", frames[0], frames[1]));
@@ -148,4 +153,17 @@ fn change(run: &Trajectory, now: &KeptMotion, before: &KeptMotion) -> Verdict {
     }
     let frame = parting.unwrap_or(frames[0].min(frames[1] + 1).saturating_sub(1));
     Verdict { frame: Some(frame as u32), detail: findings.join("; "), ..verdict }
+}
+
+/// Which frames differ, for a change that is too small to have a distance. `first` is the first that does.
+fn differing_frames(times: &[f64], [now, before]: [&KeptMotion; 2], first: usize, bones: &str) -> Plot {
+    let differs = now.frame_hashes.iter().zip(&before.frame_hashes).map(|(now, before)| f64::from(now != before));
+    Plot {
+        title: "frames whose bits differ from the baseline's".into(),
+        x_label: "time (s)".into(),
+        y_label: "1 where they differ".into(),
+        series: vec![Series::thinned(bones, times.iter().copied().zip(differs))],
+        backdrop: None,
+        annotations: vec![Annotation::Worst { x: times[first], y: 1.0, label: format!("from frame {first}") }],
+    }
 }

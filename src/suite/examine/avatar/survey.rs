@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3};
 use std::collections::BTreeMap;
 
 /// A list in a sentence stops after this many names.
-const NAMES_SHOWN: usize = 4;
+pub(super) const NAMES_SHOWN: usize = 4;
 
 pub(super) struct Survey {
     /// Its chains have unique names.

@@ -1,9 +1,9 @@
 //! What is allowed but unusual in an avatar, or is treated differently by different engines.
 
-use super::survey::{Survey, finding, listed};
+use super::survey::{NAMES_SHOWN, Survey, finding, listed};
 use crate::avatar::rig::{Chain, ConstraintKind, HumanBone, JointParams};
 use crate::base::verdict::amount;
-use crate::results::outcome::{Finding, Severity};
+use crate::results::outcome::{Finding, FindingPlace, Severity};
 use glam::{DQuat, DVec3};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -38,6 +38,13 @@ impl Remarks<'_> {
         self.findings.push(finding(Severity::Note, trouble, detail, meaning));
     }
 
+    /// As [`Self::add`], where `detail` may give only the first few of `names`.
+    fn add_listing(&mut self, trouble: &str, detail: String, meaning: &str, names: Vec<String>) {
+        let names = if names.len() > NAMES_SHOWN { names } else { Vec::new() };
+        let places = names.into_iter().map(|name| FindingPlace { name, ..FindingPlace::default() }).collect();
+        self.findings.push(Finding { places, ..finding(Severity::Note, trouble, detail, meaning) });
+    }
+
     /// One note for all the chains of which `say` has something to say, grouped by what it says.
     fn chains(&mut self, trouble: &str, meaning: &str, say: impl Fn(&Chain) -> Option<String>) {
         let mut groups: BTreeMap<String, Vec<&str>> = BTreeMap::new();
@@ -57,7 +64,8 @@ impl Remarks<'_> {
             (groups.len() > GROUPS_SHOWN).then(|| format!("and {} more like these", groups.len() - GROUPS_SHOWN)),
         );
         if !parts.is_empty() {
-            self.add(trouble, parts.join("; "), meaning);
+            let all = groups.iter().flat_map(|(said, names)| names.iter().map(move |name| format!("{name}: {said}")));
+            self.add_listing(trouble, parts.join("; "), meaning, all.collect());
         }
     }
 
@@ -234,10 +242,11 @@ impl Remarks<'_> {
             .map(|chain| chain.name.as_str())
             .collect();
         if !bare.is_empty() {
-            self.add(
+            self.add_listing(
                 "no colliders",
                 format!("nothing keeps {} out of the body", listed(&bare)),
                 "Look at `colliderGroups`",
+                bare.into_iter().map(Into::into).collect(),
             );
         }
     }
@@ -272,10 +281,11 @@ impl Remarks<'_> {
         let missing: Vec<&str> =
             optional.iter().filter(|bone| !humanoid.contains_key(bone)).map(|bone| bone.name()).collect();
         if !missing.is_empty() {
-            self.add(
+            self.add_listing(
                 "missing bones",
                 format!("the humanoid has no {}", listed(&missing)),
                 "Their tracks are dropped, not passed on",
+                missing.into_iter().map(Into::into).collect(),
             );
         }
     }
