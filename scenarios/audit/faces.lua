@@ -11,3 +11,9 @@ lab.scenario("a transferred jaw opens without tearing the lips", function()
   check.cracks(face)
   check.amplitude(face, { min_ratio = 0.9, max_ratio = 1.1 })
 end)
+
+lab.scenario("a transferred blink shuts an eye that is twice as tall as the template's", function()
+  local face = lab.transfer { template = "builtin:blinking", target = "builtin:wide_eyed", shapes = "eyeBlinkLeft" }
+
+  check.closes(face)
+end)

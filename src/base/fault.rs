@@ -233,6 +233,9 @@ catalogue! {
         SpringsSeeLastPose = "springs-see-last-pose": "The springs step before the frame is posed, so they see an older pose than the one shown."
             ["godot-vrm #108"],
     }
+    Transfer {
+        ContactsIgnored = "contacts-ignored": "Lids and lips travel as far as the template's, whether or not they then meet.",
+    }
 }
 
 by_name!(Fault, "fault", Fault::ALL.iter().copied());

@@ -4,7 +4,7 @@ use crate::avatar::vrm::Gltf;
 use crate::base::error::{Error, Result, Warning};
 use crate::base::table::{self, Column};
 use crate::base::verdict::{Status, Verdict};
-use crate::face::exam::{Allowance, Amplitude, Defect, Exam};
+use crate::face::exam::{Allowance, Amplitude, CLOSED_M, Defect, Exam};
 use crate::face::transfer::{self, FaceFile, Landmark};
 use crate::results::outcome::{Check, Finding, Listing, Outcome, Severity};
 use regex::Regex;
@@ -74,7 +74,7 @@ pub(super) fn check(gltf: &Gltf, flags: &FaceFlags, all_there_is: bool) -> Resul
         let template = FaceFile::open(path, None)?.face;
         let overlay = transfer::overlay(&template, &exam.face, &flags.head.landmarks()?)?;
         for (one, other) in [(&template, &exam.face), (&exam.face, &template)] {
-            let alone = one.morphs.iter().map(|morph| morph.name.as_str()).filter(|name| other.morph(name).is_none());
+            let alone = one.morphs.iter().filter(|morph| other.morph(&morph.name).is_none()).map(|it| one.label(it));
             let names = alone.collect::<Vec<_>>().join(", ");
             missing.extend(
                 (!names.is_empty())
@@ -82,6 +82,7 @@ pub(super) fn check(gltf: &Gltf, flags: &FaceFlags, all_there_is: bool) -> Resul
             );
         }
         exam = exam.against(&template, &overlay, 1.0)?;
+        missing.extend(overlay.warnings);
     }
     let mut outcome = examine(&exam, Path::new(&gltf.name), flags.max_tears)?;
     outcome.warnings.extend(missing);
@@ -97,6 +98,9 @@ pub(super) fn examine(exam: &Exam, file: &Path, max_tears: Option<usize>) -> Res
         record(&mut outcome, verdict, defect.noun(), exam.has_template() || max.is_some());
     }
     record(&mut outcome, exam.amplitude(None, Amplitude::default())?, "still shapes", exam.has_template());
+    if exam.has_template() {
+        record(&mut outcome, exam.closes(None, CLOSED_M)?, "gaps", true);
+    }
     outcome.tables.push(table(exam));
     if exam.unit() != 1.0 {
         let text = format!(
@@ -109,7 +113,9 @@ pub(super) fn examine(exam: &Exam, file: &Path, max_tears: Option<usize>) -> Res
 }
 
 fn record(outcome: &mut Outcome, mut verdict: Verdict, trouble: &str, judged: bool) {
-    if verdict.status == Status::NotExercised && (!judged || verdict.kind == Defect::Cracks.kind()) {
+    if verdict.status == Status::NotExercised
+        && (!judged || [Defect::Cracks.kind(), "closes"].contains(&verdict.kind.as_str()))
+    {
         verdict = Verdict::new(&verdict.kind, Status::NotRun, verdict.detail);
     } else if !judged {
         let found = verdict.detail.rsplit_once("; ").map_or("", |(found, _)| found).to_owned();
@@ -132,7 +138,7 @@ fn table(exam: &Exam) -> Listing {
     let millimetres = |metres: f64| json!((metres * 1e5).round() / 100.0);
     let row = |morph: &crate::face::mesh::Morph| {
         let it = exam.measure(morph);
-        let mut row: Vec<Value> = vec![morph.name.as_str().into(), millimetres(it.largest), it.tears.into()];
+        let mut row: Vec<Value> = vec![exam.face.label(morph).into(), millimetres(it.largest), it.tears.into()];
         row.extend([millimetres(it.worst), it.frozen.into(), it.flipped.into(), it.cracks.into()]);
         row.extend(exam.measure_template(morph).into_iter().flat_map(|own| [own.tears.into(), millimetres(own.worst)]));
         row

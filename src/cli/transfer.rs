@@ -3,11 +3,13 @@
 use super::Exit;
 use super::check_face::{HeadFlags, examine};
 use super::flags::{FaultFlags, OpenFlags};
-use crate::base::error::{Result, Warning};
+use crate::base::error::{Error, Result, Warning};
 use crate::base::files;
 use crate::face::exam::Exam;
 use crate::face::mesh::Face;
-use crate::face::transfer::{FaceFile, Rule, TransferOptions, transfer};
+use crate::face::transfer::{FaceFile, Picking, Rule, TransferOptions, transfer, wants_landmarks};
+use crate::report::landmark_picker;
+use crate::results::outcome::{Outcome, ScenarioStatus};
 use crate::results::report::Report;
 use regex::Regex;
 use std::path::PathBuf;
@@ -55,17 +57,39 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         TransferOptions { rule: args.rule, amplitude: args.amplitude, shapes: args.shapes, landmarks, faults };
     let template = FaceFile::open(&args.template, None)?.face;
     let target = FaceFile::open(&args.target, args.head.mesh.as_ref())?;
-    let made = transfer(&template, &target.face, &options, &progress)?;
+    let title = format!("transfer {}", args.target.display());
+    let picker = || Picking::new(&template, &target.face)?.as_ref().map(landmark_picker).transpose();
+    let made = match transfer(&template, &target.face, &options, &progress) {
+        Err(error) if wants_landmarks(&error) => {
+            let Some(picker) = picker()? else { return Err(error) };
+            let mut outcome = Outcome::new("landmarks", args.target.display().to_string());
+            outcome.files.push(picker);
+            outcome.stop(&error);
+            let mut report = Report::new(title, None, vec![outcome]);
+            report.write(&args.report)?;
+            args.open.show(&args.report);
+            let page = args.report.join(&report.scenarios[0].files[0].path);
+            return Err(Error::input(
+                error,
+                format!("pick them in {}, and pass its file as --landmarks", page.display()),
+            ));
+        }
+        made => made?,
+    };
     files::write(&args.out, target.to_glb(&made.morphs)?)?;
     progress(&format!("wrote {}; checking its shapes", args.out.display()));
 
     let names = made.morphs.iter().map(|morph| morph.name.as_str());
     let replaced: Vec<_> = names.filter(|name| target.face.morphs.iter().any(|had| had.name == *name)).collect();
     let replaced = (!replaced.is_empty()).then(|| format!("its own shapes were replaced: {}", replaced.join(", ")));
-    let exam = Exam::new(Face { morphs: made.morphs, ..target.face }, None);
+    let exam = Exam::new(Face { morphs: made.morphs, ..target.face.clone() }, None);
     let mut outcome = examine(&exam.against(&template, &made.overlay, args.amplitude)?, &args.out, None)?;
     outcome.warnings.extend(replaced.map(|text| Warning::new(args.target.display(), text)));
-    let mut report = Report::new(format!("transfer {}", args.target.display()), None, vec![outcome]);
+    if outcome.status() != ScenarioStatus::Pass || !made.overlay.warnings.is_empty() {
+        outcome.files.extend(picker()?);
+    }
+    outcome.warnings.extend(made.overlay.warnings);
+    let mut report = Report::new(title, None, vec![outcome]);
     report.seconds = clock.elapsed().as_secs_f64();
     report.publish(&args.report).map(Exit).inspect(|_| args.open.show(&args.report))
 }

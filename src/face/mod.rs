@@ -1,5 +1,6 @@
-//! Morph targets: meshes, transfer from a template, and the measures of a shape.
+//! Morph targets: meshes, the features of a face, transfer from a template, and the measures of a shape.
 
 pub mod exam;
+pub mod features;
 pub mod mesh;
 pub mod transfer;

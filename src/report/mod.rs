@@ -7,6 +7,7 @@ mod folder;
 mod html;
 mod junit;
 mod markdown;
+mod picker;
 mod plot;
 mod progress;
 mod scene;
@@ -18,5 +19,6 @@ mod wording;
 
 pub use animation::{Animation, Medium, attach_animation};
 pub use condense::{condense, condense_moment};
+pub use picker::landmark_picker;
 pub use plot::draw_svg;
 pub use progress::Progress;

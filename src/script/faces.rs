@@ -7,11 +7,12 @@ use super::context::Context;
 use super::json::to_lua;
 use super::object::{define, field, method, object};
 use super::values::{NonNegative, Positive};
+use super::vector::vector;
 use crate::base::error::{At, unknown};
 use crate::base::verdict::{Bounds, Verdict};
-use crate::face::exam::{Allowance, Amplitude, Defect, Exam};
-use crate::face::mesh::Face;
-use crate::face::transfer::{self, FaceFile, Landmark};
+use crate::face::exam::{Allowance, Amplitude, CLOSED_M, Defect, Exam};
+use crate::face::mesh::{Face, Morph};
+use crate::face::transfer::{self, FaceFile, Landmark, Overlay};
 use mlua::{Lua, Result, Table, Value};
 use regex::Regex;
 use std::path::{Path, PathBuf};
@@ -37,9 +38,21 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
     })?;
     method(lua, "measure", |lua, ScriptFace { exam, .. }: &ScriptFace, shape: Value| {
         let shape = Arg::new(lua, "measure", shape);
-        let (name, known): (String, _) = (shape.read()?, exam.face.morphs.iter().map(|morph| morph.name.as_str()));
-        let morph = exam.face.morph(&name).ok_or_else(|| shape.error(unknown("shape", &name, known)))?;
+        let morph = morph_named(&exam.face, &shape.read::<String>()?, &shape)?;
         to_lua(lua, &serde_json::to_value(exam.measure(morph)).at("measure")?)
+    })?;
+    field(lua, "vertices", |_, face: &ScriptFace| Ok(face.exam.face.mesh.positions.len()))?;
+    method(lua, "position", |lua, ScriptFace { exam, .. }: &ScriptFace, (vertex, shapes): (Value, Value)| {
+        let (vertex, positions) = (Arg::new(lua, "position", vertex), &exam.face.mesh.positions);
+        let index: u32 = vertex.read()?;
+        let beyond = || vertex.error(format!("there is no vertex {index}: the {} are counted from 0", positions.len()));
+        let mut position = *positions.get(index as usize).ok_or_else(beyond)?;
+        for (morph, weight) in weighted(&exam.face, &vertex.with(shapes))? {
+            if let Ok(found) = morph.moves.binary_search_by_key(&index, |(vertex, _)| *vertex) {
+                position += morph.moves[found].1.as_dvec3() * weight;
+            }
+        }
+        vector(lua, position * exam.unit())
     })?;
     method(lua, "save", |lua, face: &ScriptFace, name: Value| {
         let name: String = Arg::new(lua, "save", name).read()?;
@@ -53,6 +66,9 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
             Ok(exam.defect(defect, shapes, Allowance { max, max_worst: max_worst.map(|most| most.0) })?)
         })?;
     }
+    define_check(lua, lab, "closes", |exam, shapes, keys| {
+        Ok(exam.closes(shapes, keys.or("max", Positive(CLOSED_M))?.0)?)
+    })?;
     define_check(lua, lab, "amplitude", |exam, shapes, keys| {
         let mut limits = Amplitude::default();
         if exam.has_template() {
@@ -65,6 +81,24 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
         }
         Ok(exam.amplitude(shapes, limits)?)
     })
+}
+
+fn morph_named<'a>(face: &'a Face, name: &str, place: &Arg) -> Result<&'a Morph> {
+    face.morph(name).ok_or_else(|| place.error(unknown("shape", name, face.morphs.iter().map(|it| face.label(it)))))
+}
+
+/// No shape, one by its name, or a table of weights by name.
+fn weighted<'a>(face: &'a Face, shapes: &Arg) -> Result<Vec<(&'a Morph, f64)>> {
+    if shapes.value.is_string() {
+        return Ok(vec![(morph_named(face, &shapes.read::<String>()?, shapes)?, 1.0)]);
+    }
+    let entries = shapes.entries_or_none()?;
+    entries.iter().map(|(name, weight)| Ok((morph_named(face, name, weight)?, weight.read()?))).collect()
+}
+
+fn pass_on_warnings(keys: &Options, overlay: &Overlay) -> Result<()> {
+    let lua = keys.whole().lua();
+    overlay.warnings.iter().try_for_each(|warning| Context::of(&lua).warn(&lua, warning.clone()))
 }
 
 fn define_check(
@@ -103,6 +137,7 @@ fn transferred(keys: &Options) -> Result<ScriptFace> {
     let (template, file) = (FaceFile::open(&template, None)?.face, FaceFile::open(&target, mesh.as_ref())?);
     let made = transfer::transfer(&template, &file.face, &options, &|_| ())?;
     check_time(&keys.whole().lua())?;
+    pass_on_warnings(keys, &made.overlay)?;
     let exam = Exam::new(Face { morphs: made.morphs, ..file.face.clone() }, None);
     Ok(ScriptFace { exam: exam.against(&template, &made.overlay, options.amplitude)?.into(), file: file.into() })
 }
@@ -115,7 +150,9 @@ fn loaded(path: &Path, keys: &Options) -> Result<ScriptFace> {
     let mut exam = Exam::new(file.face.clone(), unit.map(|unit| unit.0));
     if let Some(template) = template {
         let template = FaceFile::open(&template, None)?.face;
-        exam = exam.against(&template, &transfer::overlay(&template, &file.face, &landmarks)?, 1.0)?;
+        let overlay = transfer::overlay(&template, &file.face, &landmarks)?;
+        pass_on_warnings(keys, &overlay)?;
+        exam = exam.against(&template, &overlay, 1.0)?;
     }
     check_time(&keys.whole().lua())?;
     Ok(ScriptFace { file: file.into(), exam: exam.into() })

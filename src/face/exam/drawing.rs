@@ -11,7 +11,7 @@ const MAX_MARKS: usize = 3_000;
 /// How much of the face is shown around what moves, in centimetres.
 const MARGIN: f64 = 3.0;
 
-pub(super) fn draw(gauge: &ShapeMeter, morph: &Morph, noun: &str, stray: &[Site], own: &[Site]) -> Plot {
+pub(super) fn draw(gauge: &ShapeMeter, morph: &Morph, label: &str, noun: &str, stray: &[Site], own: &[Site]) -> Plot {
     let shaped = gauge.joined.mesh.displaced(&gauge.joined.deltas(morph));
     let shaped = shaped.with_positions(shaped.positions.iter().map(|point| point * gauge.unit * 100.0));
     let motions = gauge.motions(morph);
@@ -29,7 +29,7 @@ pub(super) fn draw(gauge: &ShapeMeter, morph: &Morph, noun: &str, stray: &[Site]
     let groups = [(noun.to_owned(), stray), (format!("{noun} that the template has too"), own)];
     let marked = groups.into_iter().filter(|(_, sites)| !sites.is_empty());
     Plot {
-        title: format!("{}, from the front", morph.name),
+        title: format!("{label}, from the front"),
         x_label: "x (cm)".into(),
         y_label: "y (cm)".into(),
         series: marked.map(|(label, sites)| marks(format!("{} {label}", sites.len()), sites)).collect(),

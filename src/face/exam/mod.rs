@@ -1,13 +1,16 @@
-//! Checks on a face's shapes: tears, frozen vertices, flipped triangles, cracks and amplitude.
+//! Checks on a face's shapes: tears, frozen vertices, flipped triangles, cracks, amplitude and closing.
 
+mod closes;
 mod drawing;
 mod reference;
+
+pub use closes::CLOSED_M;
 
 use crate::base::error::{Error, Result};
 use crate::base::verdict::{Bounds, Status, Verdict, amount};
 use crate::face::mesh::{Face, Measures, Morph, ShapeMeter, Site, TEAR_M};
 use crate::face::transfer::{Overlay, select};
-use reference::Reference;
+use reference::TemplateExam;
 use regex::Regex;
 
 /// Something that a shape can do wrong at a place.
@@ -76,7 +79,7 @@ pub struct Exam {
     /// The face, with the shapes that are judged.
     pub face: Face,
     gauge: ShapeMeter,
-    template: Option<Reference>,
+    template: Option<TemplateExam>,
 }
 
 /// One shape's defects of one kind.
@@ -107,7 +110,7 @@ impl Exam {
         if self.face.morphs.is_empty() {
             return Err(Error::input(&self.face.name, format!("it has none of the shapes of {}", template.name)));
         }
-        self.template = Some(Reference::new(template, overlay, amplitude, &mut self.gauge));
+        self.template = Some(TemplateExam::new(template, overlay, amplitude, &mut self.gauge));
         Ok(self)
     }
 
@@ -168,7 +171,16 @@ impl Exam {
             name: defect.kind().into(),
             kind: defect.kind().into(),
             extent: (failed > 0).then(|| format!("{failed} of {} shapes", tallies.len())),
-            plot: shown.then(|| drawing::draw(&self.gauge, tally.morph, defect.noun(), &tally.stray, &tally.own)),
+            plot: shown.then(|| {
+                drawing::draw(
+                    &self.gauge,
+                    tally.morph,
+                    self.face.label(tally.morph),
+                    defect.noun(),
+                    &tally.stray,
+                    &tally.own,
+                )
+            }),
             ..verdict
         };
         let moves = tallies.iter().any(|tally| !tally.morph.moves.is_empty());
@@ -177,7 +189,7 @@ impl Exam {
     }
 
     fn describe(&self, defect: Defect, tally: &Tally) -> String {
-        let mut text = format!("{} has {} {}", tally.morph.name, tally.count(), defect.noun());
+        let mut text = format!("{} has {} {}", self.face.label(tally.morph), tally.count(), defect.noun());
         match defect {
             Defect::Tears => text += &format!(", and its worst edge parts by {}", amount(tally.worst, "m")),
             Defect::Cracks if tally.count() > 0 => text += &format!(", up to {} wide", amount(tally.worst, "m")),
@@ -203,13 +215,13 @@ impl Exam {
             return Ok(Verdict::new("amplitude", Status::NotExercised, "there is no shape that ought to move"));
         };
         let against = if self.has_template() { " times as far as the template's" } else { " at most" };
-        let finding = format!("{} moves {}{against}", morph.name, amount(value, unit));
+        let finding = format!("{} moves {}{against}", self.face.label(morph), amount(value, unit));
         let failed = figures.iter().filter(|(_, value)| !bounds.admit(*value)).count();
         Ok(Verdict {
             name: "amplitude".into(),
             kind: "amplitude".into(),
             extent: (failed > 0).then(|| format!("{failed} of {} shapes", figures.len())),
-            plot: (failed > 0).then(|| drawing::draw(&self.gauge, morph, "", &[], &[])),
+            plot: (failed > 0).then(|| drawing::draw(&self.gauge, morph, self.face.label(morph), "", &[], &[])),
             ..bounds.verdict(value, unit, &finding)
         })
     }

@@ -1,8 +1,9 @@
 //! What a template allows a face: the defects that its own shapes have, where they have them.
 
 use super::Defect;
+use crate::face::features::{Feature, Meeting};
 use crate::face::mesh::{Face, Measures, Morph, PointIndex, ShapeMeter, Site, TEAR_M};
-use crate::face::transfer::Overlay;
+use crate::face::transfer::{Overlay, PairedOpening};
 use glam::DVec3;
 
 /// How far from one of the template's defects the face's may lie, in metres.
@@ -10,8 +11,9 @@ const REACH_M: f64 = TEAR_M;
 /// How much larger than the template's it may be.
 const SLACK: f64 = 1.1;
 
-pub(super) struct Reference {
-    template: Face,
+pub(super) struct TemplateExam {
+    pub template: Face,
+    pub openings: Vec<PairedOpening>,
     gauge: ShapeMeter,
     /// Where each joined vertex lies on the face.
     placed: Vec<Option<DVec3>>,
@@ -20,17 +22,20 @@ pub(super) struct Reference {
     face_skin: Vec<bool>,
     /// The face's size over the template's, as both are measured.
     size: f64,
-    amplitude: f64,
+    pub amplitude: f64,
+    /// How far its shapes should move against the template's, besides that.
+    motion: f64,
 }
 
-impl Reference {
+impl TemplateExam {
     /// May change the unit in which `face` measures.
     pub fn new(template: &Face, overlay: &Overlay, amplitude: f64, face: &mut ShapeMeter) -> Self {
         let gauge = ShapeMeter::new(&template.mesh, template.likely_unit());
         face.unit = overlay.unit(gauge.unit, face.unit);
         let placed = gauge.joined.first.iter().map(|&vertex| overlay.positions[vertex]).collect();
         let (size, skin, face_skin) = (overlay.scale * face.unit / gauge.unit, skin_of(&gauge), skin_of(face));
-        Self { template: template.clone(), gauge, placed, skin, face_skin, size, amplitude }
+        let (openings, motion) = (overlay.openings.clone(), overlay.motion);
+        Self { template: template.clone(), openings, gauge, placed, skin, face_skin, size, amplitude, motion }
     }
 
     pub fn measure(&self, shape: &str) -> Option<Measures> {
@@ -72,14 +77,30 @@ impl Reference {
 
     /// How far a shape moves against the template's; `None` if that one stands still.
     pub fn share(&self, face: &Face, gauge: &ShapeMeter, morph: &Morph) -> Option<f64> {
-        let wanted = head_motions(&self.template, &self.gauge, self.template.morph(&morph.name)?);
+        let given = self.template.morph(&morph.name)?;
+        let wanted = head_motions(&self.template, &self.gauge, given);
         let largest = |motions: &[f64]| motions.iter().copied().fold(0.0, f64::max);
         let on_skin: Vec<_> = wanted.iter().zip(&self.skin).map(|(by, &is_skin)| by * f64::from(is_skin)).collect();
         // A face need not have the lashes or teeth that move furthest in the template, so the skin's motion will do.
         let most = largest(&wanted);
         let least = Some(largest(&on_skin)).filter(|skin| *skin >= 0.25 * most).unwrap_or(most);
         let moved = largest(&head_motions(face, gauge, morph)) / (self.size * self.amplitude);
+        let (least, most) = (least * self.motion, most * self.motion.max(self.lid_travel(face, gauge, given)));
         (least > 0.0).then(|| moved / moved.clamp(least, most))
+    }
+
+    /// If the template's shape moves its lids, the height of the face's eyes over the template's; otherwise 0.
+    fn lid_travel(&self, face: &Face, gauge: &ShapeMeter, given: &Morph) -> f64 {
+        let positions = &self.template.mesh.positions;
+        let deltas = given.deltas(positions.len());
+        let taller = |paired: &PairedOpening| {
+            let (rest, own) = (paired.template.outline(positions), paired.face.as_ref().ok()?);
+            let meeting = rest.meeting(&paired.template.shaped(positions, &deltas))?;
+            let height = own.outline(&face.mesh.positions).size().y * gauge.unit;
+            matches!(meeting, Meeting::Shuts | Meeting::Scales(_))
+                .then(|| height / (rest.size().y * self.gauge.unit * self.size))
+        };
+        self.openings.iter().filter(|paired| paired.feature != Feature::Mouth).filter_map(taller).fold(0.0, f64::max)
     }
 }
 

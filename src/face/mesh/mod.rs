@@ -1,16 +1,19 @@
 //! Triangle meshes and their morph targets as plain data, and the geometry that faces need.
 
+mod front;
 mod metrics;
 mod seams;
 mod search;
 mod topology;
 
+pub use front::FrontView;
 pub use metrics::{Measures, ShapeMeter, Site, TEAR_M};
 pub use seams::Joined;
 pub use search::{Hit, PointIndex, Seed, Surface};
 pub use topology::{lowest_linked, sides, undirected};
 
 use glam::{DAffine3, DVec3, DVec4, Vec3};
+use std::collections::BTreeMap;
 
 /// Triangles over finite positions. Every index is valid.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -41,6 +44,23 @@ pub struct Face {
     pub morphs: Vec<Morph>,
     /// For each vertex, whether it is part of the head rather than the body or hair.
     pub head: Vec<bool>,
+    /// What a VRM says of it.
+    pub clues: FaceClues,
+}
+
+/// What an avatar's bones and expressions say of its face. A plain glTF file says nothing.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FaceClues {
+    /// Where the head's bone is.
+    pub head_bone: Option<DVec3>,
+    /// The vertices that the eye bones carry, in ascending order.
+    pub on_eye_bones: Vec<usize>,
+    /// Its own blink.
+    pub blink: Morph,
+    /// Its own most open vowel.
+    pub vowel: Morph,
+    /// For each shape that has a number or nothing for a name, the expression that drives it.
+    pub labels: BTreeMap<String, String>,
 }
 
 impl Morph {
@@ -61,10 +81,17 @@ impl Morph {
 }
 
 impl Face {
-    /// The shape of this name, in any letter case.
+    /// The shape of this name in any letter case, or of this label.
     pub fn morph(&self, name: &str) -> Option<&Morph> {
         let exact = self.morphs.iter().find(|morph| morph.name == name);
-        exact.or_else(|| self.morphs.iter().find(|morph| morph.name.eq_ignore_ascii_case(name)))
+        exact
+            .or_else(|| self.morphs.iter().find(|morph| morph.name.eq_ignore_ascii_case(name)))
+            .or_else(|| self.morphs.iter().find(|morph| self.label(morph) == name))
+    }
+
+    /// What messages call a shape: its name, or its expression's if it has none.
+    pub fn label<'a>(&'a self, morph: &'a Morph) -> &'a str {
+        self.clues.labels.get(&morph.name).unwrap_or(&morph.name)
     }
 
     /// Metres in one of its units: 1, as glTF says, unless that makes it far too large or small for a head or an

@@ -72,7 +72,7 @@ impl Mesh {
     }
 
     /// The edges that belong to one triangle only, in the direction of its winding, each with that triangle's index.
-    pub(super) fn borders(&self) -> Vec<([usize; 2], usize)> {
+    pub fn borders(&self) -> Vec<([usize; 2], usize)> {
         let triangles = self.triangles.iter().enumerate();
         let mut all: Vec<_> =
             triangles.flat_map(|(index, &corners)| sides(corners).map(|side| (side, index))).collect();

@@ -3,7 +3,8 @@
 //! Only the front of the face is compared, so the head may have more or less neck, or a body, or no teeth.
 
 use super::cholesky::solve_dense;
-use super::template::{HEAD_WIDTH, Template, nose_and_width};
+use super::template::Template;
+use crate::face::features::{HEAD_WIDTH, nose_and_width};
 use crate::face::mesh::{Hit, Mesh, Seed, Surface, bounds};
 use glam::{DAffine3, DMat3, DVec3};
 use rayon::prelude::*;
@@ -15,6 +16,8 @@ const ISLANDS_TRIED: usize = 4;
 pub const MOST_MISFIT: f64 = 0.25;
 /// How much longer a face may be than the template's in one direction, against another.
 const MOST_STRETCH: f64 = 2.0;
+/// Over how many centimetres a landmark's pull on a warp dies away.
+const WARP_REACH: f64 = 15.0;
 
 /// How the two heads lie on each other.
 pub struct Alignment {
@@ -170,21 +173,45 @@ pub fn by_shape(template: &Template, head: &Mesh) -> Option<(Alignment, f64)> {
     (lengths.max_element() <= MOST_STRETCH * lengths.min_element()).then_some((Alignment { frame, start }, misfit))
 }
 
-/// Aligns by pairs of a template vertex and a point of the head: their spread gives the size, and Gaussian bumps
-/// take up what is left. `None` if either side's points are all in one place.
-pub fn by_landmarks(template: &Template, pairs: &[(usize, DVec3)]) -> Option<Alignment> {
-    let marks: Vec<DVec3> = pairs.iter().map(|&(vertex, _)| template.mesh.positions[vertex]).collect();
-    let goals: Vec<DVec3> = pairs.iter().map(|&(_, point)| point).collect();
-    let [(to, wanted), (from, given)] = [&marks, &goals].map(|points| {
+/// Scales and moves `points` to have the mean and the spread of `like`. `None` if either are all in one place.
+fn same_spread(points: &[DVec3], like: &[DVec3]) -> Option<DAffine3> {
+    let [(from, given), (to, wanted)] = [points, like].map(|points| {
         let mean = points.iter().sum::<DVec3>() / points.len() as f64;
         (mean, points.iter().map(|point| point.distance_squared(mean)).sum::<f64>().sqrt())
     });
-    let frame = scaling(Some(wanted / given).filter(|scale| scale.is_normal())?, from, to);
-    let gap = |mark: &DVec3| marks.iter().map(|other| other.distance(*mark)).filter(|gap| *gap > 0.0).reduce(f64::min);
-    let sigma = 1.5 * marks.iter().filter_map(gap).sum::<f64>() / marks.len() as f64;
-    let bump = |a: DVec3, b: DVec3| libm::exp(-a.distance_squared(b) / (2.0 * sigma * sigma));
-    let left: Vec<_> = goals.iter().zip(&marks).map(|(&goal, mark)| frame.transform_point3(goal) - mark).collect();
-    let heights = solve_dense(&|a, b| bump(marks[a], marks[b]) + if a == b { 1e-3 } else { 0.0 }, &left)?;
-    let warp = |&point: &DVec3| point + marks.iter().zip(&heights).map(|(&at, by)| by * bump(point, at)).sum::<DVec3>();
-    Some(Alignment { frame, start: template.mesh.with_positions(template.mesh.positions.iter().map(warp)) })
+    Some(scaling(Some(wanted / given).filter(|scale| scale.is_normal())?, from, to))
+}
+
+/// A smooth map of space that takes some points to their goals.
+pub struct Warp {
+    /// Each point, and the height of the cone of displacement about it.
+    cones: Vec<(DVec3, DVec3)>,
+}
+
+impl Warp {
+    /// A cone, unlike a bell, does not overshoot between near points that have to part, such as the two lids.
+    fn cone(a: DVec3, b: DVec3) -> f64 {
+        libm::exp(-a.distance(b) / WARP_REACH)
+    }
+
+    pub fn new(points: &[DVec3], goals: &[DVec3]) -> Option<Self> {
+        let left: Vec<DVec3> = goals.iter().zip(points).map(|(goal, point)| goal - point).collect();
+        let heights = solve_dense(&|a, b| Self::cone(points[a], points[b]) + if a == b { 1e-3 } else { 0.0 }, &left)?;
+        Some(Self { cones: points.iter().copied().zip(heights).collect() })
+    }
+
+    pub fn apply(&self, point: DVec3) -> DVec3 {
+        point + self.cones.iter().map(|&(at, height)| height * Self::cone(point, at)).sum::<DVec3>()
+    }
+}
+
+/// Aligns by pairs of a point of the template and one of the head: their spread gives the size, and a warp takes up
+/// what is left. Gives the warp from the aligned head back onto the template too.
+pub fn by_landmarks(template: &Template, pairs: &[(DVec3, DVec3)]) -> Option<(Alignment, Warp)> {
+    let (marks, goals): (Vec<DVec3>, Vec<DVec3>) = pairs.iter().copied().unzip();
+    let frame = same_spread(&goals, &marks)?;
+    let goals: Vec<DVec3> = goals.into_iter().map(|goal| frame.transform_point3(goal)).collect();
+    let (forth, back) = (Warp::new(&marks, &goals)?, Warp::new(&goals, &marks)?);
+    let start = template.mesh.with_positions(template.mesh.positions.iter().map(|&point| forth.apply(point)));
+    Some((Alignment { frame, start }, back))
 }

@@ -1,8 +1,9 @@
-//! Two small faces made by formulas, in centimetres, which show the transfer's faults with no outside file.
+//! Small faces made by formulas, in centimetres, which show the transfer's faults with no outside file.
 //!
 //! `builtin:face` is a template with a still, finely meshed row of teeth just behind its lower lip. `builtin:head` has
 //! no shapes, and is awkward on purpose: other proportions and triangles, a seam down the middle, another unit, and
-//! the opposite winding.
+//! the opposite winding. `builtin:blinking` is a template that has eyes too, and `builtin:wide_eyed` a head whose eyes
+//! are twice as tall.
 
 use crate::avatar::vrm::Gltf;
 use crate::base::num::eased;
@@ -16,6 +17,10 @@ const MOUTH_Y: f64 = -4.0;
 const MOUTH_HALF_WIDTH: f64 = 4.5;
 /// How far the lips are apart, and how far the teeth are behind them.
 const GAP: f64 = 0.14;
+const EYE: DVec2 = DVec2::new(3.75, 4.0);
+const EYE_HALF_WIDTH: f64 = 1.5;
+/// How tall the template's eyes are.
+const EYE_HEIGHT: f64 = 0.9;
 
 /// 1 at `centre`, and falling away over `radii`.
 fn bump(point: DVec2, centre: [f64; 2], radii: [f64; 2]) -> f64 {
@@ -45,6 +50,26 @@ fn skin([left, right]: [f64; 2], cells: usize, rows: usize) -> Mesh {
     };
     let mut mesh = band(-HALF_HEIGHT, MOUTH_Y, -GAP / 2.0);
     mesh.extend([band(MOUTH_Y, HALF_HEIGHT, GAP / 2.0)]);
+    mesh
+}
+
+/// The skin with a slit for the mouth and a hole for each eye. `lids` gives, for an eye's x, the heights of the upper
+/// and the lower lid over the line between its corners.
+fn skin_with_eyes(lids: impl Fn(f64) -> [f64; 2]) -> Mesh {
+    const CELLS: usize = 48;
+    let band = |from: f64, to: f64| {
+        let rows = 2 * (to - from) as usize;
+        grid(CELLS + 1, rows + 1, |column, row| {
+            let (x, y) = (HALF_WIDTH * (2 * column) as f64 / CELLS as f64 - HALF_WIDTH, from + row as f64 / 2.0);
+            let is_parted = y == MOUTH_Y && x.abs() < MOUTH_HALF_WIDTH - 1e-9;
+            let lip = f64::from(is_parted) * if from == MOUTH_Y { GAP / 2.0 } else { -GAP / 2.0 };
+            let arch = (1.0 - ((x.abs() - EYE.x) / EYE_HALF_WIDTH).powi(2)).max(0.0);
+            let lid = lids(x)[usize::from(from < EYE.y)] * arch * eased(1.0 - (y - EYE.y).abs() / 3.0);
+            skin_at(x, y + lip + lid)
+        })
+    };
+    let mut mesh = band(-HALF_HEIGHT, MOUTH_Y);
+    mesh.extend([band(MOUTH_Y, EYE.y), band(EYE.y, HALF_HEIGHT)]);
     mesh
 }
 
@@ -102,12 +127,31 @@ fn head() -> Gltf {
     document(gltf, json!({ "name": "head", "primitives": primitives }), 1.0)
 }
 
+fn blinking() -> Gltf {
+    let (open, shut) = ([EYE_HEIGHT / 2.0, -EYE_HEIGHT / 2.0], [-0.4 * EYE_HEIGHT; 2]);
+    let (mut gltf, mesh) = (Gltf::empty(), skin_with_eyes(|_| open));
+    let wink = skin_with_eyes(|x| if x > 0.0 { shut } else { open });
+    let blink: Vec<DVec3> = wink.positions.iter().zip(&mesh.positions).map(|(to, from)| to - from).collect();
+    let mut primitive = primitive(&mut gltf, &mesh);
+    let targets = [mesh.positions.iter().copied().map(jaw_open).collect(), blink]
+        .map(|deltas| json!({ "POSITION": super::file::add_vectors(&mut gltf, deltas.into_iter()) }));
+    primitive["targets"] = json!(targets);
+    let names = json!({ "targetNames": ["jawOpen", "eyeBlinkLeft"] });
+    document(gltf, json!({ "name": "face", "primitives": [primitive], "extras": names }), 0.01)
+}
+
+fn wide_eyed() -> Gltf {
+    let mut gltf = Gltf::empty();
+    let primitive = primitive(&mut gltf, &skin_with_eyes(|_| [EYE_HEIGHT, -EYE_HEIGHT]));
+    document(gltf, json!({ "name": "head", "primitives": [primitive] }), 0.01)
+}
+
 /// The names that [`named`] knows.
-pub const NAMES: [&str; 2] = ["builtin:face", "builtin:head"];
+pub const NAMES: [&str; 4] = ["builtin:face", "builtin:head", "builtin:blinking", "builtin:wide_eyed"];
 
 /// The built-in face of this name.
 pub fn named(name: &str) -> Option<Gltf> {
-    let mut gltf = [face, head][NAMES.iter().position(|known| *known == name)?]();
+    let mut gltf = [face, head, blinking, wide_eyed][NAMES.iter().position(|known| *known == name)?]();
     gltf.name = name.into();
     Some(gltf)
 }

@@ -12,57 +12,65 @@ const BEGINS: f64 = 0.99;
 const AIMS: f64 = 0.95;
 /// How far one step takes the corners of a flipped triangle towards their mean motion.
 const FLATTENING: f64 = 0.2;
+const HELD_FLATTENING: f64 = 0.02;
 /// The most steps for one shape. Only a head that cannot be eased takes so many.
 const MAX_STEPS: usize = 50_000;
 /// The most vertices of the template around one edge of the head. More lie only between matches that are far apart.
 const MAX_BRIDGE: usize = 4_000;
 
-/// Eases shapes on a head whose vertices follow `hits` on `fitted`.
+/// Eases shapes on one head.
 pub struct Easer<'a> {
-    fitted: &'a Mesh,
     head: &'a Mesh,
-    hits: &'a [Hit],
-    fitted_fans: Vec<Vec<usize>>,
-    head_fans: Vec<Vec<usize>>,
+    fans: Vec<Vec<usize>>,
     /// The difference between two deltas that is a tear.
     tear: f64,
 }
 
+/// A head whose vertices follow `hits` on a fitted template.
+pub struct Resampler<'a> {
+    fitted: &'a Mesh,
+    hits: Vec<Hit>,
+    fans: Vec<Vec<usize>>,
+}
+
+/// Edges that stay torn.
+pub type KeptTears = BTreeSet<[usize; 2]>;
+
 impl<'a> Easer<'a> {
-    pub fn new(fitted: &'a Mesh, head: &'a Mesh, hits: &'a [Hit], tear: f64) -> Self {
-        Self { fitted, head, hits, fitted_fans: fitted.fans(), head_fans: head.fans(), tear }
+    pub fn new(head: &'a Mesh, tear: f64) -> Self {
+        Self { head, fans: head.fans(), tear }
     }
 
-    /// The head's deltas for the fitted template's. `flips` are the places where the template turns over, or nearly.
-    pub fn resample(&self, given: &[DVec3], flips: &PointIndex) -> Vec<DVec3> {
-        let mut deltas: Vec<DVec3> = self.hits.iter().map(|hit| hit.blend(given)).collect();
-        let motions: Vec<f64> = deltas.iter().map(|delta| delta.length()).collect();
-        let all_sides = self.head.triangles.iter().copied().flat_map(sides);
-        let kept = all_sides.filter(|&side| self.is_torn(side, &deltas) && !self.is_bridged(side, given));
-        let kept: BTreeSet<[usize; 2]> = kept.map(undirected).collect();
-
+    /// `flips` are the places where the template turns over, or nearly. Vertices that are `held`, such as a lid's rim,
+    /// give way only to each other.
+    pub fn ease(&self, deltas: &mut [DVec3], kept: &KeptTears, flips: &PointIndex, held: &[bool]) {
+        let mut motions: Vec<f64> = deltas.iter().map(|delta| delta.length()).collect();
         let mut waiting: VecDeque<usize> = (0..self.head.triangles.len()).collect();
         let mut steps = 0;
         while let Some(index) = waiting.pop_front().filter(|_| steps < MAX_STEPS) {
             let corners = self.head.triangles[index];
-            let torn = sides(corners).map(|side| self.is_torn(side, &deltas).then_some(side));
+            let torn = sides(corners).map(|side| self.is_torn(side, deltas).then_some(side));
             if let Some([a, b]) = torn.into_iter().flatten().find(|&side| !kept.contains(&undirected(side))) {
                 // Each end gives way as far as it moves, so what is still stays still.
+                let share =
+                    if held[a] == held[b] { motions[a] / (motions[a] + motions[b]) } else { f64::from(held[b]) };
                 let difference = deltas[a] - deltas[b];
-                let excess = (difference - difference.clamp_length_max(AIMS * self.tear)) / (motions[a] + motions[b]);
-                deltas[a] -= excess * motions[a];
-                deltas[b] += excess * motions[b];
-            } else if torn == [None; 3] && self.is_flipped(corners, &deltas, flips) {
+                let excess = difference - difference.clamp_length_max(AIMS * self.tear);
+                deltas[a] -= excess * share;
+                deltas[b] += excess * (1.0 - share);
+                [a, b].into_iter().for_each(|end| motions[end] = motions[end].max(deltas[end].length()));
+            } else if torn == [None; 3] && self.is_flipped(corners, deltas, flips) {
                 let mean = corners.iter().map(|&corner| deltas[corner]).sum::<DVec3>() / 3.0;
-                let moving = corners.into_iter().filter(|&corner| motions[corner] > 0.0);
-                moving.for_each(|corner| deltas[corner] = deltas[corner].lerp(mean, FLATTENING));
+                for corner in corners.into_iter().filter(|&corner| motions[corner] > 0.0) {
+                    let by = if held[corner] { HELD_FLATTENING } else { FLATTENING };
+                    deltas[corner] = deltas[corner].lerp(mean, by);
+                }
             } else {
                 continue;
             }
-            waiting.extend(corners.iter().flat_map(|&corner| &self.head_fans[corner]));
+            waiting.extend(corners.iter().flat_map(|&corner| &self.fans[corner]));
             steps += 1;
         }
-        deltas
     }
 
     fn is_torn(&self, [a, b]: [usize; 2], deltas: &[DVec3]) -> bool {
@@ -73,16 +81,31 @@ impl<'a> Easer<'a> {
         self.head.turn(corners, deltas).is_some_and(|degrees| degrees > BEGINS * ShapeMeter::FLIPPED_DEGREES)
             && flips.within(self.head.positions[corners[0]], AIMS * self.tear).next().is_none()
     }
+}
+
+impl<'a> Resampler<'a> {
+    pub fn new(fitted: &'a Mesh, hits: Vec<Hit>) -> Self {
+        Self { fitted, hits, fans: fitted.fans() }
+    }
+
+    /// The head's deltas for the fitted template's, and those of its tears that `easer` must leave.
+    pub fn resample(&self, given: &[DVec3], easer: &Easer) -> (Vec<DVec3>, KeptTears) {
+        let deltas: Vec<DVec3> = self.hits.iter().map(|hit| hit.blend(given)).collect();
+        let all_sides = easer.head.triangles.iter().copied().flat_map(sides);
+        let kept = all_sides.filter(|&side| easer.is_torn(side, &deltas) && !self.is_bridged(side, given, easer));
+        let kept = kept.map(undirected).collect();
+        (deltas, kept)
+    }
 
     /// Whether a nearby stretch of the template that has no tear joins the matches of an edge's ends.
-    fn is_bridged(&self, side: [usize; 2], given: &[DVec3]) -> bool {
+    fn is_bridged(&self, side: [usize; 2], given: &[DVec3], easer: &Easer) -> bool {
         let [from, to] = side.map(|end| &self.hits[end]);
         let off_centre = |vertex: usize| self.fitted.positions[vertex].distance(from.point.midpoint(to.point));
         let reach = 2.0 * from.corners.into_iter().chain(to.corners).map(off_centre).fold(0.0, f64::max);
         let (mut seen, mut waiting) = (BTreeSet::from(from.corners), from.corners.to_vec());
         while let Some(vertex) = waiting.pop() {
-            for next in self.fitted_fans[vertex].iter().flat_map(|&triangle| self.fitted.triangles[triangle]) {
-                if self.is_torn([vertex, next], given) || seen.len() > MAX_BRIDGE {
+            for next in self.fans[vertex].iter().flat_map(|&triangle| self.fitted.triangles[triangle]) {
+                if easer.is_torn([vertex, next], given) || seen.len() > MAX_BRIDGE {
                     return false;
                 }
                 if off_centre(next) <= reach && seen.insert(next) {
@@ -99,12 +122,18 @@ mod tests {
     use super::*;
     use crate::face::mesh::{Morph, Seed, Surface, grid, sheet};
 
+    fn eased(fitted: &Mesh, head: &Mesh, given: &[DVec3], flips: &PointIndex) -> Vec<DVec3> {
+        let (surface, easer) = (Surface::new(fitted.clone()), Easer::new(head, 1.0));
+        let hits = head.positions.iter().map(|&point| surface.find(point, DVec3::Z, Seed::NEAREST)).collect();
+        let (mut deltas, kept) = Resampler::new(fitted, hits).resample(given, &easer);
+        easer.ease(&mut deltas, &kept, flips, &vec![false; head.positions.len()]);
+        deltas
+    }
+
     /// The deltas of `head` when it follows `fitted`, which moves along Z by `rise` of a vertex's x.
     fn resampled(fitted: &Mesh, head: &Mesh, rise: impl Fn(f64) -> f64) -> Vec<DVec3> {
-        let surface = Surface::new(fitted.clone());
-        let hits: Vec<_> = head.positions.iter().map(|&point| surface.find(point, DVec3::Z, Seed::NEAREST)).collect();
         let given: Vec<_> = fitted.positions.iter().map(|point| DVec3::Z * rise(point.x)).collect();
-        Easer::new(fitted, head, &hits, 1.0).resample(&given, &PointIndex::new([]))
+        eased(fitted, head, &given, &PointIndex::new([]))
     }
 
     fn tears(head: &Mesh, deltas: Vec<DVec3>) -> usize {
@@ -138,10 +167,8 @@ mod tests {
         let fitted = fine(33, 0.0);
         let positions = [(1.0, 4.0), (7.0, 4.0), (4.0, 4.3)].map(|(x, y)| DVec3::new(x, y, 0.0)).to_vec();
         let head = Mesh { positions, triangles: vec![[0, 1, 2]] };
-        let surface = Surface::new(fitted.clone());
-        let hits: Vec<_> = head.positions.iter().map(|&point| surface.find(point, DVec3::Z, Seed::NEAREST)).collect();
         let given: Vec<_> = fitted.positions.iter().map(|at| DVec3::Y * (0.1 + 0.06 * (at.x - 4.0).powi(2))).collect();
-        let turn = |flips| head.turn([0, 1, 2], &Easer::new(&fitted, &head, &hits, 1.0).resample(&given, &flips));
+        let turn = |flips| head.turn([0, 1, 2], &eased(&fitted, &head, &given, &flips));
         assert_eq!([PointIndex::new([]), PointIndex::new([head.positions[0]])].map(turn), [Some(0.0), Some(180.0)]);
     }
 }

@@ -1,12 +1,11 @@
 //! The template, brought to a standard size so that every length in the pipeline is in centimetres of a human head.
 
 use crate::base::error::{Error, Result};
-use crate::face::mesh::{Face, Joined, Mesh, bounds};
+use crate::face::features::{FaceFeatures, FaceLayout, FeatureHints, HEAD_WIDTH, nose_and_width};
+use crate::face::mesh::{Face, Joined, Mesh};
 use glam::{DAffine3, DVec3};
 use std::collections::BTreeMap;
 
-/// A human head's width across the ears, in centimetres.
-pub const HEAD_WIDTH: f64 = 18.3;
 /// How far the face reaches from the tip of the nose.
 const FACE_RADIUS: f64 = 0.45 * HEAD_WIDTH;
 /// The spacing of the samples that alignment uses.
@@ -28,6 +27,10 @@ pub struct Template {
     pub samples: Vec<DVec3>,
     /// Their normals.
     pub normals: Vec<DVec3>,
+    /// Its mouth and eyes.
+    pub features: FaceFeatures,
+    /// `None` unless it has all three.
+    pub layout: Option<FaceLayout>,
 }
 
 impl Template {
@@ -46,7 +49,11 @@ impl Template {
         let (mesh, nose) = (joined.mesh.transformed(&DAffine3::from_scale(DVec3::splat(scale))), nose * scale);
         let (seen, normals) = (seen_from_the_front(&mesh, &skin, nose), mesh.normals());
         let at = |values: &[DVec3]| seen.iter().map(|&vertex| values[vertex]).collect();
-        Ok(Self { samples: at(&mesh.positions), normals: at(&normals), joined, mesh, scale, skin, nose })
+        let hints = FeatureHints::of(face).transformed(&DAffine3::from_scale(DVec3::splat(scale)));
+        let features = FaceFeatures::on_skin(&mesh, skin.clone(), hints);
+        let layout = (features.count() == 3).then(|| FaceLayout::new(&mesh, &features, hints)).flatten();
+        let (samples, normals) = (at(&mesh.positions), at(&normals));
+        Ok(Self { samples, normals, joined, mesh, scale, skin, nose, features, layout })
     }
 }
 
@@ -60,17 +67,6 @@ fn skin(face: &Face, joined: &Joined) -> Vec<bool> {
     islands.areas.iter_mut().zip(moved).filter(|(_, moved)| *moved).for_each(|(area, _)| *area *= 10.0);
     let largest = islands.by_area().first().copied();
     islands.of.iter().map(|&island| Some(island) == largest).collect()
-}
-
-/// The frontmost of a head's points, and the head's width at about that height.
-pub fn nose_and_width(points: &[DVec3]) -> Option<(DVec3, f64)> {
-    let nose = *points.iter().max_by(|a, b| a.z.total_cmp(&b.z))?;
-    let (low, high) = bounds(points.iter().copied());
-    let width = |reach: f64| {
-        let (low, high) = bounds(points.iter().copied().filter(|point| (point.y - nose.y).abs() <= reach));
-        Some(high.x - low.x).filter(|width| *width > 1e-6 * (high - low).length() && width.is_normal())
-    };
-    Some((nose, width(0.1 * (high.z - low.z)).or_else(|| width(f64::INFINITY))?))
 }
 
 /// The frontmost skin vertex in each cell of a grid over the face.

@@ -36,6 +36,7 @@ function lab.load_face(path, options) end
 
 ---@class springlab.Face
 ---@field shapes string[] The names of its shapes.
+---@field vertices integer How many vertices its file has.
 local Face = {}
 
 ---@class springlab.ShapeMeasures
@@ -49,6 +50,12 @@ local Face = {}
 ---@param shape string An exact name.
 ---@return springlab.ShapeMeasures
 function Face:measure(shape) end
+
+---Where a vertex is, in metres, with the face upright and facing +Z.
+---@param vertex integer Counted from 0 through the whole file, as for landmarks.
+---@param shapes? string|table<string, number> A shape to apply, or weights by name. Default: at rest.
+---@return springlab.Vector
+function Face:position(vertex, shapes) end
 
 ---Puts the face's file, with its shapes, in the report's folder.
 ---@param name string Ends in `.glb` or `.vrm`.
@@ -86,6 +93,15 @@ function lab.check.flipped(face, options) end
 ---@param options? springlab.DefectOptions
 ---@return springlab.Verdict
 function lab.check.cracks(face, options) end
+
+---@class springlab.ClosesOptions: springlab.FaceCheckOptions
+---@field max? number The widest gap, in metres. Default 0.001.
+
+---Lids and lips meet wherever the template's do. With no template, or no shape that closes, it is `not_exercised`.
+---@param face springlab.Face
+---@param options? springlab.ClosesOptions
+---@return springlab.Verdict
+function lab.check.closes(face, options) end
 
 ---@class springlab.AmplitudeOptions: springlab.FaceCheckOptions
 ---@field min? number With no template, the least that a shape's largest delta may be, in metres. Default 0.0001.

@@ -63,7 +63,13 @@ fn transferred(sandbox: &Sandbox) -> Gltf {
 fn a_skinned_avatar_gets_shapes_on_its_head_alone_and_keeps_all_else() {
     let sandbox = Sandbox::new();
     let (before, after) = (transferred(&sandbox), Gltf::read(&sandbox.path("out.glb")).unwrap());
-    for kept in ["/extensions", "/skins", "/scenes", "/meshes/0/primitives/1/attributes", "/meshes/0/extras/artist"] {
+    for kept in [
+        "/extensions/VRM/humanoid",
+        "/skins",
+        "/scenes",
+        "/meshes/0/primitives/1/attributes",
+        "/meshes/0/extras/artist",
+    ] {
         assert_eq!(before.json.pointer(kept), after.json.pointer(kept), "{kept}");
     }
     assert_eq!(after.json["meshes"][0]["extras"]["targetNames"], json!(["hop", "jawOpen", "mouthSmileLeft"]));

@@ -16,6 +16,7 @@ fn each_fault_fails_the_check_that_is_meant_for_it() {
         ("search-gives-up", "flipped"),
         ("seam-copies-left-behind", "cracks"),
         ("deltas-in-template-units", "amplitude"),
+        ("contacts-ignored", "closes"),
     ] {
         run(&["--fault", fault]).exits(1);
         assert_eq!(verdict(&sandbox, check)["status"], "fail", "{fault}");

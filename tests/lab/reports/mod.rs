@@ -3,6 +3,7 @@
 mod animation;
 mod folder;
 mod page;
+mod picker;
 
 use crate::support::Sandbox;
 

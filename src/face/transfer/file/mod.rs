@@ -1,5 +1,6 @@
 //! Faces in glTF, GLB and VRM files: every mesh read into the world as one, and shapes written back.
 
+mod expressions;
 mod placement;
 mod read;
 mod write;

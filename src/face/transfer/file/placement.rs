@@ -15,6 +15,18 @@ pub struct BindPose {
     world: Vec<DAffine3>,
     /// For each node, whether it is the neck or below it, and no spring moves it. All are, with no humanoid.
     of_head: Vec<bool>,
+    /// For each node, whether it is an eye or below one.
+    of_eye: Vec<bool>,
+    /// Where a humanoid's head bone is.
+    pub head_bone: Option<DVec3>,
+}
+
+/// What carries a vertex.
+#[derive(Clone, Copy)]
+pub struct VertexPlace {
+    pub matrix: DAffine3,
+    pub of_head: bool,
+    pub of_eye: bool,
 }
 
 impl BindPose {
@@ -35,15 +47,22 @@ impl BindPose {
         }
         let hierarchy = Hierarchy::new(&rig)?;
         let world = hierarchy.world(&facing, &rig.rest_pose());
-        Ok(Self { showing, facing, world, of_head: head_nodes(&rig, &hierarchy) })
+        let eyes = [HumanBone::LeftEye, HumanBone::RightEye].map(|bone| rig.humanoid.get(&bone).copied());
+        let mut of_eye = vec![false; world.len()];
+        for &node in hierarchy.order() {
+            of_eye[node] = eyes.contains(&Some(node)) || rig.nodes[node].parent.is_some_and(|parent| of_eye[parent]);
+        }
+        let head_bone = rig.humanoid.get(&HumanBone::Head).map(|&node| world[node].translation);
+        Ok(Self { showing, facing, world, of_head: head_nodes(&rig, &hierarchy), of_eye, head_bone })
     }
 
-    /// For each of the `count` vertices of a primitive of `mesh`, its matrix and whether it is part of the head.
-    pub fn place(&self, gltf: &Gltf, mesh: usize, primitive: &Entry, count: usize) -> Result<Vec<(DAffine3, bool)>> {
-        let Some(&node) = self.showing.get(&mesh) else { return Ok(vec![(self.facing, true); count]) };
+    /// Places each of the `count` vertices of a primitive of `mesh`.
+    pub fn place(&self, gltf: &Gltf, mesh: usize, primitive: &Entry, count: usize) -> Result<Vec<VertexPlace>> {
+        let all = |matrix, of_eye| Ok(vec![VertexPlace { matrix, of_head: true, of_eye }; count]);
+        let Some(&node) = self.showing.get(&mesh) else { return all(self.facing, false) };
         let (skin, attributes) = (gltf.root().get("nodes").at(node).get("skin"), primitive.get("attributes"));
         if skin.index_below(usize::MAX).is_none() || !attributes.get("JOINTS_0").exists() {
-            return Ok(vec![(self.world[node], true); count]);
+            return all(self.world[node], self.of_eye[node]);
         }
         let bones = self.bones(gltf, &skin.target_in(&gltf.root().get("skins"))?)?;
         let joints = gltf.floats::<4>(&attributes.get("JOINTS_0"))?;
@@ -54,27 +73,29 @@ impl BindPose {
             );
         }
         let blend = |(joints, weights): (&[f32; 4], &[f32; 4])| {
-            let (mut sum, mut total, mut on_head) = (DMat4::ZERO, 0.0, 0.0);
+            let (mut sum, mut total, mut on_head, mut on_eye) = (DMat4::ZERO, 0.0, 0.0, 0.0);
             for (&joint, weight) in joints.iter().zip(weights.map(f64::from)).filter(|(_, weight)| *weight > 0.0) {
                 let missing = || attributes.get("JOINTS_0").error(format!("{skin} has no joint {joint}"));
-                let (matrix, of_head) = bones.get(joint as usize).ok_or_else(missing)?;
-                (sum, total, on_head) =
-                    (sum + *matrix * weight, total + weight, on_head + weight * f64::from(*of_head));
+                let &(matrix, bone) = bones.get(joint as usize).ok_or_else(missing)?;
+                (sum, total) = (sum + matrix * weight, total + weight);
+                on_head += weight * f64::from(self.of_head[bone]);
+                on_eye += weight * f64::from(self.of_eye[bone]);
             }
             let matrix = if total > 0.0 { DAffine3::from_mat4(sum / total) } else { self.world[node] };
-            Ok((matrix, on_head >= 0.5 * total))
+            Ok(VertexPlace { matrix, of_head: on_head >= 0.5 * total, of_eye: on_eye > 0.5 * total })
         };
         joints.iter().zip(&weights).map(blend).collect()
     }
 
-    fn bones(&self, gltf: &Gltf, skin: &Entry) -> Result<Vec<(DMat4, bool)>> {
+    /// Each joint's matrix and node.
+    fn bones(&self, gltf: &Gltf, skin: &Entry) -> Result<Vec<(DMat4, usize)>> {
         let inverses = skin.get("inverseBindMatrices");
         let inverses = if inverses.exists() { gltf.floats::<16>(&inverses)? } else { Vec::new() };
         let bone = |(index, joint): (usize, &Entry)| {
             let node = joint.index_below(self.world.len()).ok_or_else(|| joint.expected("a node's index"))?;
             let inverse =
                 inverses.get(index).map_or(DMat4::IDENTITY, |matrix| Mat4::from_cols_array(matrix).as_dmat4());
-            Ok((DMat4::from(self.world[node]) * inverse, self.of_head[node]))
+            Ok((DMat4::from(self.world[node]) * inverse, node))
         };
         skin.get("joints").items()?.iter().enumerate().map(bone).collect()
     }

@@ -1,6 +1,7 @@
 //! Reading a document's primitives and morph targets.
 
-use super::placement::BindPose;
+use super::expressions::{self, BoundExpression, MeshTarget};
+use super::placement::{BindPose, VertexPlace};
 use super::{FaceFile, MeshPart};
 use crate::avatar::vrm::{Entry, Gltf};
 use crate::base::error::{Error, Result, unknown};
@@ -27,6 +28,8 @@ struct MeshParser<'a> {
     parts: Vec<MeshPart>,
     to_world: Vec<DMat3>,
     deltas_read: usize,
+    /// The shape that each target belongs to.
+    shape_of: BTreeMap<MeshTarget, usize>,
 }
 
 pub fn read(gltf: Gltf, wanted: Option<&Regex>) -> Result<FaceFile> {
@@ -36,7 +39,15 @@ pub fn read(gltf: Gltf, wanted: Option<&Regex>) -> Result<FaceFile> {
         }
     }
     let (scene, face) = (BindPose::new(&gltf)?, Face { name: gltf.name.clone(), ..Face::default() });
-    let mut reader = MeshParser { gltf: &gltf, scene, face, parts: Vec::new(), to_world: Vec::new(), deltas_read: 0 };
+    let mut reader = MeshParser {
+        gltf: &gltf,
+        scene,
+        face,
+        parts: Vec::new(),
+        to_world: Vec::new(),
+        deltas_read: 0,
+        shape_of: BTreeMap::new(),
+    };
     for (index, mesh) in gltf.root().get("meshes").items()?.iter().enumerate() {
         reader.mesh(index, mesh)?;
     }
@@ -45,6 +56,7 @@ pub fn read(gltf: Gltf, wanted: Option<&Regex>) -> Result<FaceFile> {
     } else if !reader.face.head.contains(&true) {
         reader.face.head.fill(true);
     }
+    reader.gather_clues();
     let MeshParser { face, parts, to_world, .. } = reader;
     Ok(FaceFile { face, gltf, parts, to_world })
 }
@@ -87,8 +99,9 @@ impl MeshParser<'_> {
             let part = *shared.entry(key).or_insert(self.parts.len());
             if part == self.parts.len() {
                 self.vertices(index, primitive)?;
-                for (name, target) in names.iter().zip(&targets) {
-                    self.target(name, &target.get("POSITION"), part)?;
+                for (slot, (name, target)) in names.iter().zip(&targets).enumerate() {
+                    let shape = self.target(name, &target.get("POSITION"), part)?;
+                    self.shape_of.insert((index, slot), shape);
                 }
             }
             self.parts[part].primitives.push(number);
@@ -101,7 +114,7 @@ impl MeshParser<'_> {
         let source = primitive.get("attributes").get("POSITION");
         let (local, first) = (self.gltf.floats::<3>(&source)?, self.to_world.len());
         within_limit(&source, first + local.len(), MAX_VERTICES, "vertices")?;
-        for (&point, (matrix, of_head)) in
+        for (&point, VertexPlace { matrix, of_head, of_eye }) in
             local.iter().zip(self.scene.place(self.gltf, mesh, primitive, local.len())?)
         {
             let point = matrix.transform_point3(Vec3::from(point).as_dvec3());
@@ -109,6 +122,7 @@ impl MeshParser<'_> {
                 return Err(source.error("a vertex's place in the world is not finite in single precision"));
             }
             self.face.mesh.positions.push(point);
+            self.face.clues.on_eye_bones.extend(of_eye.then_some(self.to_world.len()));
             self.face.head.push(of_head);
             self.to_world.push(matrix.matrix3);
         }
@@ -116,7 +130,8 @@ impl MeshParser<'_> {
         Ok(())
     }
 
-    fn target(&mut self, name: &str, source: &Entry, part: usize) -> Result<()> {
+    /// Returns the shape that the target is added to.
+    fn target(&mut self, name: &str, source: &Entry, part: usize) -> Result<usize> {
         let (morphs, vertices) = (&mut self.face.morphs, self.parts[part].vertices.clone());
         let index = morphs.iter().position(|morph| morph.name == name).unwrap_or(morphs.len());
         if index == morphs.len() {
@@ -126,7 +141,7 @@ impl MeshParser<'_> {
         self.deltas_read += vertices.len();
         within_limit(source, self.deltas_read, MAX_DELTAS, "deltas")?;
         if !source.exists() {
-            return Ok(());
+            return Ok(index);
         }
         let deltas = self.gltf.floats::<3>(source)?;
         if deltas.len() != vertices.len() {
@@ -139,7 +154,7 @@ impl MeshParser<'_> {
             }
             morphs[index].moves.push((vertex as u32, delta));
         }
-        Ok(())
+        Ok(index)
     }
 
     fn triangles(&mut self, primitive: &Entry, part: usize) -> Result<()> {
@@ -167,6 +182,43 @@ impl MeshParser<'_> {
             triangles.push(if self.to_world[a].determinant() < 0.0 { [c, b, a] } else { [a, b, c] });
         }
         Ok(())
+    }
+
+    fn gather_clues(&mut self) {
+        let mut bound = expressions::read(self.gltf);
+        // The expression that drives the fewest targets says most about each.
+        bound.sort_by_key(|expression| expression.binds.len());
+        let shapes = |expression: &BoundExpression| -> BTreeMap<usize, f64> {
+            let binds = expression.binds.iter().filter(|(_, weight)| *weight > 0.0);
+            binds.filter_map(|(target, weight)| Some((*self.shape_of.get(target)?, weight.min(1.0)))).collect()
+        };
+        let Face { morphs, clues, head, .. } = &mut self.face;
+        let mixed = |choices: &[&[&str]]| {
+            let named = |names: &[&str]| -> BTreeMap<usize, f64> {
+                bound.iter().filter(|it| names.contains(&it.name.as_str())).flat_map(&shapes).collect()
+            };
+            let mut sum = vec![DVec3::ZERO; head.len()];
+            for (shape, weight) in
+                choices.iter().map(|names| named(names)).find(|it| !it.is_empty()).unwrap_or_default()
+            {
+                morphs[shape].moves.iter().for_each(|&(vertex, by)| sum[vertex as usize] += by.as_dvec3() * weight);
+            }
+            Morph::new("", sum)
+        };
+        clues.head_bone = self.scene.head_bone;
+        clues.blink = mixed(&[&["blink"], &["blinkLeft", "blinkRight"]]);
+        clues.vowel = mixed(&[&["aa"], &["oh"], &["ee"], &["ih"], &["ou"]]);
+        for expression in bound.iter().filter(|expression| !expression.name.is_empty()) {
+            let unnamed = shapes(expression).into_keys().map(|shape| &morphs[shape].name).filter(|name| {
+                name.chars().all(|letter| letter.is_ascii_digit() || ".:".contains(letter))
+                    && !clues.labels.contains_key(*name)
+            });
+            let unnamed: Vec<&String> = unnamed.collect();
+            for (name, number) in unnamed.iter().zip(1..) {
+                let part = if unnamed.len() > 1 { format!(" (part {number})") } else { String::new() };
+                clues.labels.insert((*name).clone(), format!("{}{part}", expression.name));
+            }
+        }
     }
 
     fn pick_head(&mut self, pattern: &Regex) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Adding morph targets to the document that a face came from.
 
+use super::expressions;
 use super::read::target_names;
 use super::{FaceFile, MeshPart};
 use crate::avatar::rig::rotation_between;
@@ -39,7 +40,7 @@ impl FaceFile {
     }
 
     /// The file with `morphs` added to the head's meshes. A target of the same name is replaced where it stands,
-    /// side files are packed in, and all else is kept.
+    /// a VRM gets an expression for each new shape, side files are packed in, and all else is kept.
     pub fn to_glb(&self, morphs: &[Morph]) -> Result<Vec<u8>> {
         self.with_targets(morphs).map_err(|error| error.within(&self.face.name))?.to_glb()
     }
@@ -47,8 +48,15 @@ impl FaceFile {
     fn with_targets(&self, morphs: &[Morph]) -> Result<Gltf> {
         let mut writer = TargetWriter { file: self, gltf: self.gltf.packed()?, zeros: BTreeMap::new() };
         let in_head = self.parts.iter().filter(|part| self.face.head[part.vertices.clone()].contains(&true));
+        let mut moved = vec![false; self.face.head.len()];
+        morphs.iter().flat_map(|morph| &morph.moves).for_each(|&(vertex, _)| moved[vertex as usize] = true);
+        // Hair that nothing moves would pay for every target in every primitive.
+        let is_wanted = |part: &&MeshPart| {
+            let has_targets = self.gltf.json["meshes"][part.mesh]["primitives"][0]["targets"][0].is_object();
+            has_targets || moved[part.vertices.clone()].contains(&true) || !moved.contains(&true)
+        };
         let mut slots = BTreeMap::new();
-        for mesh in in_head.map(|part| part.mesh).collect::<BTreeSet<_>>() {
+        for mesh in in_head.filter(is_wanted).map(|part| part.mesh).collect::<BTreeSet<_>>() {
             slots.insert(mesh, writer.make_room(mesh, morphs)?);
         }
         let head = Joined::head(&self.face);
@@ -58,6 +66,10 @@ impl FaceFile {
             let turn = |vertex: usize| head.index[vertex].map(|at| [rest[at], shaped[at]]).filter(|[a, b]| a != b);
             for (part, slots) in self.parts.iter().filter_map(|part| Some((part, slots.get(&part.mesh)?))) {
                 writer.target(part, slots[number], &deltas, &turn)?;
+            }
+            if !self.face.morphs.contains(morph) {
+                let targets: Vec<_> = slots.iter().map(|(&mesh, slots)| (mesh, slots[number])).collect();
+                expressions::declare(&mut writer.gltf, &morph.name, &targets)?;
             }
         }
         Ok(writer.gltf)
