@@ -32,13 +32,14 @@ debian() {
   return 1
 }
 
-# Rust, and the C compiler that builds Lua.
+# Rust, and the C and C++ compilers that build Lua, ufbx and meshoptimizer.
 need_compilers() {
   have cargo || {
     note "springlab needs Rust 1.95 or later: see https://rustup.rs"
     exit 3
   }
   have cc || debian gcc libc6-dev || exit 3
+  have c++ || debian g++ || exit 3
 }
 
 # The independent programs that some tests compare with. A test that lacks its own says so.

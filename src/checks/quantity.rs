@@ -2,8 +2,10 @@
 
 use super::geometry::{point_clearance, segment_clearance};
 use super::scope::{Judged, Points, Scope, channel};
+use crate::avatar::rig::{HumanBone, Rig, twist_about};
+use crate::avatar::vrm;
 use crate::base::verdict::{Bounds, Unit};
-use crate::trajectories::Colliders;
+use crate::trajectories::{Bone, BoneKind, Colliders};
 use glam::{DVec3, Quat};
 use serde::{Deserialize, Serialize};
 
@@ -58,6 +60,8 @@ pub enum Quantity {
     Contacts,
     /// How often a guard repaired it in the frame.
     Guards,
+    /// The signed angle by which the bone is rolled about its own length, from the bind pose. A hand's length is its forearm's.
+    Twist,
 }
 
 /// A quantity's value at `(index, bone)`.
@@ -87,6 +91,7 @@ impl Quantity {
             Self::HitRadius => ("hit radius", Unit::Length),
             Self::Contacts => ("contact count", Unit::Count),
             Self::Guards => ("guard count", Unit::Count),
+            Self::Twist => ("twist", Unit::Degrees),
         }
     }
 
@@ -96,6 +101,7 @@ impl Quantity {
         match self {
             Lag | Turn => [0.0, 180.0],
             Sag => [-90.0, 90.0],
+            Twist => [-180.0, 180.0],
             LagDistance | Step | Speed | LinkLength | HitRadius | Contacts | Guards => [0.0, f64::INFINITY],
             LagX | LagY | LagZ | X | Y | Z | RootX | RootY | RootZ | Clearance | LinkClearance => {
                 [f64::NEG_INFINITY, f64::INFINITY]
@@ -150,6 +156,20 @@ impl Quantity {
                 let at = move |index, bone| rotations[run.sample(index, bone)];
                 Box::new(move |index, bone| Some(turn_degrees(at(index.checked_sub(1)?, bone), at(index, bone))))
             }
+            Self::Twist => {
+                let rotations = channel(&run.rotations, "rotations")?;
+                let plan = channel(&scope.plan, "the bind pose")?;
+                let bind = |bone: &Bone| {
+                    let (rig, node) =
+                        (&plan.actors.get(bone.actor)?.rig, bone.node.filter(|_| bone.kind != BoneKind::Tail)?);
+                    Some((rig.nodes.get(node)?.rest.rotation, length_axis(rig, node)?))
+                };
+                let binds: Vec<_> = run.bones.iter().map(bind).collect();
+                Box::new(move |index, bone| {
+                    let (rest, axis) = binds[bone]?;
+                    Some(twist_about(axis, rest.inverse() * rotations[run.sample(index, bone)].as_dquat()).to_degrees())
+                })
+            }
             Self::Clearance | Self::LinkClearance => {
                 let colliders = channel(&run.colliders, "colliders")?;
                 Box::new(move |index, bone| {
@@ -166,6 +186,31 @@ impl Quantity {
             Self::Guards => per_sample(scope, channel(&run.guards, "guard counts")?, |&count| count.into()),
         })
     }
+}
+
+/// The direction of a node's length in its own frame: to the next joint of its chain, to the next humanoid
+/// bone, or else on from its parent.
+fn length_axis(rig: &Rig, node: usize) -> Option<DVec3> {
+    let link = rig.chains.iter().find_map(|chain| {
+        chain.joints[..chain.links()]
+            .iter()
+            .position(|joint| joint.node == node)
+            .map(|index| chain.bone(&rig.nodes, index))
+    });
+    let bone = rig.humanoid.iter().find(|&(_, &own)| own == node).map(|(&bone, _)| bone);
+    let is_next = |&(&below, _): &(&HumanBone, &usize)| {
+        vrm::above(below, |above| rig.humanoid.contains_key(&above).then_some(above)) == bone && bone.is_some()
+    };
+    let toward = |below: usize| {
+        let between =
+            rig.ancestors(below).take_while(|&above| above != node).map(|above| rig.nodes[above].rest.matrix());
+        between.fold(rig.nodes[below].rest.translation, |point, above| above.transform_point3(point))
+    };
+    let ends = [HumanBone::Head, HumanBone::LeftHand, HumanBone::RightHand];
+    // Bones sort with the spine before the limbs, so the trunk's first is the one above it.
+    let next = rig.humanoid.iter().find(is_next).filter(|_| bone.is_some_and(|bone| !ends.contains(&bone)));
+    let rest = rig.nodes[node].rest;
+    link.or(next.map(|(_, &below)| toward(below))).unwrap_or(rest.rotation.inverse() * rest.translation).try_normalize()
 }
 
 fn component<'a>(axis: usize, vector: impl Fn(usize, usize) -> DVec3 + 'a) -> Sampler<'a> {

@@ -3,16 +3,19 @@
 use super::Exit;
 use super::check_face::{self, FaceFlags};
 use super::check_trajectory::{self, TrajectoryFlags};
+use super::drive::{Drive, RotationFlags};
 use super::flags::{BackendFlags, FaultFlags, OpenFlags, OutFlags};
 use super::mixups::hint;
 use crate::avatar::named;
+use crate::avatar::rig::Rig;
 use crate::avatar::vrm::{self, LoadOptions};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result, Warning};
 use crate::base::files;
+use crate::input::vmc::Stream;
 use crate::results::outcome;
 use crate::results::report::Report;
 use crate::sim::lab::Lab;
-use crate::sim::plan::{Model, Plan, Settings};
+use crate::sim::plan::{Actor, Clock, MAX_FRAMES, Model, Plan, Settings};
 use crate::suite::examine;
 use std::path::Path;
 use std::sync::Arc;
@@ -22,6 +25,7 @@ const EXAMPLES: &str = "\
 Examples:
   springlab check builtin:mannequin
   springlab check avatar.vrm --model three-vrm
+  springlab check avatar.vrm --drive dance.vmcrec --rotations raw
   springlab check dump.csv --avatar avatar.vrm --axes unity
   springlab check head.glb --template template.glb";
 
@@ -36,6 +40,11 @@ pub(super) struct Args {
     /// Refuse an avatar that breaks the specification, instead of skipping the broken entries
     #[arg(long)]
     strict: bool,
+    /// One more motion to check the avatar in: a clip, or a VMC recording or packet capture
+    #[arg(long, value_name = "FILE")]
+    drive: Option<String>,
+    #[command(flatten)]
+    rotations: RotationFlags,
     #[command(flatten)]
     faults: FaultFlags,
     #[command(flatten)]
@@ -56,30 +65,53 @@ pub(super) fn run(args: Args) -> Result<Exit> {
 }
 
 fn check(args: &Args) -> Result<Exit> {
+    let drive = Drive::named(args.drive.as_deref().unwrap_or("rest"), &args.rotations)?;
+    if Stream::is_file(Path::new(&args.file)) {
+        return Err(Error::input(&args.file, "this is motion; give it to `springlab check AVATAR` as `--drive FILE`"));
+    }
     if args.trajectory.are_for(Path::new(&args.file))? {
+        if args.drive.is_some() {
+            return Err(Error::input("--drive", "a trajectory file is judged as it was recorded"));
+        }
         return check_trajectory::run(&args.file, &args.trajectory, &args.faults, &args.out.out);
     }
     let clock = Instant::now();
     let gltf = Arc::new(named::document(&args.file, Path::new("")).map_err(hint(&args.file))?);
     let lab = args.backend.lab(&args.out.out)?;
-    let springless = vrm::from_gltf(&gltf, &LoadOptions::default()).is_ok_and(|rig| rig.chains.is_empty());
-    let face = check_face::check(&gltf, &args.face, springless)?;
-    let springs = (!springless || face.is_none()).then(|| springs(args, &gltf, &lab)).transpose()?;
-    let outcomes = springs.into_iter().chain(face).collect();
+    let rig = named::with_source(
+        &gltf,
+        &LoadOptions {
+            strict: args.strict,
+            faults: args.faults.faults(),
+            default_drag: args.model.traits().default_drag,
+        },
+    )?;
+    let mut face = check_face::check(&gltf, &args.face, rig.chains.is_empty())?;
+    // A bare head is not expected to have springs, and nor is one whose face the user has set limits for.
+    let face_decides =
+        rig.chains.is_empty() && args.drive.is_none() && (args.face.sets_limits() || !vrm::is_avatar(&gltf));
+    let mut outcomes = Vec::new();
+    match &mut face {
+        Some(face) if face_decides => {
+            face.warnings
+                .push(Warning::new(&args.file, "it has no spring chains, so only its morph targets are checked"));
+        }
+        _ => outcomes.push(springs(args, &rig, &lab)?),
+    }
+    if let Some(name) = args.drive.as_deref().filter(|_| !rig.chains.is_empty()) {
+        outcomes.push(driven(args, rig, (name, drive), &lab)?);
+    }
+    outcomes.extend(face);
     let mut report = Report::new(&args.file, lab.runner.adapter(), outcomes);
     report.seconds = clock.elapsed().as_secs_f64();
     report.publish(&args.out.out).map(Exit)
 }
 
-fn springs(args: &Args, gltf: &Arc<vrm::Gltf>, lab: &Lab) -> Result<outcome::Outcome> {
+fn springs(args: &Args, rig: &Rig, lab: &Lab) -> Result<outcome::Outcome> {
     let (clock, faults) = (Instant::now(), args.faults.faults());
-    let rig = named::with_source(
-        gltf,
-        &LoadOptions { strict: args.strict, faults: faults.clone(), default_drag: args.model.traits().default_drag },
-    )?;
     let mut outcome = outcome::Outcome::new("the standard battery", &args.file);
     let setup = |plan: &mut Plan| (plan.settings, plan.faults) = (Settings::of(args.model), faults.clone());
-    if let Err(error) = examine::avatar::examine(&rig, &mut outcome, setup, |plan| lab.run(plan, lab.engine.as_deref()))
+    if let Err(error) = examine::avatar::examine(rig, &mut outcome, setup, |plan| lab.run(plan, lab.engine.as_deref()))
     {
         outcome.stop(&error);
     }
@@ -87,5 +119,24 @@ fn springs(args: &Args, gltf: &Arc<vrm::Gltf>, lab: &Lab) -> Result<outcome::Out
     let command = ["springlab", "check", &args.file, "--model", args.model.name()].map(String::from);
     outcome.replay = [command.into(), args.faults.words(), args.backend.words()].concat();
     outcome.seconds = clock.elapsed().as_secs_f64();
+    Ok(outcome)
+}
+
+fn driven(args: &Args, rig: Rig, (name, drive): (&str, Drive), lab: &Lab) -> Result<outcome::Outcome> {
+    const FPS: f64 = 60.0;
+    let (clock, steps) = (Instant::now(), ((drive.seconds() * FPS).ceil() as u32).clamp(1, MAX_FRAMES));
+    // The battery's findings have said what the rig's warnings do.
+    let plan = Plan::new(Actor::new(Rig { warnings: Vec::new(), ..rig }), Clock::Steady { fps: FPS, steps });
+    let mut plan = Plan { settings: Settings::of(args.model), faults: args.faults.faults(), ..plan };
+    let warnings = drive.apply(&mut plan).map_err(|error| error.within(&args.file))?;
+    let mut outcome = outcome::Outcome::new(format!("driven by {name}"), &args.file);
+    let judged = lab.run(plan, lab.engine.as_deref()).and_then(|mut run| {
+        run.warnings.extend(warnings);
+        examine::avatar::judge_given_motion(&run, name, &mut outcome)
+    });
+    if let Err(error) = judged {
+        outcome.stop(&error);
+    }
+    (outcome.replay, outcome.seconds) = (super::diff::typed_command(), clock.elapsed().as_secs_f64());
     Ok(outcome)
 }

@@ -53,10 +53,17 @@ pub(super) struct FaceFlags {
     head: HeadFlags,
 }
 
+impl FaceFlags {
+    /// Whether there is anything to judge the shapes by.
+    pub fn sets_limits(&self) -> bool {
+        self.template.is_some() || self.max_tears.is_some()
+    }
+}
+
 /// The checks on a document's morph targets; `None` if it has none and none were asked for. Meshes that cannot be read
 /// are an error only if they were asked for, or are `all_there_is`.
 pub(super) fn check(gltf: &Gltf, flags: &FaceFlags, all_there_is: bool) -> Result<Option<Outcome>> {
-    let asked = flags.template.is_some() || flags.max_tears.is_some() || flags.head.mesh.is_some();
+    let asked = flags.sets_limits() || flags.head.mesh.is_some();
     if !FaceFile::has_shapes(gltf) {
         return if asked { Err(Error::input(&gltf.name, "it has no morph targets to check")) } else { Ok(None) };
     }

@@ -12,8 +12,11 @@ pub(super) fn hint(file: &str) -> impl Fn(Error) -> Error {
         "lua" | "yaml" | "yml" | "repro" => Some("for a script, suite or repro file, use `springlab run`"),
         "csv" | "tsv" | "parquet" | "gz" => Some("for a trajectory, use `springlab check`"),
         "wav" | "flac" | "ogg" => Some("for speech, use `springlab visemes`"),
-        "bvh" | "vmcrec" | "pcap" | "pcapng" => Some("to play motion on an avatar, use `springlab simulate --drive`"),
-        "fbx" | "pmx" | "blend" | "vroid" | "unitypackage" => Some("export it as VRM first"),
+        "bvh" | "vmd" | "vmcrec" | "pcap" | "pcapng" => {
+            Some("to play motion on an avatar, use `springlab simulate --drive`")
+        }
+        "fbx" => Some("export an avatar as VRM first; to play its motion on one, use `springlab simulate --drive`"),
+        "pmx" | "blend" | "vroid" | "unitypackage" => Some("export it as VRM first"),
         _ => None,
     };
     move |error| match (error, advice.filter(|_| path.exists())) {

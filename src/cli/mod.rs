@@ -18,6 +18,7 @@ mod check_trajectory;
 mod completions;
 mod diff;
 mod doctor;
+mod drive;
 mod engine;
 mod export;
 mod inspect;

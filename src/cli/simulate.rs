@@ -1,17 +1,14 @@
 //! `springlab simulate`.
 
+use super::drive::{Drive, RotationFlags};
 use super::flags::{BackendFlags, FaultFlags};
 use super::{Exit, say};
 use crate::avatar::named;
 use crate::avatar::vrm::LoadOptions;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::verdict::Status;
-use crate::input::clip;
-use crate::input::drives::{jump, sway};
-use crate::input::vmc::Stream;
 use crate::report::{Animation, Medium};
-use crate::sim::devices::Devices;
-use crate::sim::plan::{Actor, ClipPlay, Clock, Departure, MAX_FRAMES, Model, Plan, Remedy, Settings};
+use crate::sim::plan::{Actor, Clock, Departure, MAX_FRAMES, Model, Plan, Remedy, Settings};
 use crate::sim::run::Run;
 use crate::trajectories::Trajectory;
 use regex::Regex;
@@ -33,9 +30,11 @@ pub(super) struct Args {
     /// Switch on a fix to the step: fixed-step, link-collision, swept-collision or teleport-reset; may be repeated
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     remedy: Vec<Remedy>,
-    /// The motion: rest, sway, jump, a clip (.vrma, .bvh, builtin:walk) or a VMC recording or packet capture
+    /// The motion: rest, sway, jump, a clip (.vrma, .bvh, .glb, .fbx, builtin:walk) or a VMC recording or packet capture
     #[arg(long, default_value = "rest", value_name = "NAME|FILE")]
     drive: String,
+    #[command(flatten)]
+    rotations: RotationFlags,
     /// How many steps to take; frames 0 to N are recorded
     #[arg(long, default_value_t = 120, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(MAX_FRAMES)))]
     frames: u32,
@@ -99,29 +98,10 @@ fn plan(args: &Args) -> Result<Plan> {
         &LoadOptions { faults: faults.clone(), default_drag: settings.default_drag, strict: false },
     )?;
     let clock = Clock::Steady { fps: args.fps, steps: args.frames };
-    let mut actor = Actor { keep_facing: args.keep_facing, ..Actor::new(rig) };
-    let mut devices = Devices::default();
-    match args.drive.as_str() {
-        "rest" => {}
-        "sway" => actor.root = clock.times().into_iter().map(sway).collect(),
-        "jump" => actor.root = clock.times().into_iter().map(jump).collect(),
-        file if !file.starts_with("builtin:") && !Path::new(file).exists() => {
-            return Err(Error::input(
-                "--drive",
-                format!("`{file}` is not rest, sway or jump, and there is no such file"),
-            ));
-        }
-        file if Stream::is_file(Path::new(file)) => {
-            devices.vmc = Some((Stream::load(Path::new(file), None)?.into(), Default::default()));
-        }
-        file => actor.clip = Some(ClipPlay::new(clip::named(file, Path::new(""))?)),
-    }
+    let actor = Actor { keep_facing: args.keep_facing, ..Actor::new(rig) };
     let mut plan = Plan { settings, faults, humanoid: args.humanoid, ..Plan::new(actor, clock) };
-    if !devices.is_empty() {
-        let times = plan.clock.times();
-        let log = devices.drive(&mut plan, 0, &times).map_err(|error| error.within(&args.avatar))?;
-        log.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
-    }
+    let warnings = Drive::named(&args.drive, &args.rotations)?.apply(&mut plan);
+    warnings.map_err(|error| error.within(&args.avatar))?.iter().for_each(|warning| eprintln!("warning: {warning}"));
     Ok(plan)
 }
 

@@ -25,7 +25,9 @@ pub(super) fn render(report: &Report) -> Result<String> {
     }
     let mut junit = quick_junit::Report::new("springlab");
     junit.add_test_suites(suites.into_values());
-    junit.to_string().at("junit.xml")
+    // The schema of Jenkins' xUnit plugin has no `skipped` on the root, where the library always writes one.
+    let skipped = format!(" skipped=\"{}\"", junit.skipped);
+    junit.to_string().at("junit.xml").map(|xml| xml.replacen(&skipped, "", 1))
 }
 
 fn case(report: &Report, outcome: &Outcome) -> TestCase {
@@ -35,7 +37,6 @@ fn case(report: &Report, outcome: &Outcome) -> TestCase {
         plain(&format!("{} {}: {}", Standing::from(verdict.status).word(), verdict.name, verdict.detail)) + "\n"
     });
     case.set_classname(plain(&outcome.file))
-        .set_assertions(outcome.own_checks().count())
         .set_time(Duration::try_from_secs_f64(outcome.seconds).unwrap_or_default())
         .set_system_out(lines.collect::<String>());
     case
@@ -76,5 +77,22 @@ mod tests {
         let count = |tag| xml.matches(tag).count();
         assert_eq!([count("<testcase "), count("<failure "), count("<skipped ")], [5, 2, 2], "{xml}");
         assert!(!xml.contains("<a>") && !xml.contains('\u{ffff}'));
+    }
+
+    #[test]
+    fn every_attribute_is_one_that_jenkins_allows() {
+        let statuses = [Status::Pass, Status::Fail, Status::NotRun];
+        let xml = render(&report(statuses.map(|status| outcome("a", status)).into())).unwrap();
+        let [tags, keys] = [r"<(\w+)( [^>]*)>", r#" (\w+)="[^"]*""#].map(|pattern| regex::Regex::new(pattern).unwrap());
+        assert_eq!(tags.captures_iter(&xml).filter(|tag| &tag[1] == "testcase").count(), 3);
+        for tag in tags.captures_iter(&xml) {
+            let allowed: &[&str] = match &tag[1] {
+                "testsuites" => &["name", "time", "tests", "failures", "errors"],
+                "testsuite" => &["name", "time", "tests", "failures", "errors", "skipped"],
+                "testcase" => &["name", "time", "classname"],
+                _ => &["type", "message"],
+            };
+            assert!(keys.captures_iter(&tag[2]).all(|key| allowed.contains(&&key[1])), "{}", &tag[0]);
+        }
     }
 }

@@ -2,26 +2,28 @@
 
 use super::arg::{Arg, FromArg, Options};
 use super::avatar::Avatar;
+use super::devices::keys::read_devices;
 use super::names::find_node;
 use super::timeline::ScriptClock;
-use super::values::Scale;
+use super::values::{NonNegative, Scale};
 use crate::avatar::rig::Transform;
 use crate::input::clip;
 use crate::sim::bake;
+use crate::sim::devices::{ClipChange, Devices};
 use crate::sim::plan::{Actor, ClipPlay, NodeMotion, Plan, Track, Velocity};
 use glam::{DQuat, DVec3};
 use mlua::{Result, Value};
 use std::path::{Path, PathBuf};
 
-/// Reads one actor for `plan`, whose faults and settings bear on how its avatar is loaded.
-pub(super) fn read_actor(keys: &Options, timeline: &ScriptClock, plan: &Plan) -> Result<Actor> {
+/// Reads one actor and its devices for `plan`, whose faults and settings bear on how its avatar is loaded.
+pub(super) fn read_actor(keys: &Options, timeline: &ScriptClock, plan: &Plan) -> Result<(Actor, Devices)> {
     let avatar: Avatar =
         keys.arg_or_param("avatar")?.read::<Option<_>>()?.map_or_else(|| keys.require("avatar"), Ok)?;
     let mut actor = Actor::new(avatar.rig(&plan.faults, plan.settings.default_drag)?);
     // Before the motion is sampled, which takes seconds for a million frames.
     bake::check_size(&Plan::new(actor.clone(), timeline.clock.clone()))?;
     actor.keep_facing = keys.or("keep_facing", false)?;
-    let clip: Option<ClipPlay> = keys.arg_or_param("clip")?.read()?;
+    let (clip, changes) = read_clips(&keys.arg_or_param("clip")?, timeline)?;
     actor.clip = clip.map(|play| ClipPlay { speed: play.speed * timeline.retime.speed, ..play });
     if let Some(root) = keys.arg("root").given() {
         let poses = LocalParts::sample(root, timeline)?;
@@ -41,22 +43,49 @@ pub(super) fn read_actor(keys: &Options, timeline: &ScriptClock, plan: &Plan) ->
         Value::String(_) => velocity.choice(&[("root", Velocity::Root)])?,
         _ => Velocity::Given(timeline.track(&velocity)?),
     };
-    Ok(actor)
+    Ok((actor, Devices { changes, ..read_devices(keys, timeline)? }))
+}
+
+/// One clip, or a list in which each after the first says when it takes over.
+fn read_clips(arg: &Arg, timeline: &ScriptClock) -> Result<(Option<ClipPlay>, Vec<ClipChange>)> {
+    if arg.value.as_table().is_none_or(|table| table.raw_len() == 0) {
+        return Ok((arg.read()?, Vec::new()));
+    }
+    let (list, mut changes) = (arg.list()?, Vec::<ClipChange>::new());
+    for entry in &list[1..] {
+        if !entry.value.is_table() {
+            return Err(entry.expected("a table such as { file = \"builtin:run\", at = 1, fade = 0.3 }"));
+        }
+        let change = entry.options(|keys| {
+            let (play, NonNegative(fade)) = (clip_play(keys)?, keys.or("fade", NonNegative(0.0))?);
+            keys.require("at").map(|NonNegative(at)| ClipChange { at, fade, play })
+        })?;
+        if changes.last().is_some_and(|last| change.at <= last.at) {
+            return Err(entry.error("its `at` must be later than that of the clip before"));
+        }
+        if !timeline.covers(change.at) {
+            return Err(entry.error("its `at` is after the end of the run"));
+        }
+        changes.push(change);
+    }
+    Ok((Some(list[0].read()?), changes))
 }
 
 /// A path, or `{ file = ..., speed = ..., start = ..., loop = ... }`.
 impl FromArg for ClipPlay {
     fn from_arg(arg: &Arg) -> Result<Self> {
-        let load = |file: PathBuf| clip::named(&file.to_string_lossy(), Path::new("")).map(Self::new);
-        if !arg.value.is_table() {
-            return Ok(load(arg.read()?)?);
-        }
-        arg.options(|keys| {
-            let play = load(keys.require("file")?)?;
-            let (speed, start) = (keys.or("speed", play.speed)?, keys.or("start", play.start)?);
-            Ok(Self { speed, start, looped: keys.or("loop", play.looped)?, ..play })
-        })
+        if arg.value.is_table() { arg.options(clip_play) } else { load_clip(&arg.read::<PathBuf>()?) }
     }
+}
+
+fn load_clip(file: &Path) -> Result<ClipPlay> {
+    Ok(ClipPlay::new(clip::named(&file.to_string_lossy(), Path::new(""))?))
+}
+
+fn clip_play(keys: &Options) -> Result<ClipPlay> {
+    let play = load_clip(&keys.require::<PathBuf>("file")?)?;
+    let (speed, start) = (keys.or("speed", play.speed)?, keys.or("start", play.start)?);
+    Ok(ClipPlay { speed, start, looped: keys.or("loop", play.looped)?, ..play })
 }
 
 /// The parts of a local transform that a script gave for one frame.

@@ -2,7 +2,6 @@
 
 use super::actor::read_actor;
 use super::arg::{Arg, Options};
-use super::devices::keys::read_devices;
 use super::events::read_scene;
 use super::names::find_actor;
 use super::timeline::{Retime, ScriptClock, read_clock};
@@ -108,8 +107,9 @@ fn remedies_in(names: &Arg) -> Result<Vec<Remedy>> {
 /// One avatar's keys stand in the table itself; several have a table each, under `avatars`. Gives their devices.
 fn read_actors(keys: &Options, timeline: &ScriptClock, plan: &mut Plan) -> Result<Vec<Devices>> {
     let Some(tables) = keys.get::<Vec<Arg>>("avatars")? else {
-        plan.actors = vec![read_actor(keys, timeline, plan)?];
-        return Ok(vec![read_devices(keys, timeline)?]);
+        let (actor, devices) = read_actor(keys, timeline, plan)?;
+        plan.actors = vec![actor];
+        return Ok(vec![devices]);
     };
     if tables.is_empty() {
         return Err(keys.arg("avatars").error("the list is empty"));
@@ -117,8 +117,8 @@ fn read_actors(keys: &Options, timeline: &ScriptClock, plan: &mut Plan) -> Resul
     let (mut partners, mut devices) = (Vec::new(), Vec::new());
     for table in &tables {
         table.options(|keys| {
-            let mut actor = read_actor(keys, timeline, plan)?;
-            devices.push(read_devices(keys, timeline)?);
+            let (mut actor, own) = read_actor(keys, timeline, plan)?;
+            devices.push(own);
             actor.name = keys.or("name", format!("avatar{}", plan.actors.len() + 1))?;
             if plan.actors.iter().any(|other| other.name == actor.name) {
                 return Err(keys.error(format!("the run already has an avatar called `{}`", actor.name)));

@@ -2,15 +2,17 @@
 
 mod collider;
 mod constraint;
+mod expression;
 mod humanoid;
 mod limit;
 mod pose;
 
 pub use collider::{Collider, ColliderGroup, Shape, ShapeKind};
 pub use constraint::{Constraint, ConstraintKind, ConstraintOrder};
+pub use expression::{ExpressionOverride, ExpressionRule, OVERRIDDEN, show_expressions};
 pub use humanoid::HumanBone;
 pub use limit::{Limit, LimitRange};
-pub use pose::{Hierarchy, Pose, Transform, rotation_between};
+pub use pose::{Hierarchy, Pose, Transform, rotation_between, twist_about};
 
 use super::vrm::Gltf;
 use crate::base::error::Warning;
@@ -43,6 +45,9 @@ pub struct Rig {
     pub humanoid: BTreeMap<HumanBone, usize>,
     /// Presets by their VRM 1.0 names, and custom expressions.
     pub expressions: Vec<String>,
+    /// The expressions that are binary, or override others.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub expression_rules: BTreeMap<String, ExpressionRule>,
     /// In load order.
     pub chains: Vec<Chain>,
     /// Those that groups refer to.

@@ -60,6 +60,12 @@ pub fn rotation_between(from: DVec3, to: DVec3) -> DQuat {
     DQuat::from_vec4(axis.extend(w)).normalize()
 }
 
+/// The part of `rotation` that is about the unit `axis`, in radians from -π to π. The rest only swings the axis.
+pub fn twist_about(axis: DVec3, rotation: DQuat) -> f64 {
+    let rotation = if rotation.w < 0.0 { -rotation } else { rotation };
+    2.0 * libm::atan2(rotation.xyz().dot(axis), rotation.w)
+}
+
 /// A rig's nodes in an order that has every parent before its children.
 #[derive(Clone, Debug)]
 pub struct Hierarchy {

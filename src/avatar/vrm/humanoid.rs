@@ -1,9 +1,10 @@
-//! Humanoid bones and expression names.
+//! Humanoid bones and expressions.
 
 use super::Entry;
 use super::loader::Loader;
-use crate::avatar::rig::HumanBone;
+use crate::avatar::rig::{ExpressionOverride, ExpressionRule, HumanBone, OVERRIDDEN};
 use crate::base::error::Result;
+use serde::Deserialize;
 use std::collections::BTreeSet;
 
 /// Each preset expression's VRM 1.0 name, and its 0.x name as VMC spells it.
@@ -66,8 +67,7 @@ impl Loader<'_> {
 
     pub(super) fn expressions_v1(&mut self, expressions: &Entry) -> Result<()> {
         let members = [expressions.get("preset").members()?, expressions.get("custom").members()?].concat();
-        self.set_expressions(members.into_iter().map(|(name, _)| name));
-        Ok(())
+        self.set_expressions(members.iter().map(|(name, entry)| (*name, entry)))
     }
 
     pub(super) fn expressions_v0(&mut self, groups: &Entry) -> Result<()> {
@@ -77,13 +77,35 @@ impl Loader<'_> {
             let name = group.get("name").text();
             // 0.x has no preset for surprise, so avatars carry it as a custom expression.
             let surprised = name.filter(|name| name.eq_ignore_ascii_case("surprised")).and_then(preset);
-            group.get("presetName").text().and_then(preset).or(surprised).map(|names| names.0).or(name)
-        }));
+            let name = group.get("presetName").text().and_then(preset).or(surprised).map(|names| names.0).or(name);
+            name.map(|name| (name, group))
+        }))
+    }
+
+    /// Of two expressions with one name, the first stands.
+    fn set_expressions<'e>(&mut self, entries: impl Iterator<Item = (&'e str, &'e Entry<'e>)>) -> Result<()> {
+        let mut seen = BTreeSet::new();
+        for (name, entry) in entries.filter(|(name, _)| seen.insert(*name)) {
+            self.rig.expressions.push(name.into());
+            let rule = self.expression_rule(entry)?;
+            self.rig.expression_rules.extend((rule != ExpressionRule::default()).then(|| (name.to_owned(), rule)));
+        }
         Ok(())
     }
 
-    fn set_expressions<'n>(&mut self, names: impl Iterator<Item = &'n str>) {
-        let mut seen = BTreeSet::new();
-        self.rig.expressions = names.filter(|name| seen.insert(*name)).map(str::to_owned).collect();
+    fn expression_rule(&mut self, entry: &Entry) -> Result<ExpressionRule> {
+        let binary = entry.get("isBinary").flag();
+        if binary.is_err() {
+            self.invalid(entry.get("isBinary"), "it is neither true nor false", "it is read as false")?;
+        }
+        let mut rule = ExpressionRule { binary: binary.unwrap_or_default(), ..ExpressionRule::default() };
+        for ((key, _), how) in OVERRIDDEN.into_iter().zip(&mut rule.overrides) {
+            match entry.get(key).value().map(ExpressionOverride::deserialize) {
+                Some(Ok(given)) => *how = given,
+                Some(Err(_)) => self.invalid(entry.get(key), "it is not none, block or blend", "it is read as none")?,
+                None => {}
+            }
+        }
+        Ok(rule)
     }
 }

@@ -65,11 +65,18 @@ impl<'a> Loader<'a> {
         self.rig.warnings.push(Warning::new(place, text));
     }
 
+    pub fn is_strict(&self) -> bool {
+        self.options.strict
+    }
+
+    /// Refuses, if loading is strict, something that the specification forbids and that needs no warning otherwise.
+    pub fn forbidden(&self, place: impl Display, problem: impl Display) -> Result<()> {
+        if self.is_strict() { Err(Error::input(place, problem)) } else { Ok(()) }
+    }
+
     /// Reports something that the specification forbids, and what is done about it unless loading is strict.
     pub fn invalid(&mut self, place: impl Display, problem: impl Display, remedy: &str) -> Result<()> {
-        if self.options.strict {
-            return Err(Error::input(place, problem));
-        }
+        self.forbidden(&place, &problem)?;
         within(&place, self.rig.warnings.len() + 1, MAX_WARNINGS, "defects")?;
         self.warn(place, format!("{problem}; {remedy}"));
         Ok(())
@@ -124,10 +131,14 @@ impl<'a> Loader<'a> {
         if drag > 1.0 {
             self.invalid(entry.get("dragForce"), format!("{drag} is above 1"), "it is used as it is")?;
         }
+        let gravity = entry.get("gravityPower").number_or(default.gravity)?;
+        if gravity < 0.0 && stiffness_key == "stiffness" {
+            self.forbidden(entry.get("gravityPower"), format!("{gravity} is negative"))?;
+        }
         Ok(JointParams {
             stiffness: self.not_negative(&entry.get(stiffness_key), default.stiffness)?,
             drag,
-            gravity: entry.get("gravityPower").number_or(default.gravity)?,
+            gravity,
             gravity_direction,
             radius: self.not_negative(&entry.get("hitRadius"), default.radius)?,
         })

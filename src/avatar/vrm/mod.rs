@@ -9,6 +9,7 @@ mod lint;
 mod loader;
 mod nodes;
 mod retouch;
+mod rules;
 mod springs_v0;
 mod springs_v1;
 mod t_pose;
@@ -65,11 +66,19 @@ pub fn load(path: &Path, options: &LoadOptions) -> Result<Rig> {
 
 /// Reads the avatar in a document, which may have been patched or built in memory.
 pub fn from_gltf(gltf: &Gltf, options: &LoadOptions) -> Result<Rig> {
-    avatar(&gltf.root(), options).map_err(|error| error.within(&gltf.name))
+    gltf.honour_required_extensions()
+        .and_then(|()| avatar(&gltf.root(), options))
+        .map_err(|error| error.within(&gltf.name))
+}
+
+/// Whether a document has a humanoid or springs by its extensions, however broken or empty they are.
+pub(crate) fn is_avatar(gltf: &Gltf) -> bool {
+    [VRM0, VRM1, SPRINGS].iter().any(|name| gltf.root().extension(name).exists())
 }
 
 /// The nodes of any document, with the humanoid that `bones`, a VRM 1.0 `humanBones` object, maps onto them.
 pub(crate) fn skeleton(gltf: &Gltf, bones: &Entry) -> Result<Rig> {
+    gltf.honour_required_extensions()?;
     let options = LoadOptions::default();
     let mut loader = Loader::new(&options);
     loader.nodes(&gltf.root())?;
@@ -100,5 +109,6 @@ fn avatar(root: &Entry, options: &LoadOptions) -> Result<Rig> {
         loader.springs_v0(&v0.get("secondaryAnimation"))?;
     }
     loader.declared_extensions(root)?;
+    loader.rules(root)?;
     loader.finish()
 }

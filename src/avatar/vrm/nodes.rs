@@ -8,6 +8,8 @@ use glam::{DAffine3, DMat4, DQuat, DVec3};
 
 /// The most ancestors that a node may have.
 const MAX_DEPTH: usize = 1_000;
+/// How far a rotation's length may be from 1, as the glTF validator allows for rounded numbers.
+const UNIT_SLACK: f64 = 0.00769;
 
 pub(super) const ROLL_AXES: [(&str, DVec3); 3] = [("X", DVec3::X), ("Y", DVec3::Y), ("Z", DVec3::Z)];
 pub(super) const AIM_AXES: [(&str, DVec3); 6] = [
@@ -24,6 +26,12 @@ impl Loader<'_> {
         let entries = root.get("nodes").items()?;
         for entry in &entries {
             self.rig.nodes.push(Node { name: entry.name()?, parent: None, rest: transform(entry)? });
+            let length =
+                DQuat::from_array(entry.get("rotation").numbers_or(DQuat::IDENTITY.to_array()).unwrap_or_default())
+                    .length();
+            if (length - 1.0).abs() > UNIT_SLACK {
+                self.forbidden(entry.get("rotation"), format!("its length is {length:.3}, not 1"))?;
+            }
         }
         let mut second_parent = None;
         for (parent, entry) in entries.iter().enumerate() {
@@ -81,6 +89,9 @@ impl Loader<'_> {
             axes.iter().find(|(name, _)| Some(*name) == entry.text()).map(|&(_, axis)| axis)
         };
         let [roll, aim, rotation] = ["roll", "aim", "rotation"].map(|kind| entry.get(kind));
+        if [&roll, &aim, &rotation].iter().filter(|kind| kind.exists()).count() > 1 {
+            self.invalid(entry, "it has more than one kind", "the first of roll, aim and rotation is used")?;
+        }
         let (kind, body) = if roll.exists() {
             (axis(roll.get("rollAxis"), &ROLL_AXES).map(ConstraintKind::Roll), roll)
         } else if aim.exists() {

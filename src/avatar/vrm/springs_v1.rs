@@ -57,6 +57,9 @@ impl Loader<'_> {
     fn shape(&mut self, entry: &Entry, extended: bool) -> Result<Option<Shape>> {
         let kinds = if extended { ShapeKind::ALL } else { &[ShapeKind::Sphere, ShapeKind::Capsule] };
         let Some(&kind) = kinds.iter().find(|kind| entry.get(kind.name()).exists()) else { return Ok(None) };
+        if kinds.iter().filter(|kind| entry.get(kind.name()).exists()).count() > 1 {
+            self.invalid(entry, "it has more than one shape", &format!("the `{}` is used", kind.name()))?;
+        }
         let body = entry.get(kind.name());
         let offset = self.vector(&body.get("offset"), DVec3::ZERO)?;
         let mut size = || -> Result<_> {

@@ -127,6 +127,74 @@ fn a_defect_is_named_stays_local_and_is_refused_when_strict() {
 }
 
 #[test]
+fn strict_loading_refuses_what_the_specifications_forbid() {
+    let strict = |document| read_with(document, LoadOptions { strict: true, ..LoadOptions::default() });
+    let springs = patched(v1(), "/extensionsUsed", json!([SPRINGS, CONSTRAINT]));
+    let spring =
+        |nodes: &[usize]| json!({ "joints": Value::from_iter(nodes.iter().map(|node| json!({ "node": node }))) });
+    let constraint = |body: Value| json!({ CONSTRAINT: { "specVersion": "1.0", "constraint": body } });
+    let mut below_another = spring(&[3, 4]);
+    below_another["center"] = 1.into();
+    let of_springs = vec![
+        ("~/springs/0/center", json!(4), "center: `c` is neither the first joint nor above it"),
+        ("~/springs", json!([spring(&[1, 4]), spring(&[3, 4])]), "is in the spring `a` too"),
+        ("~/springs", json!([spring(&[1, 3]), spring(&[3, 4])]), "`b` is in the spring `a` too"),
+        ("~/springs", json!([spring(&[1, 2]), below_another]), "`a` is in or below another spring"),
+        ("~/specVersion", Value::Null, "specVersion: expected \"1.0\""),
+        ("~/springs/0/joints/0/gravityPower", json!(-1), "gravityPower: -1 is negative"),
+        ("~/colliders/0/shape/capsule", json!({}), "more than one shape"),
+        ("/extensionsUsed", Value::Null, "VRMC_springBone is not listed"),
+        ("/nodes/2/rotation", json!([0, 0, 0, 2]), "its length is 2.000"),
+        ("/nodes/2/extensions", constraint(json!({ "rotation": { "source": 2 } })), "its own source"),
+        ("/nodes/2/extensions", constraint(json!({ "rotation": { "source": 0, "weight": 2 } })), "outside 0 to 1"),
+    ];
+    let whole = export(&crate::avatar::mannequin::rig(), Version::Vrm1).unwrap().json;
+    let bones = &whole["extensions"][VRM1]["humanoid"]["humanBones"];
+    let of_humanoid = vec![
+        ("/humanoid/humanBones/head", Value::Null, "`head` is required"),
+        ("/humanoid/humanBones/chest", Value::Null, "`upperChest` needs `chest`"),
+        ("/humanoid/humanBones/jaw", bones["leftEye"].clone(), "is both `leftEye` and `jaw`"),
+        ("/humanoid/humanBones/jaw", bones["leftToes"].clone(), "`jaw` is not below `head`"),
+        ("/meta/authors", json!([]), "authors[0]: expected text"),
+        ("/expressions/custom", json!({ "happy": {} }), "has a preset's name"),
+        ("/expressions/preset/happy", json!({ "overrideMouth": "stop" }), "not none, block or blend"),
+    ];
+    for (sound, start, defects) in [(springs, "", of_springs), (whole, "/extensions/VRMC_vrm", of_humanoid)] {
+        strict(sound.clone()).unwrap();
+        for (pointer, value, words) in defects {
+            let document = patched(sound.clone(), &format!("{start}{pointer}"), value);
+            assert!(!read(document.clone()).chains.is_empty());
+            let refusal = strict(document).unwrap_err().to_string();
+            assert!(refusal.contains(words), "{refusal}");
+        }
+    }
+}
+
+#[test]
+fn a_required_extension_is_refused_only_if_it_could_change_what_is_read() {
+    let requiring = |name: &str| read_with(patched(v1(), "/extensionsRequired", json!([name])), LoadOptions::default());
+    for name in [SPRINGS, "KHR_materials_unlit", "KHR_texture_basisu", "KHR_draco_mesh_compression"] {
+        requiring(name).unwrap();
+    }
+    assert!(requiring("EXT_unheard_of").unwrap_err().to_string().contains("[0]: the file requires EXT_unheard_of"));
+}
+
+#[test]
+fn overrides_and_binary_expressions_are_read_and_written() {
+    let mut document = export(&crate::avatar::mannequin::rig(), Version::Vrm1).unwrap().json;
+    document["extensions"][VRM1]["expressions"]["preset"]["sad"] =
+        json!({ "isBinary": true, "overrideBlink": "blend" });
+    let rig = read(document);
+    assert_eq!(
+        json!(rig.expression_rules),
+        json!({ "sad": { "binary": true, "overrides": ["none", "blend", "none"] } })
+    );
+    assert_eq!(convert(&rig, Version::Vrm1, &LoadOptions::default()).unwrap().expression_rules, rig.expression_rules);
+    let old = read(patched(v0(), "/extensions/VRM/blendShapeMaster/blendShapeGroups/0/isBinary", json!(true)));
+    assert!(old.expression_rules["happy"].binary);
+}
+
+#[test]
 fn a_joint_with_no_node_is_dropped_and_its_place_kept() {
     let rig = read(patched(v1(), "~/springs/0/joints", json!([{ "node": 1 }, { "node": 999 }, { "node": 3 }])));
     assert_eq!((runs(&rig), &rig.chains[0].dropped), (vec![vec![1, 3]], &vec![1]));

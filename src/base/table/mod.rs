@@ -10,7 +10,7 @@ pub(crate) use sheet::{count_rows, read_sheet};
 
 use crate::base::error::{At, Error, Result};
 use crate::base::files::{self, MIB};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 /// The most rows in a table or trajectory file.
@@ -22,6 +22,8 @@ pub const MAX_TABLE_BYTES: u64 = 2048 * MIB;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Table {
     columns: Vec<(String, Column)>,
+    /// The columns of a Parquet file that were left out for their type.
+    unread: BTreeSet<String>,
     /// Kept in a Parquet file's metadata. CSV has no place for them.
     pub notes: BTreeMap<String, String>,
 }
@@ -137,7 +139,11 @@ impl Table {
     }
 
     fn required(&self, name: &str) -> Result<&Column> {
-        self.column(name).ok_or_else(|| Error::input(format!("column `{name}`"), "there is no such column"))
+        let cause = match self.unread.contains(name) {
+            true => "its type is not read; cast it to whole numbers, 32-bit or 64-bit floats, or text",
+            false => "there is no such column",
+        };
+        self.column(name).ok_or_else(|| Error::input(format!("column `{name}`"), cause))
     }
 
     /// A numeric column of any kind, widened.

@@ -3,9 +3,11 @@
 use super::{Column, MAX_ROWS, MAX_TABLE_BYTES, Table};
 use crate::base::error::{At, Result};
 use crate::base::files;
-use polars::prelude::{self as pl, IntoColumn, NewChunkedArray, SchemaExt, SerReader};
-use polars_parquet::parquet::metadata::ColumnChunkMetadata;
-use polars_parquet::parquet::read::PageReader;
+use polars::prelude::{self as pl, ArrowDataType as Arrow, IntoColumn, NewChunkedArray, SchemaExt};
+use polars_parquet::parquet::metadata::{ColumnChunkMetadata, RowGroupMetadata};
+use polars_parquet::parquet::read::{BasicDecompressor, PageReader};
+use polars_parquet::read::schema::parquet_to_arrow_schema;
+use polars_parquet::read::{column_iter_to_arrays, infer_schema, read_metadata};
 use polars_parquet::write as pages;
 use std::io::{self, Cursor, Write};
 use std::path::Path;
@@ -71,7 +73,7 @@ impl Table {
         file.end(Some(self.notes.iter().map(note).collect())).map(drop)
     }
 
-    /// Reads a Parquet file. Columns that hold neither numbers nor text are left out.
+    /// Reads a Parquet file. Columns that hold neither numbers nor text are left out, and a duration is in seconds.
     pub fn read_parquet(path: &Path) -> Result<Self> {
         Self::from_parquet(files::read(path, MAX_TABLE_BYTES)?).at(path.display())
     }
@@ -86,8 +88,7 @@ impl Table {
 }
 
 fn decode(bytes: &[u8]) -> pl::PolarsResult<Table> {
-    let mut reader = pl::ParquetReader::new(Cursor::new(bytes)).read_parallel(pl::ParallelStrategy::None);
-    let metadata = reader.get_metadata()?.clone();
+    let metadata = read_metadata(&mut Cursor::new(bytes))?;
     let refuse = |cause: String| Err(pl::PolarsError::ComputeError(cause.into()));
     let groups = &metadata.row_groups;
     let rows = groups.iter().map(|group| group.num_rows()).fold(0, usize::saturating_add);
@@ -106,43 +107,86 @@ fn decode(bytes: &[u8]) -> pl::PolarsResult<Table> {
     }
     let notes = metadata.key_value_metadata.iter().flatten().filter(|note| note.key != ARROW_SCHEMA);
     let notes = notes.filter_map(|note| Some((note.key.clone(), note.value.clone()?))).collect();
-    let mut table = Table { columns: Vec::new(), notes };
-    for column in reader.finish()?.into_columns() {
-        match values_of(&column)? {
-            Some(values) if values.rows() == rows => table = table.with(column.name().as_str(), values),
-            Some(_) => return refuse(format!("column `{}` does not have the file's {rows} rows", column.name())),
-            None => {}
+    let mut table = Table { notes, ..Table::default() };
+    let declared = infer_schema(&metadata).unwrap_or_default();
+    // Parquet's own types say how values are stored. Arrow's add only how to show them, as categories for one.
+    for stored in parquet_to_arrow_schema(metadata.schema().fields()).iter_values() {
+        let name = stored.name.as_str();
+        let Some(kind) = readable(&stored.dtype) else {
+            table.unread.insert(name.into());
+            continue;
+        };
+        let field = pl::ArrowField::new(stored.name.clone(), kind, stored.is_nullable);
+        let mut column = values_of(&column(&field, groups, bytes)?)?;
+        if column.rows() != rows {
+            return refuse(format!("column `{name}` does not have the file's {rows} rows"));
         }
+        if let (Some(Arrow::Duration(unit)), Column::Double(ticks)) =
+            (declared.get(name).map(|it| &it.dtype), &mut column)
+        {
+            let in_a_second = match unit {
+                pl::ArrowTimeUnit::Second => 1.0,
+                pl::ArrowTimeUnit::Millisecond => 1e3,
+                pl::ArrowTimeUnit::Microsecond => 1e6,
+                pl::ArrowTimeUnit::Nanosecond => 1e9,
+            };
+            ticks.iter_mut().for_each(|ticks| *ticks /= in_a_second);
+        }
+        table = table.with(name, column);
     }
     Ok(table)
 }
 
+/// The type to read a column as, if it holds numbers or text.
+fn readable(stored: &Arrow) -> Option<Arrow> {
+    match stored {
+        Arrow::Int8 | Arrow::Int16 | Arrow::Int32 => Some(Arrow::Int32),
+        Arrow::UInt8 | Arrow::UInt16 | Arrow::UInt32 => Some(Arrow::UInt32),
+        Arrow::Int64 | Arrow::UInt64 | Arrow::Float32 | Arrow::Float64 | Arrow::Utf8View => Some(stored.clone()),
+        _ => None,
+    }
+}
+
+/// Decodes one column by itself, so that a type which this build of polars lacks in another does not stop it.
+fn column(field: &pl::ArrowField, groups: &[RowGroupMetadata], file: &[u8]) -> pl::PolarsResult<pl::Series> {
+    let mut arrays = Vec::new();
+    for chunk in groups.iter().filter_map(|group| group.columns_under_root_iter(&field.name)?.next()) {
+        let pages = pages_of(chunk, file).map(|pages| BasicDecompressor::new(pages, Vec::new()));
+        let stored = &chunk.descriptor().descriptor.primitive_type;
+        arrays.extend(column_iter_to_arrays(pages.into_iter().collect(), vec![stored], field.clone(), None)?.0);
+    }
+    match arrays.is_empty() {
+        true => Ok(pl::Series::new_empty(field.name.clone(), &pl::DataType::from_arrow_field(field))),
+        false => pl::Series::from_arrow_chunks(field.name.clone(), arrays),
+    }
+}
+
+fn pages_of(chunk: &ColumnChunkMetadata, file: &[u8]) -> Option<PageReader> {
+    let range = chunk.byte_range();
+    let bytes = file.get(range.start as usize..range.end as usize)?;
+    Some(PageReader::new(Cursor::new(bytes.to_vec().into()), chunk, Vec::new(), bytes.len() + HEADER_ROOM))
+}
+
 /// polars allocates what a page's header claims, and a failed allocation cannot be caught.
 fn pages_fit(chunk: &ColumnChunkMetadata, file: &[u8]) -> bool {
-    let range = chunk.byte_range();
-    let Some(bytes) = file.get(range.start as usize..range.end as usize) else { return false };
+    let Some(mut pages) = pages_of(chunk, file) else { return false };
     let (most_values, most_bytes) = (MAX_CELLS.min(chunk.num_values() as usize), chunk.uncompressed_size() as usize);
-    PageReader::new(Cursor::new(bytes.to_vec().into()), chunk, Vec::new(), bytes.len() + HEADER_ROOM).all(|page| {
-        match page {
-            Ok(pages::CompressedPage::Data(page)) => {
-                page.num_values() <= most_values && page.uncompressed_size() <= most_bytes
-            }
-            other => other.is_ok(),
+    pages.all(|page| match page {
+        Ok(pages::CompressedPage::Data(page)) => {
+            page.num_values() <= most_values && page.uncompressed_size() <= most_bytes
         }
+        other => other.is_ok(),
     })
 }
 
 /// An empty cell is read as NaN, which is how pandas writes one, or as empty text.
-fn values_of(column: &pl::Column) -> pl::PolarsResult<Option<Column>> {
-    Ok(Some(match column.dtype() {
+fn values_of(column: &pl::Series) -> pl::PolarsResult<Column> {
+    Ok(match column.dtype() {
         pl::DataType::String => Column::Text(column.str()?.iter().map(Option::unwrap_or_default).collect()),
         pl::DataType::Float32 => Column::Single(numbers_of(column.f32()?, f32::NAN)),
         pl::DataType::UInt32 if !column.has_nulls() => Column::Count(numbers_of(column.u32()?, 0)),
-        kind if kind.is_primitive_numeric() => {
-            Column::Double(numbers_of(column.cast(&pl::DataType::Float64)?.f64()?, f64::NAN))
-        }
-        _ => return Ok(None),
-    }))
+        _ => Column::Double(numbers_of(column.cast(&pl::DataType::Float64)?.f64()?, f64::NAN)),
+    })
 }
 
 fn numbers_of<T: pl::PolarsNumericType>(column: &pl::ChunkedArray<T>, empty: T::Native) -> Vec<T::Native> {

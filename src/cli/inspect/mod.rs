@@ -2,16 +2,16 @@
 
 mod avatar;
 mod clip;
+mod recording;
 
 use super::mixups::hint;
 use super::{Exit, say};
 use crate::avatar::named;
 use crate::avatar::vrm::{self, LoadOptions};
-use crate::base::error::Result;
-use crate::base::files;
+use crate::base::error::{Error, Result};
 use crate::base::text::plain;
 use crate::input;
-use crate::input::vmc::{Stream, StreamSummary};
+use crate::input::vmc::Stream;
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -35,6 +35,9 @@ pub(super) struct Args {
     /// Refuse an avatar that breaks the specification, instead of skipping the broken entries
     #[arg(long)]
     strict: bool,
+    /// For a recording: say which of its bones and expressions this avatar uses
+    #[arg(long, value_name = "FILE")]
+    avatar: Option<String>,
 }
 
 /// What a file holds, for a program and for a reader.
@@ -58,21 +61,30 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     Ok(Exit::of(true))
 }
 
-fn read(Args { file, strict, .. }: &Args) -> Result<Contents> {
-    let here = Path::new("");
+fn read(Args { file, strict, avatar, .. }: &Args) -> Result<Contents> {
+    let (here, options) = (Path::new(""), LoadOptions { strict: *strict, ..LoadOptions::default() });
     if Stream::is_file(Path::new(file)) {
-        let summary = StreamSummary::of(&Stream::load(Path::new(file), None)?);
-        let lines = summary.to_string().lines().map(String::from).collect();
-        return Ok(Contents { kind: "recording", json: json!(summary), lines });
+        let rig = avatar.as_ref().map(|name| named::avatar(name, here, &options)).transpose()?;
+        return Ok(recording::contents(&Stream::load(Path::new(file), None)?, rig.as_ref()));
     }
-    if named::CLIPS.contains(&file.as_str()) || files::extension(Path::new(file)) == "bvh" {
+    if avatar.is_some() {
+        return Err(Error::input(
+            "--avatar",
+            format!("it goes with a VMC recording or capture, and `{file}` is neither"),
+        ));
+    }
+    if named::CLIPS.contains(&file.as_str()) || input::clip::is_file_name(Path::new(file)) {
         return Ok(clip::contents(&input::clip::named(file, here)?));
     }
     let gltf = named::document(file, here).map_err(hint(file))?;
     if gltf.root().extension(vrm::ANIMATION).exists() {
         return Ok(clip::contents(&input::clip::from_gltf(&gltf)?));
     }
-    avatar::contents(&vrm::from_gltf(&gltf, &LoadOptions { strict: *strict, ..LoadOptions::default() })?)
+    // A file with nothing of an avatar in it is shown as a clip, if it is one.
+    match (!vrm::is_avatar(&gltf)).then(|| input::clip::from_gltf(&gltf)) {
+        Some(Ok(read)) => Ok(clip::contents(&read)),
+        _ => avatar::contents(&vrm::from_gltf(&gltf, &options)?),
+    }
 }
 
 /// A line of the listing: a heading, then its text.

@@ -2,13 +2,13 @@
 
 use crate::avatar::named;
 use crate::avatar::vrm::LoadOptions;
-use crate::base::error::{At, Error, Result};
+use crate::base::error::{At, Error, Result, Warning};
 use crate::base::files;
 use crate::cli::flags::FaultFlags;
 use crate::cli::say;
 use crate::cli::values::{named, positive};
 use crate::input::clip;
-use crate::input::vmc::{EncoderOptions, PresetNames, Rotations, Stream, recording};
+use crate::input::vmc::{EncoderOptions, PresetNames, Rotations, Stream, StreamOrigin, recording};
 use crate::script::Variant;
 use crate::sim::devices::{perform, reenact};
 use crate::sim::lab::Lab;
@@ -54,9 +54,10 @@ pub(super) struct Args {
     /// The scenario of a script, by name; its last run with a humanoid is sent
     #[arg(long, value_name = "REGEX")]
     filter: Option<Regex>,
-    /// Whether rotations are changes from the T-pose, or the avatar's own local ones
-    #[arg(long, default_value = "normalised", value_parser = named(&Rotations::NAMED))]
-    rotations: Rotations,
+    /// What to send: `raw` rotations, of the avatar's original bones, or `normalised` changes from the T-pose. For a
+    /// recording or capture, what `--out` states them to be [default: raw, as the protocol recommends]
+    #[arg(long, value_name = "MEANING", value_parser = named(&Rotations::NAMED))]
+    rotations: Option<Rotations>,
     /// The VRM version whose names preset expressions are sent under
     #[arg(long, default_value = "0.x", value_parser = named(&PresetNames::NAMED))]
     names: PresetNames,
@@ -107,16 +108,26 @@ fn send(stream: &Stream, first_time: f64, to: SocketAddr) -> Result<()> {
 
 fn stream(args: &Args) -> Result<Stream> {
     if Stream::is_file(&args.file) {
-        return Stream::load(&args.file, args.port);
+        let mut stream = Stream::load(&args.file, args.port)?;
+        stream.origin = args.rotations.map_or(stream.origin, StreamOrigin::Recording);
+        return Ok(stream);
     }
     let plan = match files::extension(&args.file).as_str() {
         "lua" | "repro" => scenario_plan(args)?,
         _ if Trajectory::is_file_name(&args.file) => trajectory_plan(args)?,
         _ => clip_plan(args)?,
     };
-    let options = EncoderOptions { rotations: args.rotations, names: args.names, max_bytes: args.max_bytes.into() };
+    let actor = performer(&plan).unwrap_or(0);
+    // Where the two are the same, a recording is better off stating the one that suits every avatar.
+    let matters = Rotations::differ_on(&plan.actors[actor].rig, |_| true).is_some();
+    let rotations = args.rotations.unwrap_or(if matters { Rotations::RECOMMENDED } else { Rotations::Normalised });
+    let options = EncoderOptions { rotations, names: args.names, max_bytes: args.max_bytes.into() };
     let plan = Plan { faults: plan.faults.iter().chain(args.faults.faults().iter()).collect(), ..plan };
-    perform(&plan, performer(&plan).unwrap_or(0), options).map_err(|error| error.within(args.file.display()))
+    let mut stream = perform(&plan, actor, options).map_err(|error| error.within(args.file.display()))?;
+    let text = "raw rotations are sent, as the protocol recommends, so the receiver needs this avatar; \
+        for another, give `--rotations normalised`";
+    stream.warnings.extend((matters && args.rotations.is_none()).then(|| Warning::new("vmc", text)));
+    Ok(stream)
 }
 
 fn performer(plan: &Plan) -> Option<usize> {

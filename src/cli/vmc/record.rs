@@ -2,9 +2,9 @@
 
 use crate::base::error::{At, Result};
 use crate::cli::say;
-use crate::cli::values::positive;
+use crate::cli::values::{named, positive};
 use crate::input::vmc::recording::RecordingWriter;
-use crate::input::vmc::{Arrival, Receiver, StreamSummary};
+use crate::input::vmc::{Arrival, Receiver, Rotations, StreamSummary};
 use std::fs::{self, File};
 use std::io;
 use std::net::{IpAddr, Ipv4Addr};
@@ -32,6 +32,10 @@ pub(super) struct Args {
     /// How long to listen [default: until Ctrl-C]
     #[arg(long, value_parser = positive)]
     seconds: Option<f64>,
+    /// What the sender's rotations mean, for the file to state: `raw` for its avatar's original bones, as the protocol
+    /// recommends, or `normalised`, which is what a sender with a VRM 0.x avatar sends
+    #[arg(long, value_name = "MEANING", default_value = Rotations::RECOMMENDED.name(), value_parser = named(&Rotations::NAMED))]
+    rotations: Rotations,
     /// The recording to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
@@ -45,9 +49,13 @@ struct VmcRecorder {
 }
 
 impl VmcRecorder {
-    fn create(path: &Path) -> io::Result<Self> {
+    fn create(path: &Path, rotations: Rotations) -> io::Result<Self> {
         path.parent().map(fs::create_dir_all).transpose()?;
-        Ok(Self { writer: RecordingWriter::new(File::create(path)?)?, summary: StreamSummary::default(), left_out: 0 })
+        Ok(Self {
+            writer: RecordingWriter::new(File::create(path)?, rotations)?,
+            summary: StreamSummary::default(),
+            left_out: 0,
+        })
     }
 
     fn take(&mut self, Arrival { time, bytes }: Arrival) -> io::Result<()> {
@@ -69,7 +77,7 @@ impl VmcRecorder {
 pub(super) fn run(args: &Args) -> Result<()> {
     // Bound first, so that a port which is taken leaves an earlier recording as it was.
     let (receiver, out) = (Receiver::start((args.bind, args.port).into())?, args.out.display());
-    let mut recorder = VmcRecorder::create(&args.out).at(&out)?;
+    let mut recorder = VmcRecorder::create(&args.out, args.rotations).at(&out)?;
     ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed)).at("Ctrl-C")?;
     say(format!("listening on {}", receiver.address()));
     let in_time = || args.seconds.is_none_or(|seconds| receiver.elapsed().as_secs_f64() < seconds);

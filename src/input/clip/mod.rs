@@ -3,30 +3,77 @@
 mod builtin;
 mod bvh;
 mod export;
+mod fbx;
+mod keyed;
+mod plain_gltf;
+mod retarget;
+mod sampler;
 #[cfg(test)]
 mod tests;
 mod vrma;
 
 pub use export::export;
-pub use vrma::from_gltf;
 
 use super::normalised::Normalised;
 use crate::avatar::named::{PREFIX, not_built_in};
 use crate::avatar::rig::{HumanBone, Transform};
-use crate::avatar::vrm::Gltf;
-use crate::base::error::{Result, Warning};
+use crate::avatar::vrm::{ANIMATION, Entry, Gltf};
+use crate::base::error::{Error, Result, Warning};
 use crate::base::files;
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// The most keys in a clip, over all its tracks: an hour of every humanoid bone at 60 fps.
 const MAX_KEYS: usize = 12_000_000;
 
-/// Reads a `.bvh` file, or a VRM animation under any other name.
+/// Reads a `.bvh` or `.fbx` file, or a glTF animation under any other name. `FILE#NAME` picks one of several animations.
 pub fn load(path: &Path) -> Result<Clip> {
-    if files::extension(path) == "bvh" { bvh::load(path) } else { from_gltf(&Gltf::read(path)?) }
+    let (file, animation) = file_and_animation(path);
+    let refuse = |cause: &str| Err(Error::input(file.display(), cause));
+    match (files::extension(&file).as_str(), animation) {
+        ("bvh", None) => bvh::load(&file),
+        ("bvh", Some(_)) => refuse("a BVH file has one animation, so it takes no `#NAME`"),
+        ("fbx", _) => fbx::load(&file, animation),
+        ("vmd" | "vpd", _) => refuse(
+            "MikuMikuDance's motion (VMD) is not read, as it needs the MMD model's own IK; convert it to .vrma, \
+             or bake it in Blender with MMD Tools and export .glb, .fbx or .bvh",
+        ),
+        _ => animation_of(&Gltf::read(&file)?, animation),
+    }
+}
+
+/// Whether `path` is named like motion that only [`load`] reads, or names an animation within a file.
+pub(crate) fn is_file_name(path: &Path) -> bool {
+    matches!(files::extension(path).as_str(), "bvh" | "fbx" | "vmd" | "vpd") || file_and_animation(path).1.is_some()
+}
+
+/// Splits `FILE#NAME`, unless a file is called that.
+pub(crate) fn file_and_animation(path: &Path) -> (PathBuf, Option<&str>) {
+    let text = path.to_str().filter(|_| !path.exists()).unwrap_or_default();
+    let mut splits = text.match_indices('#').map(|(at, _)| (PathBuf::from(&text[..at]), Some(&text[at + 1..])));
+    splits.find(|(file, _)| file.is_file()).unwrap_or((path.into(), None))
+}
+
+/// Reads the first animation of a document: a VRM animation, or a plain one whose nodes are named like a humanoid's.
+pub fn from_gltf(gltf: &Gltf) -> Result<Clip> {
+    animation_of(gltf, None)
+}
+
+fn animation_of(gltf: &Gltf, wanted: Option<&str>) -> Result<Clip> {
+    let read = || -> Result<Clip> {
+        let (extension, animations) = (gltf.root().extension(ANIMATION), gltf.root().get("animations").items()?);
+        let names = animations.iter().map(Entry::name).collect::<Result<Vec<_>>>()?;
+        let (index, others) = keyed::choose(&names, wanted, "animations")?;
+        let mut clip = match extension.exists() {
+            true => vrma::read(gltf, &extension, &animations[index])?,
+            false => plain_gltf::read(gltf, &animations[index])?,
+        };
+        clip.warnings.extend(others);
+        Ok(clip)
+    };
+    read().map_err(|error| error.within(&gltf.name))
 }
 
 /// Values at rising times, held before the first and after the last. Two keys at one time make a step.
@@ -85,7 +132,7 @@ impl Clip {
     }
 }
 
-/// The clip called `name`: a built-in one, or the path of a `.vrma` or `.bvh` file from the folder `base`.
+/// The clip called `name`: a built-in one, or the path of a file that [`load`] reads, from the folder `base`.
 pub fn named(name: &str, base: &Path) -> Result<Clip> {
     match name.strip_prefix(PREFIX) {
         Some(motion) => builtin::named(motion).ok_or_else(|| not_built_in(name, "a clip")),

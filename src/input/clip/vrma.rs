@@ -1,34 +1,20 @@
-//! `VRMC_vrm_animation`, normalised as three-vrm does it.
+//! `VRMC_vrm_animation`.
 
-use super::{Clip, Keys, MAX_KEYS};
+use super::sampler::Samplers;
+use super::{Clip, Keys};
 use crate::avatar::rig::{Hierarchy, HumanBone, Rig};
-use crate::avatar::vrm::{self, ANIMATION, Entry, Gltf};
+use crate::avatar::vrm::{self, Entry, Gltf};
 use crate::base::error::{Result, Warning};
 use glam::{DAffine3, DQuat, DVec3};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// A cubic spline is sampled into straight pieces at this rate, in Hz.
-const SPLINE_RATE: f64 = 240.0;
-/// The most pieces between two keys of a spline. The error goes with their number, however long they last.
-const MOST_SPLINE_PIECES: f64 = 256.0;
 /// Hips lower than this at rest, in metres, give no scale for their movement.
 const LOWEST_HIPS_M: f64 = 1e-3;
+/// A difference from three-vrm of more than this many degrees gets a warning.
+const NOTICED_DEGREES: f64 = 0.1;
 
-/// Reads the first animation of a document.
-pub fn from_gltf(gltf: &Gltf) -> Result<Clip> {
-    read(gltf).map_err(|error| error.within(&gltf.name))
-}
-
-fn read(gltf: &Gltf) -> Result<Clip> {
-    let (extension, animations) = (gltf.root().extension(ANIMATION), gltf.root().get("animations"));
-    if !extension.exists() {
-        return Err(extension.error("it is missing, so this is not a VRM animation"));
-    }
-    let mut reader = VrmaParser::new(gltf, &extension)?;
-    if animations.items()?.len() > 1 {
-        reader.clip.warnings.push(Warning::new(&animations, "only the first animation is played"));
-    }
-    let animation = animations.at(0);
+pub(super) fn read(gltf: &Gltf, extension: &Entry, animation: &Entry) -> Result<Clip> {
+    let mut reader = VrmaParser::new(gltf, extension)?;
     for channel in animation.get("channels").items()? {
         reader.channel(&channel.get("target"), &channel.get("sampler").target_in(&animation.get("samplers"))?)?;
     }
@@ -44,7 +30,7 @@ fn read(gltf: &Gltf) -> Result<Clip> {
 }
 
 struct VrmaParser<'a> {
-    gltf: &'a Gltf,
+    samplers: Samplers<'a>,
     skeleton: Rig,
     world: Vec<DAffine3>,
     rotations: Vec<DQuat>,
@@ -52,7 +38,6 @@ struct VrmaParser<'a> {
     gaze: Option<usize>,
     clip: Clip,
     ignored: BTreeSet<&'static str>,
-    keys: usize,
 }
 
 impl<'a> VrmaParser<'a> {
@@ -72,7 +57,7 @@ impl<'a> VrmaParser<'a> {
             }
         }
         Ok(Self {
-            gltf,
+            samplers: Samplers::new(gltf),
             world: hierarchy.world(&DAffine3::IDENTITY, &rest),
             rotations: hierarchy.world_rotations(&rest),
             gaze: extension.get("lookAt").get("node").index_below(rest.len()),
@@ -80,12 +65,13 @@ impl<'a> VrmaParser<'a> {
             expressions,
             clip,
             ignored: BTreeSet::new(),
-            keys: 0,
         })
     }
 
     fn channel(&mut self, target: &Entry, sampler: &Entry) -> Result<()> {
-        let times = self.times(&sampler.get("input"))?;
+        let times = self.samplers.times(sampler)?;
+        // Every track counts toward the duration, played or not.
+        self.clip.duration = self.clip.duration.max(times[times.len() - 1]);
         let Some(node) = target.get("node").index_below(self.world.len()) else {
             self.clip.warnings.push(Warning::new(target, "its node does not exist; the track is skipped"));
             return Ok(());
@@ -98,6 +84,7 @@ impl<'a> VrmaParser<'a> {
             (Some(_), _, _) => drop(self.ignored.insert("scales")),
             (None, Some(name), Some("translation")) => {
                 let keys = self
+                    .samplers
                     .curve::<3>(sampler, &times)?
                     .into_iter()
                     .map(|(time, [weight, ..])| (time, weight.clamp(0.0, 1.0)));
@@ -110,22 +97,26 @@ impl<'a> VrmaParser<'a> {
     }
 
     fn rotation(&mut self, bone: HumanBone, node: usize, sampler: &Entry, times: &[f64]) -> Result<()> {
-        let humanoid = &self.skeleton.humanoid;
-        let hips_parent = humanoid.get(&HumanBone::Hips).and_then(|&hips| self.skeleton.nodes[hips].parent);
-        let above = vrm::above(bone, |above| humanoid.get(&above).copied()).or(hips_parent);
-        let (before, after) =
-            (above.map_or(DQuat::IDENTITY, |above| self.rotations[above]), self.rotations[node].inverse());
-        let mut keys = Vec::new();
-        for (time, value) in self.curve(sampler, times)? {
-            let rotation = before * DQuat::from_array(value) * after;
-            match rotation.length() {
-                // Left as stored when it is a unit in single precision, so that an exported clip loads back exactly.
-                length if (length - 1.0).abs() < 1e-6 => keys.push((time, rotation)),
-                length if length > 1e-6 => keys.push((time, rotation / length)),
-                _ => return Err(sampler.error(format!("the rotation at {time} s has zero length"))),
-            }
+        let (humanoid, nodes) = (&self.skeleton.humanoid, &self.skeleton.nodes);
+        let world = |node: Option<usize>| node.map_or(DQuat::IDENTITY, |node| self.rotations[node]);
+        let (before, after) = (world(nodes[node].parent), self.rotations[node].inverse());
+        // three-vrm takes the humanoid bone above for the parent.
+        let hips_parent = humanoid.get(&HumanBone::Hips).and_then(|&hips| nodes[hips].parent);
+        let theirs = world(vrm::above(bone, |above| humanoid.get(&above).copied()).or(hips_parent));
+        let degrees = theirs.angle_between(before).to_degrees();
+        if degrees > NOTICED_DEGREES {
+            let text = format!(
+                "a turned node lies above the {}; it is played as the specification says, and three-vrm differs by {degrees:.1} degrees",
+                bone.name()
+            );
+            self.clip.warnings.push(Warning::new(format!("nodes[{node}]"), text));
         }
-        self.clip.rotations.insert(bone, Keys(keys));
+        let normalised = |stored: DQuat| {
+            let rotation = before * stored * after;
+            // Left as stored when it is a unit in single precision, so that an exported clip loads back exactly.
+            if (rotation.length() - 1.0).abs() < 1e-6 { rotation } else { rotation / rotation.length() }
+        };
+        self.clip.rotations.insert(bone, self.samplers.rotations(sampler, times, normalised)?);
         Ok(())
     }
 
@@ -137,77 +128,11 @@ impl<'a> VrmaParser<'a> {
         }
         let parent = self.skeleton.nodes[node].parent.map_or(DAffine3::IDENTITY, |parent| self.world[parent]);
         let key = |(time, value)| (time, parent.transform_point3(DVec3::from_array(value)) / height);
-        let keys: Vec<(f64, DVec3)> = self.curve(sampler, times)?.into_iter().map(key).collect();
+        let keys: Vec<(f64, DVec3)> = self.samplers.curve(sampler, times)?.into_iter().map(key).collect();
         if let Some((time, _)) = keys.iter().find(|(_, position)| !position.as_vec3().is_finite()) {
             return Err(sampler.error(format!("the hips' position at {time} s is not finite in single precision")));
         }
         self.clip.hips = Some(Keys(keys));
         Ok(())
     }
-
-    /// A sampler's key times. Every track counts toward the duration, played or not.
-    fn times(&mut self, input: &Entry) -> Result<Vec<f64>> {
-        let times: Vec<f64> = self.gltf.floats(input)?.into_iter().map(|[time]| f64::from(time)).collect();
-        self.count_keys(input, times.len())?;
-        if let Some(key) = times.windows(2).position(|pair| pair[1] < pair[0]) {
-            return Err(input.error(format!("time runs backwards at key {}", key + 1)));
-        }
-        let last = times.last().ok_or_else(|| input.error("the track has no keys"))?;
-        self.clip.duration = self.clip.duration.max(*last);
-        Ok(times)
-    }
-
-    fn count_keys(&mut self, place: &Entry, more: usize) -> Result<()> {
-        self.keys += more;
-        if self.keys > MAX_KEYS {
-            return Err(place.error(format!("the clip has more than {MAX_KEYS} keys, which is the limit")));
-        }
-        Ok(())
-    }
-
-    /// A sampler's curve as keys to be joined by straight lines.
-    fn curve<const N: usize>(&mut self, sampler: &Entry, times: &[f64]) -> Result<Vec<(f64, [f64; N])>> {
-        let (output, interpolation) = (sampler.get("output"), sampler.get("interpolation"));
-        let values: Vec<[f64; N]> = self.gltf.floats(&output)?.into_iter().map(|value| value.map(f64::from)).collect();
-        let kind = interpolation.text().unwrap_or("LINEAR");
-        let wanted = times.len() * if kind == "CUBICSPLINE" { 3 } else { 1 };
-        if values.len() != wanted {
-            return Err(output.error(format!("it has {} values, and its key times call for {wanted}", values.len())));
-        }
-        match kind {
-            "LINEAR" => Ok(times.iter().copied().zip(values).collect()),
-            "STEP" => {
-                let step = |key: usize| [(times[key], values[key.saturating_sub(1)]), (times[key], values[key])];
-                Ok((0..times.len()).flat_map(step).collect())
-            }
-            "CUBICSPLINE" => {
-                self.count_keys(sampler, times.windows(2).map(|pair| pieces(pair[1] - pair[0]) - 1).sum())?;
-                Ok(sample_spline(times, &values))
-            }
-            _ => Err(interpolation.expected("LINEAR, STEP or CUBICSPLINE")),
-        }
-    }
-}
-
-fn pieces(span: f64) -> usize {
-    (span * SPLINE_RATE).ceil().clamp(1.0, MOST_SPLINE_PIECES) as usize
-}
-
-/// Samples glTF's Hermite spline, whose `values` are each key's in-tangent, value and out-tangent.
-fn sample_spline<const N: usize>(times: &[f64], values: &[[f64; N]]) -> Vec<(f64, [f64; N])> {
-    let mut keys = vec![(times[0], values[1])];
-    for (key, pair) in times.windows(2).enumerate() {
-        let span = pair[1] - pair[0];
-        let [from, leaving, arriving, to] = [1, 2, 3, 4].map(|offset| values[3 * key + offset]);
-        for piece in 1..=pieces(span) {
-            let t = piece as f64 / pieces(span) as f64;
-            let blend = t * t * (3.0 - 2.0 * t);
-            let value = |axis: usize| {
-                let tangents = span * t * (1.0 - t) * ((1.0 - t) * leaving[axis] - t * arriving[axis]);
-                (1.0 - blend) * from[axis] + blend * to[axis] + tangents
-            };
-            keys.push((pair[0] + span * t, std::array::from_fn(value)));
-        }
-    }
-    keys
 }

@@ -2,6 +2,7 @@
 //!
 //! It works in the space of the upper arm's parent, where turning a bone is rigid however the torso is scaled or mirrored.
 
+use super::wrist::turn_hand;
 use super::{Goal, Side};
 use crate::avatar::rig::{Transform, rotation_between};
 use crate::base::fault::{Fault, Faults};
@@ -56,13 +57,27 @@ impl<'a> Arm<'a> {
             space = self.last_space.replace(space).unwrap_or(space);
         }
         let weight = goal.weight.clamp(0.0, 1.0);
-        let wanted = goal.target.filter(|target| target.is_finite() && weight * layer_weight > 0.0);
-        let Some(solved) = wanted.and_then(|target| self.solve(&space, target, goal.hint, pose)) else { return };
-        for (node, solved) in self.nodes.into_iter().zip(solved) {
+        if weight * layer_weight <= 0.0 {
+            return;
+        }
+        let below = self.nodes.map(|node| pose[node].rotation);
+        let target = goal.target.filter(|target| target.is_finite());
+        let reached = target.and_then(|target| self.solve(&space, target, goal.hint, pose));
+        self.nodes
+            .into_iter()
+            .zip(reached.into_iter().flatten())
+            .for_each(|(node, solved)| pose[node].rotation = solved);
+        if let Some(rotation) = goal.rotation {
+            let [_, lower, hand] = self.nodes;
+            turn_hand(self.skeleton, [lower, hand], root, (rotation, goal.twist.clamp(0.0, 1.0)), pose);
+        }
+        let written = [reached.is_some(), reached.is_some() || goal.rotation.is_some(), goal.rotation.is_some()];
+        for ((node, below), _) in self.nodes.into_iter().zip(below).zip(written).filter(|&(_, written)| written) {
+            let solved = pose[node].rotation;
             pose[node].rotation = if self.faults.has(Fault::IkWeightBlendsToRest) {
-                blend(pose[node].rotation, blend(self.rest(node), solved, weight), layer_weight)
+                blend(below, blend(self.rest(node), solved, weight), layer_weight)
             } else {
-                blend(pose[node].rotation, solved, weight * layer_weight)
+                blend(below, solved, weight * layer_weight)
             };
         }
     }

@@ -4,6 +4,7 @@ mod arm;
 mod fingers;
 #[cfg(test)]
 mod tests;
+mod wrist;
 
 pub use arm::reach_range;
 pub use fingers::Curl;
@@ -12,7 +13,7 @@ use super::skeleton::Skeleton;
 use crate::avatar::rig::{HumanBone, Transform};
 use crate::base::fault::Faults;
 use arm::Arm;
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 
 /// One of the two arms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +53,10 @@ pub struct Goal {
     pub target: Option<DVec3>,
     /// The world direction in which the elbow points. Without a usable one: down, back and out from the torso.
     pub hint: Option<DVec3>,
+    /// The hand's rotation in the world, as a change from the T-pose of an avatar that faces +Z.
+    pub rotation: Option<DQuat>,
+    /// The share of the hand's twist that the forearm takes, from 0 to 1.
+    pub twist: f64,
     /// How far the arm moves from the layers below toward the target, from 0 to 1.
     pub weight: f64,
     /// The fingers.
@@ -60,11 +65,11 @@ pub struct Goal {
 
 impl Default for Goal {
     fn default() -> Self {
-        Self { target: None, hint: None, weight: 1.0, curl: Curl::default() }
+        Self { target: None, hint: None, rotation: None, twist: 0.5, weight: 1.0, curl: Curl::default() }
     }
 }
 
-/// The layer that poses upper arms, lower arms and fingers; never a shoulder or a wrist.
+/// The layer that poses arms, hands and fingers; never a shoulder.
 #[derive(Debug)]
 pub struct ArmIk<'a> {
     skeleton: &'a Skeleton<'a>,

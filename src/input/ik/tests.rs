@@ -207,3 +207,41 @@ proptest! {
         }
     }
 }
+
+/// The world rotation of `bone`, as a change from the T-pose.
+fn turned(rig: &Rig, pose: &Pose, bone: HumanBone) -> DQuat {
+    let humanoid = Skeleton::new(rig).unwrap().humanoid;
+    let lineage = std::iter::successors(Some(bone), |bone| bone.parent());
+    lineage.filter_map(|bone| humanoid.rotation(pose, bone)).fold(DQuat::IDENTITY, |below, above| above * below)
+}
+
+#[test]
+fn the_forearm_takes_its_share_of_a_twist_and_never_jumps() {
+    for rig in every_rig() {
+        let forearm = |degrees: f64, twist| {
+            let pose = left(
+                &rig,
+                Goal { rotation: Some(DQuat::from_rotation_x(degrees.to_radians())), twist, ..Goal::default() },
+            );
+            assert_near(position(&rig, &pose, LeftHand), REST_WRIST, 1e-9);
+            crate::avatar::rig::twist_about(DVec3::X, turned(&rig, &pose, LeftLowerArm)).to_degrees()
+        };
+        for (degrees, share, expected) in
+            [(120.0, 0.5, 60.0), (-80.0, 0.25, -20.0), (80.0, 0.0, 0.0), (179.9, 0.5, 0.25)]
+        {
+            assert!((forearm(degrees, share) - expected).abs() < 1e-6, "{degrees}");
+        }
+    }
+}
+
+#[test]
+fn a_hand_has_its_rotation_and_stays_on_its_target() {
+    for (rig, number) in every_rig().iter().cycle().zip(0..60) {
+        let random = |key| 6.0 * crate::base::num::random::unit(7, number, key) - 3.0;
+        let rotation = DQuat::from_scaled_axis(DVec3::new(random("x"), random("y"), random("z")));
+        let pose = left(rig, Goal { rotation: Some(rotation), ..reach(TARGET) });
+        assert_near(position(rig, &pose, LeftHand), TARGET, 1e-9);
+        assert_near(position(rig, &pose, LeftLowerArm), ELBOW, FIVE_DECIMALS);
+        assert!(turned(rig, &pose, LeftHand).dot(rotation).abs() > 1.0 - 1e-12);
+    }
+}

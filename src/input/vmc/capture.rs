@@ -1,7 +1,7 @@
 //! VMC traffic out of pcap and pcapng files.
 
 use super::stream::check_room;
-use super::{Datagram, Stream};
+use super::{Datagram, Stream, StreamOrigin};
 use crate::base::error::{Error, Result, Warning};
 use etherparse::defrag::IpDefragPool;
 use etherparse::{EtherType, IpNumber, SlicedPacket, UdpSlice};
@@ -18,6 +18,10 @@ const PCAPNG_MAGIC: u32 = 0x0a0d_0d0a;
 /// With microseconds, with nanoseconds, and Kuznetzov's variant.
 const PCAP_MAGICS: [u32; 3] = [0xa1b2_c3d4, 0xa1b2_3c4d, 0xa1b2_cd34];
 const UDP_HEADER_BYTES: usize = 8;
+const PKTAP: Linktype = Linktype(258);
+/// Apple's tools write the numbers that their system has for these two, and not the registered ones.
+const PKTAP_ON_DARWIN: Linktype = Linktype(149);
+const RAW_ON_DARWIN: Linktype = Linktype(12);
 
 pub(super) fn begins(start: &[u8]) -> bool {
     let known = |magic| magic == PCAPNG_MAGIC || PCAP_MAGICS.contains(&magic);
@@ -186,7 +190,7 @@ impl Capture {
             return Err(Error::input(format!("{} packets", self.packets), cause));
         };
         let mut stream = Stream::new(flow.datagrams);
-        stream.lost = self.lost;
+        (stream.origin, stream.lost) = (StreamOrigin::Capture, self.lost);
         stream.warnings.extend((self.lost > 0).then(|| Warning::new("capture", lost)));
         if port.is_none() && ports.len() > 1 {
             stream
@@ -210,10 +214,16 @@ fn slice(link: Linktype, frame: &[u8]) -> Option<SlicedPacket<'_>> {
         Linktype::ETHERNET => SlicedPacket::from_ethernet(frame).ok(),
         // Loopback on Windows, macOS and the BSDs: an address family, then IP.
         Linktype::NULL | Linktype::LOOP => SlicedPacket::from_ip(frame.get(4..)?).ok(),
-        Linktype::RAW | Linktype::IPV4 | Linktype::IPV6 => SlicedPacket::from_ip(frame).ok(),
+        Linktype::RAW | RAW_ON_DARWIN | Linktype::IPV4 | Linktype::IPV6 => SlicedPacket::from_ip(frame).ok(),
         // Linux's `any` device.
         Linktype::LINUX_SLL => behind(14, 16),
         Linktype::LINUX_SLL2 => behind(0, 20),
+        // macOS's `pktap` device: a header that begins with its length, and has the real link type in its third word.
+        PKTAP | PKTAP_ON_DARWIN => {
+            let word = |at: usize| Some(u32::from_le_bytes(*frame.get(at..)?.first_chunk()?));
+            let inner = Some(Linktype(word(8)? as i32)).filter(|&inner| inner != PKTAP && inner != PKTAP_ON_DARWIN)?;
+            slice(inner, frame.get(word(0)? as usize..)?)
+        }
         _ => None,
     }
 }

@@ -1,27 +1,12 @@
 //! Keeps the latest value of everything that a sender says, and poses an avatar with it once a tick.
 
 use super::osc::{self, Decoded};
-use super::{Counts, Fate, Message, Placement, SenderStatus, names};
+use super::{Counts, Fate, Message, Placement, Rotations, SenderStatus, StreamOrigin, names};
 use crate::avatar::rig::{HumanBone, Transform};
 use crate::base::fault::{Fault, Faults};
 use crate::input::skeleton::Skeleton;
 use glam::{DQuat, DVec3};
 use std::collections::BTreeMap;
-
-/// What a bone's rotation means. Nothing on the wire says which is in use.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Rotations {
-    /// A change from the T-pose in the model's axes, which carries over between avatars.
-    #[default]
-    Normalised,
-    /// The node's own local rotation, which is right only if both ends have the same rest pose.
-    Raw,
-}
-
-impl Rotations {
-    /// What scripts and flags call each.
-    pub const NAMED: [(&str, Self); 2] = [("normalised", Self::Normalised), ("raw", Self::Raw)];
-}
 
 /// Which bones take the positions that are sent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -50,6 +35,8 @@ pub enum WhenStale {
 pub struct VmcOptions {
     /// What a bone's rotation means.
     pub rotations: Rotations,
+    /// Whether that was assumed, and not chosen by the user.
+    pub rotations_assumed: bool,
     /// Which bones take positions.
     pub positions: Positions,
     /// The age in seconds past which the last bone, root or `Apply` is stale; infinite for never.
@@ -66,6 +53,7 @@ impl Default for VmcOptions {
     fn default() -> Self {
         Self {
             rotations: Rotations::default(),
+            rotations_assumed: false,
             positions: Positions::default(),
             stale_after: 0.5,
             when_stale: WhenStale::default(),
@@ -159,6 +147,23 @@ impl<'a> VmcDriver<'a> {
     /// The expression weights that are shown, by VRM 1.0 name.
     pub fn weights(&self) -> &BTreeMap<String, f64> {
         &self.shown.weights
+    }
+
+    /// Says what the rotations of a stream from `origin` were assumed to mean, if that matters to the avatar.
+    pub fn assumption(&self, origin: StreamOrigin) -> Option<String> {
+        let taken = self.options.rotations;
+        let why = origin.doubt(taken).filter(|_| self.options.rotations_assumed)?;
+        let (bone, degrees) = Rotations::differ_on(self.skeleton.rig, |bone| self.latest.bones.contains_key(&bone))?;
+        let (meaning, other) = match taken {
+            Rotations::Raw => ("raw, those of this avatar's original bones", Rotations::Normalised),
+            Rotations::Normalised => ("normalised, as changes from the T-pose", Rotations::Raw),
+        };
+        Some(format!(
+            "rotations are assumed to be {meaning}, {why}. That matters, as its {} rests turned by {degrees:.0} degrees; \
+             if the pose is wrong, give `--rotations {other}`, or `rotations = \"{other}\"` in a script",
+            bone.name(),
+            other = other.name()
+        ))
     }
 
     /// Writes the bones that are shown over `pose`.

@@ -3,6 +3,7 @@
 //! Live input is recorded first. The [`VmcDriver`] reads a [`Stream`] on the simulated clock and never touches a socket.
 
 mod capture;
+mod convention;
 mod counts;
 mod driver;
 mod encoder;
@@ -16,11 +17,12 @@ mod summary;
 #[cfg(test)]
 mod tests;
 
+pub use convention::{Rotations, StreamOrigin};
 pub use counts::{Counts, Fate};
-pub use driver::{Positions, Rotations, VmcDriver, VmcOptions, WhenStale};
+pub use driver::{Positions, VmcDriver, VmcOptions, WhenStale};
 pub use encoder::{Encoder, EncoderOptions, PresetNames};
 pub use message::{Message, Placement, SenderStatus};
-pub use names::is_preset;
+pub use names::{expression as expression_name, is_preset};
 pub use receiver::{Arrival, Receiver};
 pub use stream::{Datagram, Packing, Stream};
 pub use summary::StreamSummary;

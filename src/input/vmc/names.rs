@@ -26,7 +26,7 @@ pub(super) fn old_expression(name: &str) -> &str {
 }
 
 /// The preset or `custom` expression that a sender means by `sent`: an exact match, or else one in another letter case.
-pub(super) fn expression<'a>(sent: &str, custom: &'a [String], old_names: bool) -> Option<&'a str> {
+pub fn expression<'a>(sent: &str, custom: &'a [String], old_names: bool) -> Option<&'a str> {
     let old = EXPRESSION_PRESETS.into_iter().filter(|_| old_names).map(|(new, old)| (old, new));
     let own = EXPRESSION_PRESETS.into_iter().map(|(new, _)| new).chain(custom.iter().map(String::as_str));
     let mut spellings = old.chain(own.map(|name| (name, name)));

@@ -33,7 +33,7 @@ pub enum Argument {
 pub struct Decoded {
     /// Starts with `/`.
     pub address: String,
-    /// `None` if a string is not UTF-8 or a type tag is unknown, which spoils this message alone.
+    /// `None` if a string is not UTF-8, or type tags are unknown or missing, which spoils this message alone.
     pub arguments: Option<Vec<Argument>>,
 }
 
@@ -125,6 +125,12 @@ fn decode_message(bytes: &[u8]) -> Result<Decoded, Damage> {
     // OSC 1.0 asks receivers to take a message that has no tag string.
     if body.is_empty() {
         return Ok(Decoded { address, arguments: Some(Vec::new()) });
+    }
+    // Old senders leave the tags out and still send arguments, whose types nothing then tells.
+    let lacks_only_comma =
+        take_string(body).is_ok_and(|(tags, _)| !tags.is_empty() && tags.iter().all(|tag| b"ifs".contains(tag)));
+    if !body.starts_with(b",") && !lacks_only_comma && body.len().is_multiple_of(4) {
+        return Ok(Decoded { address, arguments: None });
     }
     let (tags, _) = take_string(body)?;
     check_tags(tags)?;

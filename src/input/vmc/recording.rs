@@ -4,13 +4,13 @@
 
 use super::osc::MAX_DATAGRAM_BYTES;
 use super::stream::{MAX_DATAGRAMS, MAX_FILE_BYTES, check_room};
-use super::{Datagram, Stream};
+use super::{Datagram, Rotations, Stream, StreamOrigin};
 use crate::base::error::{At, Error, Result, Warning};
 use std::io::{self, ErrorKind, Read, Write};
 use std::time::Duration;
 
 const MAGIC: &[u8; 12] = b"SPRINGLABVMC";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// A record's kind, nanoseconds and payload length.
 const RECORD_HEADER_BYTES: usize = 1 + 8 + 4;
 
@@ -28,9 +28,10 @@ pub struct RecordingWriter<W> {
 }
 
 impl<W: Write> RecordingWriter<W> {
-    /// Writes the header.
-    pub fn new(mut out: W) -> io::Result<Self> {
-        let header = [MAGIC.as_slice(), &VERSION.to_le_bytes()].concat();
+    /// Writes the header, which states what the sender's `rotations` mean.
+    pub fn new(mut out: W, rotations: Rotations) -> io::Result<Self> {
+        let header =
+            [MAGIC.as_slice(), &VERSION.to_le_bytes(), &u32::from(rotations == Rotations::Raw).to_le_bytes()].concat();
         out.write_all(&header)?;
         Ok(Self { out, bytes: header.len() as u64, datagrams: 0 })
     }
@@ -67,7 +68,7 @@ impl<W: Write> RecordingWriter<W> {
 pub fn of(stream: &Stream) -> io::Result<Vec<u8>> {
     let start = stream.datagrams().first().map_or(0.0, |first| first.time);
     let since_start = |time: f64| Duration::try_from_secs_f64(time - start).map_err(io::Error::other);
-    let mut writer = RecordingWriter::new(Vec::new())?;
+    let mut writer = RecordingWriter::new(Vec::new(), stream.origin.rotations())?;
     for datagram in stream.datagrams() {
         writer.datagram(since_start(datagram.time)?, &datagram.bytes)?;
     }
@@ -82,12 +83,16 @@ pub(super) fn begins(start: &[u8]) -> bool {
 /// Reads up to the last whole record.
 pub(super) fn read(mut file: impl Read) -> Result<Stream> {
     let version = take::<12>(&mut file).and_then(|_| take(&mut file)).map(u32::from_le_bytes).at("header")?;
-    if version != VERSION {
-        return Err(Error::input(
-            "header",
-            format!("recording format {version}; this springlab reads format {VERSION}"),
-        ));
-    }
+    let refuse = |cause: String| Err(Error::input("header", cause));
+    let origin = match version {
+        1 => StreamOrigin::OldRecording,
+        VERSION => match take(&mut file).map(u32::from_le_bytes).at("header")? {
+            0 => StreamOrigin::Recording(Rotations::Normalised),
+            1 => StreamOrigin::Recording(Rotations::Raw),
+            other => return refuse(format!("damaged: {other} is no meaning of rotations")),
+        },
+        _ => return refuse(format!("recording format {version}; this springlab reads formats up to {VERSION}")),
+    };
     let (mut datagrams, mut lost, mut payload) = (Vec::new(), 0, Vec::new());
     let whole = loop {
         let place = || format!("after datagram {}", datagrams.len());
@@ -106,7 +111,7 @@ pub(super) fn read(mut file: impl Read) -> Result<Stream> {
         }
     };
     let mut stream = Stream::new(datagrams);
-    stream.lost = lost;
+    (stream.origin, stream.lost) = (origin, lost);
     if !whole {
         let place = format!("after datagram {}", stream.datagrams().len());
         stream

@@ -1,6 +1,6 @@
 //! Datagrams with their arrival times, and what a network can do to them.
 
-use super::{capture, osc, recording};
+use super::{StreamOrigin, capture, osc, recording};
 use crate::base::error::{At, Error, Result, Warning};
 use crate::base::files::{self, MIB};
 use std::io::{BufRead, BufReader, Read};
@@ -56,6 +56,8 @@ pub enum Packing {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Stream {
     datagrams: Vec<Datagram>,
+    /// What made it, which decides how its rotations are read.
+    pub origin: StreamOrigin,
     /// Datagrams that the recorder or the capture is known to have missed.
     pub lost: u64,
     /// What reading the file skipped or assumed.
@@ -107,9 +109,11 @@ impl Stream {
         self.datagrams.last().map_or(0.0, |last| last.time)
     }
 
-    /// Both streams, as one receiver gets them. At equal times this one's datagrams come first.
+    /// Both streams, as one receiver gets them. At equal times this one's datagrams come first, and it gives the origin
+    /// unless a script built it.
     pub fn merged(&self, other: &Self) -> Self {
         let mut merged = self.with([self.datagrams(), other.datagrams()].concat());
+        merged.origin = if self.origin == StreamOrigin::Script { other.origin } else { self.origin };
         merged.lost = merged.lost.saturating_add(other.lost);
         merged.warnings.extend_from_slice(&other.warnings);
         merged
@@ -162,7 +166,7 @@ impl Stream {
     }
 
     fn with(&self, datagrams: Vec<Datagram>) -> Self {
-        Self { lost: self.lost, warnings: self.warnings.clone(), ..Self::new(datagrams) }
+        Self { origin: self.origin, lost: self.lost, warnings: self.warnings.clone(), ..Self::new(datagrams) }
     }
 }
 

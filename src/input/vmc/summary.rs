@@ -4,6 +4,7 @@ use super::counts::tally;
 use super::{Counts, Fate, Message, SenderStatus, Stream, names, osc};
 use crate::avatar::rig::HumanBone;
 use crate::base::error::Warning;
+use glam::DQuat;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
@@ -28,12 +29,18 @@ pub struct StreamSummary {
     pub bones: BTreeMap<HumanBone, u64>,
     /// How many set each expression, by the sender's name.
     pub expressions: BTreeMap<String, u64>,
+    /// For each bone, the most that it turns from its first rotation, in degrees.
+    pub turns: BTreeMap<HumanBone, f64>,
+    /// The least and the greatest value of each expression, by the sender's name.
+    pub ranges: BTreeMap<String, [f64; 2]>,
     /// The last `OK`.
     pub status: Option<SenderStatus>,
     /// What reading the file skipped or assumed.
     pub warnings: Vec<Warning>,
     #[serde(skip)]
     span: Option<(f64, f64)>,
+    #[serde(skip)]
+    first_rotations: BTreeMap<HumanBone, DQuat>,
 }
 
 impl StreamSummary {
@@ -64,12 +71,22 @@ impl StreamSummary {
             Message::Status(status) => self.status = Some(status),
             Message::Time(_) => {}
             Message::Root(..) => self.roots += 1,
-            Message::Bone(name, _) => match HumanBone::from_old_name(&name) {
-                Some(bone) => *self.bones.entry(bone).or_default() += 1,
+            Message::Bone(name, at) => match HumanBone::from_old_name(&name) {
+                Some(bone) => {
+                    *self.bones.entry(bone).or_default() += 1;
+                    let (rotation, most) = (at.rotation.normalize(), self.turns.entry(bone).or_default());
+                    *most = most
+                        .max(self.first_rotations.entry(bone).or_insert(rotation).angle_between(rotation).to_degrees());
+                }
                 None => return self.counts.note(names::not_a_bone(&name), &name),
             },
-            Message::Value(name, _) => {
+            Message::Value(name, value) => {
                 tally(&mut self.expressions, &name, 1);
+                // Only for the names that are listed, whose number is bounded.
+                if self.expressions.contains_key(&name) {
+                    let [low, high] = self.ranges.entry(name.clone()).or_insert([value; 2]);
+                    (*low, *high) = (low.min(value), high.max(value));
+                }
                 return self.counts.note(Fate::Uncommitted, &name);
             }
             Message::Apply => self.counts.commit(),

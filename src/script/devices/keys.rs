@@ -10,6 +10,7 @@ use mlua::Result;
 pub fn read_devices(keys: &Options, timeline: &ScriptClock) -> Result<Devices> {
     let layers = keys.arg("layers").one_or_many()?;
     Ok(Devices {
+        changes: Vec::new(),
         vmc: keys.arg("vmc").given().map(stream::sender).transpose()?,
         layers: layers.iter().map(|layer| pose::layer(layer, timeline)).collect::<Result<_>>()?,
         ik: keys.arg("ik").given().map(|table| pose::hands(table, timeline)).transpose()?,

@@ -82,6 +82,8 @@ fn goal(now: Now, table: &Arg) -> Result<Goal> {
         Ok(Goal {
             target: now.get(keys, "target")?,
             hint: now.get(keys, "hint")?,
+            rotation: now.get(keys, "rotation")?,
+            twist: now.get(keys, "twist")?.unwrap_or(Goal::default().twist),
             weight: now.get(keys, "weight")?.unwrap_or(1.0),
             curl: curl(now, &now.value(&keys.arg("curl"))?)?,
         })

@@ -41,11 +41,16 @@ impl FromArg for ScriptStream {
 
 /// Reads the key `vmc`: a stream, or a table with one and the receiver's options.
 pub(super) fn sender(arg: &Arg) -> Result<(Arc<Stream>, vmc::VmcOptions)> {
-    let default = vmc::VmcOptions::default();
+    let with_defaults = |ScriptStream(stream)| {
+        let rotations = stream.origin.rotations_in_a_script();
+        (stream, vmc::VmcOptions { rotations, rotations_assumed: true, ..vmc::VmcOptions::default() })
+    };
     if !arg.value.is_table() {
-        return Ok((arg.read::<ScriptStream>()?.0, default));
+        return arg.read().map(with_defaults);
     }
     arg.options(|keys| {
+        let stream: Option<ScriptStream> = keys.get("stream")?;
+        let (_, default) = with_defaults(stream.clone().unwrap_or_else(|| ScriptStream(Arc::default())));
         let positions = [("hips", Positions::Hips), ("none", Positions::None), ("all", Positions::All)];
         let when_stale = [("hold", WhenStale::Hold), ("release", WhenStale::Release)];
         let stale_after = match keys.arg("stale_after") {
@@ -54,13 +59,14 @@ pub(super) fn sender(arg: &Arg) -> Result<(Arc<Stream>, vmc::VmcOptions)> {
         };
         let options = vmc::VmcOptions {
             rotations: keys.choice("rotations", default.rotations, &Rotations::NAMED)?,
+            rotations_assumed: keys.arg("rotations").given().is_none(),
             positions: keys.choice("positions", default.positions, &positions)?,
             stale_after,
             when_stale: keys.choice("when_stale", default.when_stale, &when_stale)?,
             mixed_reality: keys.or("mixed_reality", default.mixed_reality)?,
             expressions: keys.or("expressions", Vec::new())?,
         };
-        Ok((keys.require::<ScriptStream>("stream")?.0, options))
+        Ok((stream.map_or_else(|| keys.require("stream"), Ok)?.0, options))
     })
 }
 

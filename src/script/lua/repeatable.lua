@@ -165,6 +165,23 @@ end
 
 _G.tostring = shown
 
+-- The sign of a NaN depends on the processor, and the C library prints it.
+local unsigned_nan, raw_concat = math.abs(0 / 0), table.concat
+
+rawset(table, "concat", function(list, separator, first, last)
+  local text = raw_concat(list, separator, first, last)
+  if not text:find("nan", 1, true) then
+    return text
+  end
+  local items = {}
+  first, last = first or 1, last or #list
+  for index = first, last do
+    local item = list[index]
+    items[index] = item ~= item and "nan" or item
+  end
+  return raw_concat(items, separator, first, last)
+end)
+
 rawset(string, "format", function(format, ...)
   if type(format) == "string" and format:gsub("%%%%", ""):find("%%[-%d]*p") then
     error("`%p` shows an address, which changes from run to run", 2)
@@ -173,6 +190,8 @@ rawset(string, "format", function(format, ...)
   for index = 1, values.n do
     if has_address[type(values[index])] then
       values[index] = shown(values[index])
+    elseif values[index] ~= values[index] then
+      values[index] = unsigned_nan
     end
   end
   return raw_format(format, unpack(values, 1, values.n))

@@ -26,6 +26,7 @@ lab.check = {}
 ---| "sag" # The angle of the bone's link below the horizontal.
 ---| "link_length" # The distance from the bone before it in its chain.
 ---| "turn" # The angle by which the local rotation changed since the last frame.
+---| "twist" # The signed angle by which the bone is rolled about its own length, from the bind pose.
 ---| "clearance" # The distance to the nearest collider that acts on it, less its hit radius.
 ---| "link_clearance" # The same for the whole link that ends at the bone.
 ---| "hit_radius" # The effective hit radius.

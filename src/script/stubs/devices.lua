@@ -32,6 +32,8 @@ local lab = {}
 ---@class springlab.Hand
 ---@field target? springlab.Point|fun(t: number, frame: integer): springlab.Point? The wrist, in the world.
 ---@field hint? springlab.TimedPoint The world direction in which the elbow points.
+---@field rotation? springlab.Turn|fun(t: number, frame: integer): springlab.Turn? The hand's, in the world, from the T-pose.
+---@field twist? springlab.TimedNumber The share of the hand's twist that the forearm takes; 0.5 by default.
 ---@field weight? springlab.TimedNumber
 ---@field curl? springlab.Curl|fun(t: number, frame: integer): springlab.Curl?
 
@@ -44,7 +46,7 @@ local lab = {}
 
 ---@class springlab.VmcOptions
 ---@field stream string|springlab.Stream
----@field rotations? "normalised"|"raw"
+---@field rotations? "normalised"|"raw" By default what a recording states, and otherwise normalised.
 ---@field positions? "hips"|"none"|"all"
 ---@field stale_after? number|false Seconds; 0.5 by default.
 ---@field when_stale? "hold"|"release"

@@ -346,9 +346,17 @@ function Avatar:only(kept) end
 ---| "steps_without_time"
 ---@alias springlab.Colliders springlab.Collider|string|(springlab.Collider|string)[]
 
+---@class springlab.ClipPlay
+---@field file string
+---@field speed? number
+---@field start? number The clip's own time when it begins.
+---@field loop? boolean
+---@field at? number When it takes over, for a clip after the first of a list.
+---@field fade? number How many seconds that takes; 0 by default.
+
 ---@class springlab.ActorOptions
 ---@field avatar? string|springlab.Avatar A path, `"builtin:mannequin"`, a `lab.rig` or a `lab.avatar`.
----@field clip? string|{ file: string, speed?: number, start?: number, loop?: boolean }
+---@field clip? string|springlab.ClipPlay|(string|springlab.ClipPlay)[] In a list, each takes over from the one before.
 ---@field root? springlab.Motion
 ---@field nodes? table<string, springlab.Motion> Replaces parts of each named node's local transform.
 ---@field expressions? table<string, springlab.TimedNumber>

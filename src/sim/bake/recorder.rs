@@ -171,9 +171,11 @@ impl Recorder {
                 let at = |keys: &crate::input::clip::Keys<f64>| {
                     keys.sample(play.clip_time(world.time), |a, b, t| a + (b - a) * t)
                 };
-                weights.extend(play.clip.expressions.iter().map(|(name, keys)| (name, at(keys).unwrap_or(0.0))));
+                weights
+                    .extend(play.clip.expressions.iter().map(|(name, keys)| (name.as_str(), at(keys).unwrap_or(0.0))));
             }
-            weights.extend(actor.expressions.iter().map(|(name, track)| (name, *track.at(world.posed.frame))));
+            weights.extend(actor.expressions.iter().map(|(name, track)| (name.as_str(), *track.at(world.posed.frame))));
+            crate::avatar::rig::show_expressions(&actor.rig.expression_rules, &mut weights);
             for (name, weight) in weights {
                 self.trajectory.expressions.entry(plan.qualified(index, name)).or_default().push(weight);
             }

@@ -157,7 +157,9 @@ impl<'a> Compositor<'a> {
             .collect();
         for (side, goals) in Side::BOTH.into_iter().zip(self.devices.ik.iter().flat_map(|hands| &hands.goals)) {
             let hand = side.arm()[2].name();
-            if !self.ik.has_arm(side) && goals.values().iter().any(|goal| goal.target.is_some()) {
+            if !self.ik.has_arm(side)
+                && goals.values().iter().any(|goal| goal.target.is_some() || goal.rotation.is_some())
+            {
                 warnings.push(Warning::new(
                     "ik",
                     format!("the avatar has no whole arm for {hand}, so its target is skipped"),

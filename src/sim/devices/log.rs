@@ -57,6 +57,7 @@ impl VmcLog {
 
     pub(super) fn finish(self, driver: VmcDriver, stream: &Stream, rig: &Rig, warnings: &mut Vec<Warning>) -> Self {
         let mut texts = driver.counts.refusals();
+        texts.extend(driver.assumption(stream.origin));
         if !self.was_fresh {
             texts.push("no bone, root or `Blend/Apply` came during the run, so the stream moves nothing".into());
         }

@@ -3,6 +3,7 @@
 //! They are sampled on the simulated clock into an actor's tracks before any stepping, so a [`Plan`] stays plain data
 //! and no solver or other engine knows of them.
 
+mod changes;
 mod compositor;
 mod log;
 mod performer;
@@ -10,6 +11,7 @@ mod performer;
 mod tests;
 mod tracks;
 
+pub use changes::ClipChange;
 pub use log::{Log, add_spectrogram, weights_plot};
 pub use performer::{perform, reenact};
 
@@ -21,7 +23,8 @@ use crate::input::skeleton::Skeleton;
 use crate::input::viseme::{self, Audio};
 use crate::input::vmc::{self, Stream};
 use crate::sim::plan::{Action, Actor, Plan, Poser, Track};
-use compositor::Compositor;
+use changes::Playlist;
+use compositor::{Compositor, DeviceFrame};
 use glam::DVec3;
 use std::sync::Arc;
 use tracks::Tracks;
@@ -32,6 +35,8 @@ const MAX_DEVICE_FRAMES: u32 = 250_000;
 /// What drives one avatar, over its clip and node tracks.
 #[derive(Clone, Debug, Default)]
 pub struct Devices {
+    /// The clips that follow the actor's own, in order of time.
+    pub changes: Vec<ClipChange>,
     /// A VMC sender.
     pub vmc: Option<(Arc<Stream>, vmc::VmcOptions)>,
     /// Scripted layers. Those of one priority act in listed order, after a device of that priority.
@@ -75,7 +80,7 @@ impl Devices {
 
     fn moves_bones(&self) -> bool {
         let has_bones = |layer: &Layer| layer.poses.values().iter().any(|pose| !pose.bones.is_empty());
-        self.vmc.is_some() || self.ik.is_some() || self.layers.iter().any(has_bones)
+        !self.changes.is_empty() || self.vmc.is_some() || self.ik.is_some() || self.layers.iter().any(has_bones)
     }
 
     /// Writes their motion into the tracks of one of the plan's actors. `times` is their own time on each frame.
@@ -85,18 +90,23 @@ impl Devices {
             return Err(Error::input("frames", format!("a run with devices may have {MAX_DEVICE_FRAMES} at most")));
         }
         if self.moves_bones() && base.rig.humanoid.is_empty() {
-            return Err(Error::input("avatar", "VMC, IK and pose layers need an avatar with a humanoid"));
+            return Err(Error::input("avatar", "clips, VMC, IK and pose layers need an avatar with a humanoid"));
         }
         let (poser, skeleton) = (Poser::new(&base)?, Skeleton::new(&base.rig)?);
         let mut compositor = Compositor::new(self, &base, &skeleton, &plan.faults)?;
+        let playlist = Playlist::new(&base, &self.changes)?;
         let mut tracks = Tracks::new(&base, plan.clock.times());
         for ((frame, run_time), (&time, shift)) in
             (0..).zip(plan.clock.times()).zip(times.iter().zip(teleports(plan, actor)))
         {
             let below = poser.animated(frame, run_time);
-            tracks.push(&below, compositor.frame(frame, time, shift, &below));
+            let (pose, mut weights) = playlist.frame(frame, [time, run_time], &below);
+            let mut made = compositor.frame(frame, time, shift, &pose);
+            weights.append(&mut made.replaced);
+            tracks.push(&below, DeviceFrame { replaced: weights, ..made });
         }
-        let log = compositor.finish(actor);
+        let mut log = compositor.finish(actor);
+        log.warnings.extend(self.changes.iter().flat_map(|change| change.play.clip.warnings.clone()));
         tracks.write(&mut plan.actors[actor]);
         Ok(log)
     }

@@ -5,7 +5,7 @@ use super::{as_facing, shifted, teleports};
 use crate::avatar::rig::{HumanBone, Transform};
 use crate::base::error::{Error, Result};
 use crate::input::skeleton::Skeleton;
-use crate::input::vmc::{Datagram, Encoder, EncoderOptions, Stream};
+use crate::input::vmc::{Datagram, Encoder, EncoderOptions, Stream, StreamOrigin};
 use crate::sim::plan::{Actor, Clock, NodeMotion, Plan, Poser};
 use crate::trajectories::Trajectory;
 use glam::DAffine3;
@@ -31,7 +31,9 @@ pub fn perform(plan: &Plan, actor: usize, options: EncoderOptions) -> Result<Str
         let sent = encoder.frame(time, &root, &poser.pose(frame, time), &weights);
         datagrams.extend(sent.into_iter().map(|bytes| Datagram::new(time, bytes)));
     }
-    Ok(Stream::new(datagrams))
+    let mut stream = Stream::new(datagrams);
+    stream.origin = StreamOrigin::Encoder(options.rotations);
+    Ok(stream)
 }
 
 /// The plan in which `actor`, the avatar of a recorded run, moves as its `human:` rows did.

@@ -83,7 +83,8 @@ fn release_and_a_layer_weight_of_zero_return_arm_and_fingers_to_rest() {
 fn the_hand_holds_its_target_under_a_moving_torso_root_and_sender() {
     let root = Placement { position: DVec3::X * 0.03, rotation: DQuat::from_rotation_y(0.1) };
     let layers = vec![turning(0, Spine, |frame| DQuat::from_rotation_y(-0.05 * frame))];
-    let devices = Devices { ik: reaching(), layers, vmc: sent(&[(0.3, Message::Root(root, None))]), speech: None };
+    let devices =
+        Devices { ik: reaching(), layers, vmc: sent(&[(0.3, Message::Root(root, None))]), ..Devices::default() };
     for rig in every_rig() {
         let mut moving = plan(rig);
         moving.actors[0].root = (0..=20).map(|frame| Transform::at(DVec3::Y * 0.01 * f64::from(frame))).collect();

@@ -8,7 +8,7 @@ use springlab::vrm::Gltf;
 use std::path::Path;
 
 /// Where the mannequin's bones are at `time`.
-fn posed(clip: &Clip, time: f64) -> impl Fn(HumanBone) -> DVec3 {
+pub fn posed(clip: &Clip, time: f64) -> impl Fn(HumanBone) -> DVec3 + use<> {
     let actor =
         Actor { clip: Some(ClipPlay { looped: false, ..ClipPlay::new(clip.clone()) }), ..Actor::new(mannequin::rig()) };
     let poser = Poser::new(&actor).unwrap();

@@ -5,6 +5,7 @@ mod clips;
 mod diff;
 mod export;
 mod inspect;
+mod motion_files;
 mod mutations;
 mod oracle;
 mod shrink;

@@ -52,6 +52,18 @@ fn memory_and_recursion_are_limited() {
 }
 
 #[test]
+fn nan_is_the_same_text_whatever_its_sign() {
+    run_body(
+        "for _, nan in ipairs { 0 / 0, -(0 / 0) } do
+          holds('tostring', tostring(nan) == 'nan')
+          holds('format', ('%s %.2f %g %5.1e'):format(nan, nan, nan, nan) == 'nan nan nan   nan')
+          holds('concat', table.concat({ 1, nan, '-nan', 2.5 }, ' ', 2) == 'nan -nan 2.5')
+        end",
+    )
+    .exits(0);
+}
+
+#[test]
 fn there_is_no_way_to_a_file_or_a_program() {
     run_body(
         "for _, name in ipairs { 'io', 'os', 'debug', 'package', 'dofile', 'loadfile' } do

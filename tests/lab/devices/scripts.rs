@@ -1,6 +1,6 @@
 //! Devices in scripts: the scenarios, the faults that they catch, and mistakes.
 
-use crate::support::{Ended, Sandbox};
+use crate::support::{Ended, Sandbox, repo};
 
 fn run(body: &str) -> Ended {
     let sandbox = Sandbox::new();
@@ -58,6 +58,12 @@ fn messages_are_plain_strings_that_can_be_read_back() {
 }
 
 #[test]
+fn overrides_a_hands_twist_and_a_fade_have_their_right_values() {
+    let script = repo("tests/lab/devices/right_values.lua").display().to_string();
+    Sandbox::new().run(["run", &script, "--backend", "scalar"]).exits(0);
+}
+
+#[test]
 fn mistakes_are_named_at_their_line() {
     let mistakes = [
         ("simulate { ik = { left = { taget = { 0, 1, 0 } } } }", "the nearest is `target`"),
@@ -66,6 +72,8 @@ fn mistakes_are_named_at_their_line() {
             "simulate { avatar = lab.rig { chains = { { links = 1, length = 1 } } }, ik = { left = {} } }",
             "with a humanoid",
         ),
+        ("simulate { clip = { 'builtin:walk', 'builtin:run' } }", "at = 1, fade = 0.3"),
+        ("simulate { clip = { 'builtin:walk', { file = 'builtin:run', at = 5 } } }", "after the end of the run"),
         ("simulate { vmc = 's.lua' }", "neither a VMC recording nor"),
         ("vmc.stream { { at = 0, vmc.apply() } }:drop { matching = 'Bone' }", "selects nothing"),
         ("vmc.stream { { at = 0, ('x'):rep(70000) } }", "UDP carries"),

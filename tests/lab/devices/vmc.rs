@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 fn recorder(sandbox: &Sandbox, port: u16, seconds: &str) -> (Started, SocketAddr) {
     let args = ["vmc", "record", "--port", &port.to_string(), "--seconds", seconds, "--out", "take.vmcrec"];
-    let recorder = Started::new(sandbox.command().args(args));
+    let recorder = Started::new(sandbox.command().args(args).args(["--rotations", "normalised"]));
     let port = recorder.first_line.strip_prefix("listening on 127.0.0.1:").unwrap().parse().unwrap();
     (recorder, ([127, 0, 0, 1], port).into())
 }

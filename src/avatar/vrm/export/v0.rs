@@ -24,7 +24,7 @@ pub(super) fn write(gltf: &mut Gltf, rig: &Rig) -> Result<()> {
         "exporterVersion": "springlab",
         "meta": { "title": "springlab rig", "author": "springlab export", "licenseName": "Redistribution_Prohibited" },
         "humanoid": { "humanBones": bones },
-        "blendShapeMaster": { "blendShapeGroups": Value::from_iter(rig.expressions.iter().map(|name| expression(name))) },
+        "blendShapeMaster": { "blendShapeGroups": Value::from_iter(rig.expressions.iter().map(|name| expression(rig, name))) },
         "secondaryAnimation": { "boneGroups": bone_groups(rig, &children, &numbers), "colliderGroups": collider_groups },
     });
     Ok(())
@@ -120,12 +120,17 @@ fn bone_groups(rig: &Rig, children: &[Vec<usize>], numbers: &[Vec<usize>]) -> Ve
     groups
 }
 
-fn expression(name: &str) -> Value {
-    match EXPRESSION_PRESETS.iter().find(|preset| preset.0 == name) {
+/// 0.x has no overrides, so they are left out.
+fn expression(rig: &Rig, name: &str) -> Value {
+    let mut group = match EXPRESSION_PRESETS.iter().find(|preset| preset.0 == name) {
         Some(&("surprised", old)) => json!({ "name": old, "presetName": "unknown" }),
         Some((_, old)) => json!({ "name": old, "presetName": old.to_lowercase() }),
         None => json!({ "name": name, "presetName": "unknown" }),
+    };
+    if rig.expression_rules.get(name).is_some_and(|rule| rule.binary) {
+        group["isBinary"] = true.into();
     }
+    group
 }
 
 fn vector(v: DVec3) -> Value {

@@ -1,7 +1,7 @@
 //! `VRMC_vrm`, `VRMC_springBone` and their companions.
 
 use super::{expressions_json, humanoid_json, tidy, write_nodes};
-use crate::avatar::rig::{Chain, Collider, Constraint, ConstraintKind, Joint, Node, Rig, Shape, Transform};
+use crate::avatar::rig::{Chain, Collider, Constraint, ConstraintKind, Joint, Node, OVERRIDDEN, Rig, Shape, Transform};
 use crate::avatar::vrm::limits::limit_json;
 use crate::avatar::vrm::nodes::{AIM_AXES, ROLL_AXES};
 use crate::avatar::vrm::{CONSTRAINT, EXTENDED_COLLIDER, Gltf, LIMIT, SPRINGS, VRM1};
@@ -21,7 +21,7 @@ pub(super) fn write(gltf: &mut Gltf, rig: &mut Rig, with_humanoid: bool) {
             "specVersion": "1.0",
             "meta": { "name": "springlab rig", "authors": ["springlab export"], "licenseUrl": "https://vrm.dev/licenses/1.0/" },
             "humanoid": humanoid_json(rig),
-            "expressions": expressions_json(rig.expressions.iter().map(|name| (name.as_str(), json!({})))),
+            "expressions": expressions_json(rig.expressions.iter().map(|name| (name.as_str(), expression(rig, name)))),
         });
     }
     write_springs(gltf, rig);
@@ -126,4 +126,10 @@ fn constraint_json(&Constraint { source, kind, weight, .. }: &Constraint) -> Val
             json!({ "aim": { "source": source, "weight": weight, "aimAxis": name(&AIM_AXES, axis) } })
         }
     }
+}
+
+fn expression(rig: &Rig, name: &str) -> Value {
+    let Some(rule) = rig.expression_rules.get(name) else { return json!({}) };
+    let overrides = OVERRIDDEN.into_iter().zip(rule.overrides).map(|((key, _), how)| (key, json!(how)));
+    overrides.chain([("isBinary", rule.binary.into())]).collect()
 }

@@ -80,7 +80,7 @@ impl Gltf {
         }
         let mut numbers = match accessor.get("bufferView").exists() {
             true => self.view(&accessor, component, count, width)?,
-            false => vec![0.0; count * width],
+            false => self.refuse_draco(&accessor).map(|()| vec![0.0; count * width])?,
         };
         if accessor.get("sparse").exists() {
             self.substitute(&accessor.get("sparse"), component, width, &mut numbers)?;
@@ -111,10 +111,11 @@ impl Gltf {
     /// The numbers that `user`, an object with a `bufferView` and a `byteOffset`, points at.
     fn view(&self, user: &Entry, component: Component, count: usize, width: usize) -> Result<Vec<f64>> {
         let view = user.get("bufferView").target_in(&self.root().get("bufferViews"))?;
-        let buffer = self.buffer(&view.get("buffer"))?;
-        let (start, length) = (view.get("byteOffset").index_or(0)?, view.get("byteLength").index()?);
-        let bytes = buffer.get(start..start.saturating_add(length));
-        let bytes = bytes.ok_or_else(|| view.error(format!("it ends past its buffer of {} bytes", buffer.len())))?;
+        let (buffer, range) = match self.unpacked_view(user.get("bufferView").index()?)? {
+            Some(bytes) => (bytes.clone(), 0..bytes.len()),
+            None => self.slice(&view)?,
+        };
+        let bytes = &buffer[range];
         let element_bytes = component.bytes * width;
         let stride = view.get("byteStride").index_or(0)?.max(element_bytes);
         let bytes = bytes.get(user.get("byteOffset").index_or(0)?..).unwrap_or_default();
@@ -157,6 +158,14 @@ mod tests {
         });
         let accessor = json!({ "componentType": 5121, "type": "SCALAR", "count": 3, "sparse": sparse });
         assert_eq!(read(&[2, 7], views, accessor), Ok(vec![[0.0], [0.0], [7.0]]));
+    }
+
+    #[test]
+    fn a_mesh_that_needs_draco_is_not_read_as_zeros() {
+        let accessor = json!({ "componentType": 5126, "type": "VEC3", "count": 3 });
+        let json = json!({ "extensionsRequired": ["KHR_draco_mesh_compression"], "accessors": [accessor], "use": 0 });
+        let gltf = Gltf::from_json(json, "test");
+        assert!(gltf.floats::<3>(&gltf.root().get("use")).unwrap_err().to_string().contains("KHR_draco"));
     }
 
     #[test]

@@ -5,6 +5,8 @@
 
 mod accessor;
 mod entry;
+mod meshopt;
+mod required;
 mod write;
 
 pub use entry::Entry;
@@ -14,6 +16,7 @@ use crate::base::files::{self, MIB};
 use base64::Engine;
 use serde_json::Value;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -36,6 +39,8 @@ pub struct Gltf {
     binary: Arc<Vec<u8>>,
     /// Side files and data URIs by buffer index, read on first use: springs need none of them.
     outside: Arc<Mutex<BTreeMap<usize, Arc<Vec<u8>>>>>,
+    /// Compressed buffer views by their index, decoded on first use.
+    unpacked: Arc<Mutex<BTreeMap<usize, Arc<Vec<u8>>>>>,
 }
 
 impl Gltf {
@@ -60,7 +65,14 @@ impl Gltf {
 
     /// A document with no binary chunk or side files.
     pub fn from_json(json: Value, name: impl ToString) -> Self {
-        Self { json, name: name.to_string(), folder: None, binary: Arc::default(), outside: Arc::default() }
+        Self {
+            json,
+            name: name.to_string(),
+            folder: None,
+            binary: Arc::default(),
+            outside: Arc::default(),
+            unpacked: Arc::default(),
+        }
     }
 
     /// The top of the JSON.
@@ -71,16 +83,27 @@ impl Gltf {
     /// The bytes of the buffer that `reference` gives the index of.
     fn buffer(&self, reference: &Entry) -> Result<Arc<Vec<u8>>> {
         let uri = reference.target_in(&self.root().get("buffers"))?.get("uri");
-        if !uri.exists() {
-            return Ok(self.binary.clone());
-        }
         let index = reference.index()?;
+        if !uri.exists() {
+            let cause = "only the first buffer may go without one, as a GLB file's own";
+            return if index == 0 { Ok(self.binary.clone()) } else { Err(uri.error(cause)) };
+        }
         let mut outside = self.outside.lock().unwrap_or_else(PoisonError::into_inner);
         if !outside.contains_key(&index) {
             let held: u64 = outside.values().map(|bytes| bytes.len() as u64).sum();
             outside.insert(index, Arc::new(self.fetch(&uri, MAX_GLTF_BYTES.saturating_sub(held))?));
         }
         Ok(outside[&index].clone())
+    }
+
+    /// The buffer that `slice`, an object with a `buffer`, `byteOffset` and `byteLength`, lies in, and where.
+    fn slice(&self, slice: &Entry) -> Result<(Arc<Vec<u8>>, Range<usize>)> {
+        let buffer = self.buffer(&slice.get("buffer"))?;
+        let (start, length) = (slice.get("byteOffset").index_or(0)?, slice.get("byteLength").index()?);
+        if start.saturating_add(length) > buffer.len() {
+            return Err(slice.error(format!("it ends past its buffer of {} bytes", buffer.len())));
+        }
+        Ok((buffer, start..start + length))
     }
 
     fn fetch(&self, uri: &Entry, limit: u64) -> Result<Vec<u8>> {

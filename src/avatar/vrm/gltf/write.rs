@@ -1,6 +1,7 @@
 //! Building a document, and packing it as GLB.
 
 use super::accessor::{FLOAT, UNSIGNED_INT, UNSIGNED_SHORT, type_name};
+use super::meshopt::MESHOPT;
 use super::{Entry, Gltf, MAX_GLTF_BYTES};
 use crate::base::error::{At, Result};
 use serde_json::{Value, json};
@@ -58,7 +59,7 @@ impl Gltf {
         self.add("accessors", accessor)
     }
 
-    /// A copy that needs no side files, and to which accessors may be added.
+    /// A copy that needs no side files and no meshopt decoder, and to which accessors may be added.
     pub fn packed(&self) -> Result<Self> {
         let (root, mut binary) = (self.root(), Vec::new());
         let mut append = |bytes: &[u8], source: &Entry| {
@@ -72,13 +73,19 @@ impl Gltf {
         };
         let mut starts = Vec::new();
         for (index, buffer) in root.get("buffers").items()?.iter().enumerate() {
-            starts.push(append(&self.buffer(&Entry::root(&index.into()))?, buffer)?);
+            let is_placeholder = index > 0 && !buffer.get("uri").exists();
+            let bytes = if is_placeholder { Arc::default() } else { self.buffer(&Entry::root(&index.into()))? };
+            starts.push(append(&bytes, buffer)?);
         }
         let mut packed = Self::from_json(self.json.clone(), &self.name);
         for (index, view) in root.get("bufferViews").items()?.iter().enumerate() {
             let buffer = view.get("buffer").index_below(starts.len());
             let buffer = buffer.ok_or_else(|| view.get("buffer").expected("a buffer's index"))?;
-            if buffer > 0 {
+            if let Some(bytes) = self.unpacked_view(index)? {
+                let plain = &mut packed.json["bufferViews"][index];
+                (plain["buffer"], plain["byteOffset"]) = (0.into(), append(&bytes, view)?.into());
+                plain.as_object_mut().and_then(|plain| plain.shift_remove("extensions"));
+            } else if buffer > 0 {
                 packed.json["bufferViews"][index]["buffer"] = 0.into();
                 let offset = starts[buffer] + view.get("byteOffset").index_or(0)?;
                 packed.json["bufferViews"][index]["byteOffset"] = offset.into();
@@ -95,6 +102,13 @@ impl Gltf {
                 image.shift_remove("uri");
                 image.insert("bufferView".into(), view.into());
                 image.entry("mimeType").or_insert(kind.into());
+            }
+        }
+        for list in ["extensionsUsed", "extensionsRequired"] {
+            let Some(Value::Array(names)) = packed.json.get_mut(list) else { continue };
+            names.retain(|name| !MESHOPT.iter().any(|meshopt| name == meshopt));
+            if names.is_empty() {
+                packed.json.as_object_mut().and_then(|root| root.shift_remove(list));
             }
         }
         if !binary.is_empty() {

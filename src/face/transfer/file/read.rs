@@ -19,8 +19,6 @@ const MAX_SHAPES: usize = 2_000;
 /// The most deltas in a file: each primitive's vertices times its targets.
 const MAX_DELTAS: usize = 50_000_000;
 
-const COMPRESSIONS: [&str; 3] = ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
-
 struct MeshParser<'a> {
     gltf: &'a Gltf,
     scene: BindPose,
@@ -33,11 +31,7 @@ struct MeshParser<'a> {
 }
 
 pub fn read(gltf: Gltf, wanted: Option<&Regex>) -> Result<FaceFile> {
-    for required in gltf.root().get("extensionsRequired").items()? {
-        if let Some(name) = required.text().filter(|name| COMPRESSIONS.contains(name)) {
-            return Err(required.error(format!("meshes packed with {name} are not read; export without compression")));
-        }
-    }
+    gltf.honour_required_extensions()?;
     let (scene, face) = (BindPose::new(&gltf)?, Face { name: gltf.name.clone(), ..Face::default() });
     let mut reader = MeshParser {
         gltf: &gltf,

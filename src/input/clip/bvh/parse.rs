@@ -1,13 +1,12 @@
 //! The text of a BVH file, and the poses that it describes.
 
 use crate::base::error::{Error, Result};
+use crate::input::clip::retarget::{MAX_TAKE_SAMPLES, Placed};
 use glam::{DQuat, DVec3};
 use std::fmt::Display;
 
 /// The most joints in a BVH skeleton, end sites included.
 const MAX_BVH_JOINTS: usize = 2_000;
-/// The most joints times frames in a BVH file.
-const MAX_BVH_SAMPLES: usize = 20_000_000;
 
 #[derive(Clone, Copy, PartialEq)]
 enum BvhChannel {
@@ -30,13 +29,6 @@ impl BvhJoint {
     pub fn moves(&self) -> bool {
         self.channels.iter().any(|(channel, _)| matches!(channel, BvhChannel::Position(_)))
     }
-}
-
-/// A joint in the file's world.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Placed {
-    pub position: DVec3,
-    pub rotation: DQuat,
 }
 
 #[derive(Default)]
@@ -97,8 +89,8 @@ impl BvhFile {
         if self.frames == 0 {
             return Err(words.error("there are no frames"));
         }
-        if self.frames > MAX_BVH_SAMPLES / self.joints.len() {
-            return Err(words.error(format!("joints times frames is above {MAX_BVH_SAMPLES}, which is the limit")));
+        if self.frames > MAX_TAKE_SAMPLES / self.joints.len() {
+            return Err(words.error(format!("joints times frames is above {MAX_TAKE_SAMPLES}, which is the limit")));
         }
         words.expect("Frame")?;
         words.expect("Time")?;

@@ -1,5 +1,6 @@
 use super::*;
-use HumanBone::*;
+use crate::avatar::rig::HumanBone::*;
+use crate::input::clip::Keys;
 use glam::DVec3;
 
 const MIXAMO: [&str; 11] = ["Hips", "Spine", "Neck", "Head", "Left", "Right", "Arm", "ForeArm", "Hand", "UpLeg", "Leg"];
@@ -73,6 +74,14 @@ fn an_added_t_pose_is_not_played_but_a_real_one_is() {
     assert_arm_points(&added, DVec3::NEG_Y);
     assert_eq!((added.duration, added.warnings.len()), (0.5, 1));
     assert_eq!(from_text(&plain(&["0 10 0 0 0 0", "0 10 0 -20 0 0", "0 10 0 -40 0 0"])).unwrap().duration, 1.0);
+}
+
+#[test]
+fn an_origin_at_the_hips_is_raised_to_their_height() {
+    let clip = from_text(&plain(&["5 0 0 0 0 0", "5 -1 0 0 0 0"]).replace("OFFSET 0 10 0", "OFFSET 0 0 0")).unwrap();
+    let heights: Vec<f32> = clip.hips.unwrap().0.iter().map(|(_, position)| position.y as f32).collect();
+    assert_eq!(heights, [1.0, 0.9]);
+    assert!(clip.warnings[0].text.contains("the origin is at the hips"));
 }
 
 #[test]

@@ -29,15 +29,19 @@ fn assert_holds(stream: &Stream, expected: &[Vec<u8>]) {
 }
 
 #[test]
-fn format_1_is_written_and_read_as_specified() -> std::io::Result<()> {
-    let mut writer = recording::RecordingWriter::new(Vec::new())?;
+fn both_formats_are_read_as_specified_and_the_second_is_written() -> std::io::Result<()> {
+    let mut writer = recording::RecordingWriter::new(Vec::new(), Rotations::Raw)?;
     writer.datagram(Duration::from_secs(1), &apply())?;
     writer.lost(Duration::from_secs(1), 3)?;
     writer.datagram(Duration::from_millis(1500), b"junk")?;
-    assert_eq!(writer.finish(Duration::from_secs(2))?, FORMAT_1);
-    let stream = read(FORMAT_1).unwrap();
-    assert_holds(&stream, &[apply(), b"junk".to_vec()]);
-    assert_eq!((stream.lost, stream.warnings.len()), (3, 1));
+    let format_2 = [b"SPRINGLABVMC\x02\0\0\0\x01\0\0\0", &FORMAT_1[16..]].concat();
+    assert_eq!(writer.finish(Duration::from_secs(2))?, format_2);
+    for (file, rotations) in [(FORMAT_1, Rotations::Normalised), (&format_2[..], Rotations::Raw)] {
+        let stream = read(file).unwrap();
+        assert_holds(&stream, &[apply(), b"junk".to_vec()]);
+        assert_eq!((stream.lost, stream.warnings.len(), stream.origin.rotations()), (3, 1, rotations));
+        assert_eq!(read(&recording::of(&stream)?).unwrap().origin, StreamOrigin::Recording(rotations));
+    }
     Ok(())
 }
 
@@ -52,7 +56,7 @@ fn a_recording_cut_anywhere_is_read_up_to_its_last_whole_datagram() {
 
 #[test]
 fn a_later_format_and_other_files_are_refused_by_name() {
-    assert!(read(b"SPRINGLABVMC\x02\0\0\0").unwrap_err().to_string().contains("format 2"));
+    assert!(read(b"SPRINGLABVMC\x03\0\0\0").unwrap_err().to_string().contains("format 3"));
     assert!(read(b"glTF").unwrap_err().to_string().contains("neither"));
 }
 
@@ -102,6 +106,19 @@ fn pcapng(frames: &[Vec<u8>]) -> Vec<u8> {
         file.extend(block(6, &[0, 400, 512 * index, frame.len() as u32, frame.len() as u32], frame));
     }
     file
+}
+
+#[test]
+fn a_capture_from_the_pktap_device_of_macos_is_read() {
+    let sent = [value("Joy", 1.0), apply()];
+    let tapped = |payload: &Vec<u8>| {
+        let mut header = [108_u32, 1, 0].map(u32::to_le_bytes).concat();
+        header.resize(108, 0);
+        [header, vec![2, 0, 0, 0], ip(4, PORT, payload)].concat()
+    };
+    for link in [258, 149] {
+        assert_holds(&read(&pcap(link, false, false, &sent.each_ref().map(tapped))).unwrap(), &sent);
+    }
 }
 
 #[test]

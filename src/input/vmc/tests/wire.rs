@@ -71,6 +71,14 @@ fn a_string_that_is_not_utf8_spoils_its_own_message_alone() {
 }
 
 #[test]
+fn arguments_with_no_type_tags_spoil_their_own_message_alone() {
+    for untagged in [&b"/VMC/Ext/T\0\0\x3f\x80\0\0"[..], b"/VMC/Ext/T\0\0\x3f\x81\x23\x45", b"/VMC/Ext/T\0\0\0\0\0\0"] {
+        let decoded = osc::decode(&osc::bundle(&[untagged.to_vec(), apply()])).unwrap();
+        assert_eq!(decoded.iter().map(Message::parse).collect::<Vec<_>>(), [Err(Fate::Malformed), Ok(Message::Apply)]);
+    }
+}
+
+#[test]
 fn packing_fills_bundles_up_to_the_limit_and_keeps_the_order() {
     let messages = [value("Joy", 0.5), apply(), bone("LeftLittleIntermediate", [0.0; 3], YAW), apply()];
     let bundles = osc::pack(&messages, 84);

@@ -4,12 +4,15 @@
 //! limits of the algorithm, and fail nothing.
 
 mod defects;
+mod given;
 mod invariants;
 mod limits;
 mod motions;
 mod survey;
 mod traits;
 mod troubles;
+
+pub use given::judge_given_motion;
 
 use crate::avatar::rig::Rig;
 use crate::base::error::{Error, Result};
