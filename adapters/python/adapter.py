@@ -48,8 +48,15 @@ class Engine:
         for child in node.get("children", []):
             self.update(self.nodes[child], node["world"], multiply(turn, node["rotation"]), step)
 
+    def reach(self, node: Json, tail: Json) -> Vector:
+        """Where `tail` is in the frame of `node`, past any nodes between; empty if it is not below."""
+        for child in (self.nodes[index] for index in node.get("children", [])):
+            if below := [0.0, 0.0, 0.0] if child is tail else self.reach(child, tail):
+                return add(child["translation"], rotate(child["rotation"], below))
+        return []
+
     def swing(self, node: Json, rest: Vector, step: Json) -> None:
-        head, joint, bone = node["world"], node["joint"], node["tail"]["translation"]
+        head, joint, bone = node["world"], node["joint"], self.reach(node, node["tail"])
         if step["reset"]:
             node["now"] = node["before"] = add(head, rotate(rest, bone))
         tail = add(node["now"], add(node["now"], node["before"], -1), 1 - joint.get("dragForce", 0.5))
@@ -59,6 +66,8 @@ class Engine:
         node["before"], node["now"] = node["now"], add(head, reach)
         aim = resize(rotate([-rest[0], -rest[1], -rest[2], rest[3]], reach), 1)
         arc = add([0, 0, 0, 1], multiply([*aim, 0], [*resize(bone, 1), 0]), -1)
+        if math.hypot(*arc) < 1e-9:  # A half turn, about any axis across the link.
+            arc = [bone[1], -bone[0], 0, 0] if any(bone[:2]) else [1, 0, 0, 0]
         node["rotation"] = multiply(node["rest"], resize(arc, 1))
 
 

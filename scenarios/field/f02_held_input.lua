@@ -18,10 +18,13 @@ lab.scenario("F02 a steady walk gives steady hair", function()
   end)
 
   check.steady(fresh, { bones = "hair_4", seconds = { 3, 5 }, max = 0.0005 })
-  check.steady(held, { bones = "hair_4", seconds = { 3, 5 }, max = 0.0005, known_failure = "the two clocks beat" })
+  field.limit.steady(
+    held,
+    { bones = "hair_4", seconds = { 3, 5 }, max = 0.0005, known_failure = "the two clocks beat" }
+  )
 
   local shake = lab.measure(held, { y = "root_x", bones = "hair_4", seconds = { 3, 5 } })
-  check.that("peak to peak", shake.range, { near = 0.0074, tolerance = 0.0001, unit = "m" })
-  check.that("frequency", shake.frequency, { near = 10, tolerance = 0.1, unit = "Hz" })
+  field.figure.that("peak to peak", shake.range, { near = 0.0074, tolerance = 0.0001, unit = "m" })
+  field.figure.that("frequency", shake.frequency, { near = 10, tolerance = 0.1, unit = "Hz" })
   lab.plot({ fresh, held }, { y = "root_x", bones = "hair_4" })
 end)

@@ -21,7 +21,7 @@ for _, ref in ipairs { { jump = 10, lag = 0.573 }, { jump = 0.5, lag = 0.594 } }
     local run = jumping(ref.jump, false, "vrm")
     check.finite(run)
     check.link_length(run)
-    check.peak(run, { y = "lag_distance", near = ref.lag, tolerance = 0.001 })
-    check.continuous_rotations(run, { known_failure = "the tails stay where the avatar was" })
+    field.figure.peak(run, { y = "lag_distance", near = ref.lag, tolerance = 0.001 })
+    field.limit.continuous_rotations(run, { known_failure = "the tails stay where the avatar was" })
   end)
 end

@@ -20,6 +20,6 @@ end)
 
 lab.scenario("F10 warming up before posing gives a swing", function()
   local run = crouched(true)
-  check.no_kick(run, { known_failure = "the springs settled in the bind pose" })
-  check.peak(run, { y = "lag_distance", near = 0.396, tolerance = 0.001 })
+  field.limit.no_kick(run, { known_failure = "the springs settled in the bind pose" })
+  field.figure.peak(run, { y = "lag_distance", near = 0.396, tolerance = 0.001 })
 end)

@@ -13,10 +13,14 @@ lab.scenario("F12 a sphere does not cross a link", function()
     seconds = 4,
   }
 
-  local links = check.link_clearance(run, { known_failure = "only joints collide" })
-  check.that("least link clearance", links.measured or math.huge, { near = -0.035, tolerance = 0.0001, unit = "m" })
+  local links = field.limit.link_clearance(run, { known_failure = "only joints collide" })
+  field.figure.that(
+    "least link clearance",
+    links.measured or math.huge,
+    { near = -0.035, tolerance = 0.0001, unit = "m" }
+  )
 
   -- Recorded, this one would fail the scenario: it had nothing to judge.
   local joints = check.clearance(run, { record = false })
-  check.that("the joint check says that it saw no contact", joints.status == "not_exercised")
+  field.figure.that("the joint check says that it saw no contact", joints.status == "not_exercised", {})
 end)

@@ -14,7 +14,7 @@ lab.scenario("F13 a capsule pushes five strands aside equally, from either end",
   end
   local run = against(0.2)
 
-  check.stays(run, { y = "lag_distance", bones = "_4", frames = { 120, 121 }, near = 0.02, tolerance = 0.0001 })
+  field.figure.stays(run, { y = "lag_distance", bones = "_4", frames = { 120, 121 }, near = 0.02, tolerance = 0.0001 })
   -- Ref: -0.07 mm.
   check.clearance(run, { seconds = { 1, 2 }, min = -0.0005 })
   check.agrees(run, { with = against(-0.2), tolerance = 1e-6 })

@@ -15,5 +15,9 @@ lab.scenario("F15 joints that start behind a plane come out within ten frames", 
 
   -- Restoring the link's length pulls the joint back in, for good; a limit of zero would be wrong.
   local left = check.clearance(run, { frames = { 120, 121 } })
-  check.that("clearance at the end", left.measured or math.huge, { near = -0.00096, tolerance = 0.00001, unit = "m" })
+  field.figure.that(
+    "clearance at the end",
+    left.measured or math.huge,
+    { near = -0.00096, tolerance = 0.00001, unit = "m" }
+  )
 end)

@@ -29,6 +29,11 @@ lab.scenario("F21 an offset with a whole number in it is read in full", function
   end
 
   local bare = lab.simulate { avatar = field.strand(), seconds = 2 }
-  check.drift(reference, { from = bare, bones = "hair_4", frames = { 120, 121 }, near = 0.0399, tolerance = 0.0001 })
+  local last = { 120, 121 }
+  check.drift(
+    reference,
+    { name = "the sphere moves the tip", from = bare, bones = "hair_4", frames = last, min = 0.02 }
+  )
+  field.figure.drift(reference, { from = bare, bones = "hair_4", frames = last, near = 0.0399, tolerance = 0.0001 })
   check.that("a vector of two is an error", not pcall(written, { 0.03, -0.4 }) and not pcall(with_ball, { 0.03, -0.4 }))
 end)

@@ -9,7 +9,7 @@ lab.scenario("F22 an arm falls and sags as the closed form says", function()
 
   -- Ref: 7.12 mm; 57.3 mm with the extra factor.
   local drop = 0.1 * math.sin(math.atan(0.5 / 60, 0.1 + 1 / 60))
-  check.stays(run, { y = "lag_y", bones = "arm_1", frames = { 1, 2 }, near = -drop, tolerance = 1e-5 })
+  field.figure.stays(run, { y = "lag_y", bones = "arm_1", frames = { 1, 2 }, near = -drop, tolerance = 1e-5 })
   -- Ref: 26.57 degrees; 78.47 with the extra factor.
   check.sag(run, { stiffness = 1, gravity = 0.5 })
 end)

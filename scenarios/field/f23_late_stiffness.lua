@@ -20,7 +20,7 @@ for _, model in ipairs { "vrm", "particle" } do
       }
       lags[i] = lab.measure(runs[i], { y = "lag_distance" }).max
       if model == "vrm" then
-        check.that("peak lag at " .. runs[i].label, lags[i], { near = refs[i], tolerance = 0.001, unit = "m" })
+        field.figure.that("peak lag at " .. runs[i].label, lags[i], { near = refs[i], tolerance = 0.001, unit = "m" })
       end
     end
 

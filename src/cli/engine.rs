@@ -12,7 +12,8 @@ const EXAMPLES: &str = "\
 Examples:
   springlab engine setup three-vrm
   springlab engine new adapter.py
-  springlab engine test adapter.py";
+  springlab engine test adapter.py
+  springlab engine conform adapter.py";
 
 /// Set up, write or test the adapter through which scenarios run in another engine
 #[derive(clap::Args)]
@@ -47,6 +48,7 @@ enum EngineCommand {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         flags: Vec<OsString>,
     },
+    Conform(super::engine_conform::Args),
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
@@ -60,6 +62,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
             files::write(&file, PYTHON_TEMPLATE)?;
             say(format!("wrote {0}\nnext: springlab engine test {0}", file.display()));
         }
+        EngineCommand::Conform(args) => return super::engine_conform::run(&args),
         EngineCommand::Test { engine, flags } => {
             let words = ["run", "builtin:engines/adapter.lua", "--engine", &engine].map(OsString::from);
             let command = run::Args::augment_args(clap::Command::new("springlab run"));

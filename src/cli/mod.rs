@@ -20,6 +20,7 @@ mod diff;
 mod doctor;
 mod drive;
 mod engine;
+mod engine_conform;
 mod export;
 mod inspect;
 mod merge;

@@ -1,4 +1,4 @@
-//! `lab.simulate`.
+//! `lab.simulate`, and `lab.engine`.
 
 use super::arg::Arg;
 use super::budget::check_time;
@@ -15,6 +15,7 @@ use mlua::{Lua, Result, Table, Value};
 use std::rc::Rc;
 
 pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
+    define(lua, lab, "engine", |lua, (): ()| Ok(Context::of(lua).lab.engine.clone()))?;
     define(lua, lab, "simulate", |lua, table: Value| {
         let recipe = Recipe::new(&Arg::new(lua, "simulate", table))?;
         let run = if_supported(simulate(lua, recipe.draft(&Retime::default())?, Some(recipe)))?;

@@ -2,6 +2,7 @@
 
 mod agenda;
 pub mod audit;
+pub mod conform;
 pub mod examine;
 mod file;
 mod job;

@@ -29,6 +29,10 @@ function lab.scenario(name, body) end
 ---@return T
 function lab.param(key, default) end
 
+---What `--engine` names; `nil` on the lab's own solvers.
+---@return string?
+function lab.engine() end
+
 -- Vectors and rotations -----------------------------------------------------------------------------------------------
 
 ---Also a list of three numbers.

@@ -40,6 +40,9 @@ const IN_THE_STEP: &[Slip] = &[
     ("a change of a joint's settings is ignored", |plan| {
         plan.events.retain(|it| !matches!(it.action, Action::SetJoints { .. }));
     }),
+    ("the first link of a chain does not swing", |plan| {
+        each_chain(plan, |chain| chain.joints.iter_mut().take(1).for_each(|joint| joint.limit = Some(LOCKED)));
+    }),
     ("the last link of a chain does not swing", |plan| {
         each_chain(plan, |chain| {
             let last = chain.links().checked_sub(1);

@@ -27,12 +27,22 @@ impl Take {
     }
 }
 
+/// What may be cut from a failure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cutting {
+    /// Any part, once the avatars are flattened into plain rigs.
+    Everything,
+    /// Frames alone. An avatar stays as it was built or, if it was loaded, is written as its document.
+    Frames,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Case {
     /// The run that is judged, then the one that it is compared with. A symmetry makes its own.
     pub runs: Vec<Take>,
     /// `None` where the backends disagree.
     pub spec: Option<Spec>,
+    pub cutting: Cutting,
 }
 
 impl Case {
@@ -49,7 +59,7 @@ impl Case {
             Some(Take { plan: Plan::clone(run.plan.as_ref()?), engine: run.engine.clone() })
         };
         let runs = [check.run?].into_iter().chain(reference).map(take).collect::<Option<_>>()?;
-        Some(Self { runs, spec: check.spec.clone() })
+        Some(Self { runs, spec: check.spec.clone(), cutting: Cutting::Everything })
     }
 
     /// This case with `edit` made to each plan, and whatever that leaves unused removed.
@@ -57,7 +67,9 @@ impl Case {
         let mut case = self.clone();
         for Take { plan, .. } in &mut case.runs {
             edit(plan);
-            flatten(plan)?;
+            if self.cutting == Cutting::Everything {
+                flatten(plan)?;
+            }
         }
         Ok(case)
     }

@@ -6,6 +6,7 @@ mod flatten;
 mod time;
 mod write;
 
+pub use case::Cutting;
 pub(super) use time::keep_in_plan;
 
 use crate::base::error::{Error, Result};
@@ -14,7 +15,7 @@ use crate::base::verdict::Verdict;
 use crate::results::outcome::{Check, Outcome};
 use crate::sim::lab::Lab;
 use crate::sim::plan::Plan;
-use case::{Case, SameFailure};
+use case::{Case, SameFailure, Take};
 use cuts::Cut;
 use std::fmt::{self, Display};
 use std::time::Instant;
@@ -83,10 +84,48 @@ pub type RunScript<'a> = &'a dyn Fn(&str) -> Result<Vec<Outcome>>;
 
 /// Shrinks the run that `check` failed on, trying smaller cases until none fails or `deadline` has passed.
 pub fn shrink(lab: &Lab, run_script: RunScript, outcome: &Outcome, check: &Check, deadline: Instant) -> Result<Shrunk> {
-    let refuse = |cause: &str| Error::input(format!("{}: {}", outcome.name, check.verdict.name), cause);
-    let original =
-        Case::of(outcome, check).ok_or_else(|| refuse("it is not a failed check on a run that the lab made"))?;
-    let goal = SameFailure::new(lab, &original, &check.verdict);
+    let place = format!("{}: {}", outcome.name, check.verdict.name);
+    let original = Case::of(outcome, check)
+        .ok_or_else(|| Error::input(&place, "it is not a failed check on a run that the lab made"))?;
+    shrink_case(lab, run_script, &original, &check.verdict, deadline, &place)
+}
+
+/// A script that fails as `check` did, cut as far as `cutting` allows and the failure survives. It may hold an avatar's
+/// whole document, so it is for the lab's own rigs.
+pub fn script_of_failure(
+    lab: &Lab,
+    run_script: RunScript,
+    outcome: &Outcome,
+    check: &Check,
+    deadline: Instant,
+    cutting: Cutting,
+) -> Option<String> {
+    let whole = Case { cutting: Cutting::Frames, ..Case::of(outcome, check)? };
+    let attempt = |case: &Case| shrink_case(lab, run_script, case, &check.verdict, deadline, &outcome.name).ok();
+    let flattened = (cutting == Cutting::Everything).then(|| attempt(&Case { cutting, ..whole.clone() })).flatten();
+    Some(flattened.or_else(|| attempt(&whole)).map_or_else(|| as_it_is(&whole, &check.verdict), |shrunk| shrunk.script))
+}
+
+/// A script that gives `plan` to an engine which could not run it, as `verdict` says.
+pub fn script_running(plan: &Plan, engine: &str, verdict: &Verdict) -> String {
+    let runs = vec![Take { plan: plan.clone(), engine: Some(engine.into()) }];
+    as_it_is(&Case { runs, spec: None, cutting: Cutting::Frames }, verdict)
+}
+
+fn as_it_is(case: &Case, verdict: &Verdict) -> String {
+    write::header(verdict) + &write::script(case, Style { tolerance: 0.0, decimals: None })
+}
+
+fn shrink_case(
+    lab: &Lab,
+    run_script: RunScript,
+    original: &Case,
+    failure: &Verdict,
+    deadline: Instant,
+    place: &str,
+) -> Result<Shrunk> {
+    let refuse = |cause: &str| Error::input(place, cause);
+    let goal = SameFailure::new(lab, original, failure);
     let case = original.edited(|_| {})?;
     let verdict = goal.met_by(lab, &case)?.ok_or_else(|| {
         refuse("it no longer fails once the avatar is a plain rig: it needs the humanoid's rows, or the file's version")
@@ -147,7 +186,7 @@ impl Search<'_> {
         if let Some(frame) = self.verdict.frame {
             self.cut_time(time::cut_end, self.case.runs[0].plan.clock.steps().saturating_sub(frame))?;
         }
-        if let Some(bone) = self.verdict.bone.clone() {
+        if let Some(bone) = self.verdict.bone.clone().filter(|_| self.case.cutting == Cutting::Everything) {
             self.adopt(self.case.edited(|plan| cuts::keep_chains_of(plan, &bone))?)?;
         }
         Ok(())
@@ -163,7 +202,9 @@ impl Search<'_> {
                     frames /= if self.cut_time(cut, frames)? { 1 } else { 2 };
                 }
             }
-            cuts::ALL.iter().try_for_each(|cut| self.cut_parts(cut))?;
+            if self.case.cutting == Cutting::Everything {
+                cuts::ALL.iter().try_for_each(|cut| self.cut_parts(cut))?;
+            }
             if self.case == before {
                 return Ok(());
             }
@@ -206,7 +247,7 @@ impl Search<'_> {
                 outcome.list_comparisons();
                 let mut failed = outcome.failures().filter_map(|check| Case::of(&outcome, check));
                 let Some(case) = failed.find(|case| case.spec.is_some() == self.case.spec.is_some()) else { continue };
-                let case = case.edited(|_| {})?;
+                let case = Case { cutting: self.case.cutting, ..case }.edited(|_| {})?;
                 if let Some(verdict) = self.goal.met_by(self.lab, &case)? {
                     return Ok(Some((style, case, verdict)));
                 }

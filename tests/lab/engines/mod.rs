@@ -1,5 +1,6 @@
 //! Other engines, through their adapters.
 
+mod conform;
 mod misbehaviour;
 mod template;
 mod three_vrm;

@@ -1,11 +1,15 @@
-//! A flattened rig as `lab.rig`.
+//! A rig as `lab.rig` or, if it is still as it was loaded, as its document.
 
 use super::lua::Lua;
 use super::values::ValueWriter;
 use crate::avatar::rig::{Chain, ColliderGroup, JointParams, Limit, Node, Rig};
 use crate::search::shrink::flatten::ROOT;
+use serde_json::Value;
 
 pub(super) fn rig(values: &ValueWriter, rig: &Rig) -> Lua {
+    if let Some(source) = &rig.source.0 {
+        return document(source.json.clone());
+    }
     let nodes = rig.nodes.iter().enumerate().filter(|(_, node)| node.name != ROOT);
     Lua::fields([
         ("nodes", Lua::list(nodes.map(|(index, it)| node(values, rig, index, it))).unless_empty()),
@@ -13,6 +17,25 @@ pub(super) fn rig(values: &ValueWriter, rig: &Rig) -> Lua {
         ("groups", Lua::list((0..rig.groups.len()).map(|index| group(values, rig, index))).unless_empty()),
     ])
     .passed_to("lab.rig")
+}
+
+/// `json` without its meshes, with a line for each node and each extension.
+fn document(mut json: Value) -> Lua {
+    let nodes = json["nodes"].as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut);
+    nodes.for_each(|node| node.retain(|key, _| key != "mesh" && key != "skin"));
+    let member = |key: &str| {
+        let lines: Vec<String> = match &json[key] {
+            Value::Array(items) if key == "nodes" => items.iter().map(Value::to_string).collect(),
+            Value::Object(all) if key == "extensions" => {
+                all.iter().map(|(name, it)| format!("{name:?}: {it}")).collect()
+            }
+            other => return format!("{key:?}: {other}"),
+        };
+        let [open, close] = if key == "nodes" { ['[', ']'] } else { ['{', '}'] };
+        format!("{key:?}: {open}\n      {}{close}", lines.join(",\n      "))
+    };
+    let members = ["asset", "scene", "scenes", "nodes", "extensionsUsed", "extensions"].map(member);
+    Lua::code(format!("lab.avatar {{ document = [==[{{\n    {}\n  }}]==] }}", members.join(",\n    ")))
 }
 
 fn name(rig: &Rig, node: usize) -> Lua {
