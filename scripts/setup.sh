@@ -57,6 +57,10 @@ want_test_peers() {
     note "installing three-vrm into $adapter"
     npm ci --silent --prefix $adapter || true
   fi
+  if have npm && [ ! -d target/three-vrm-3.1.6/node_modules/three ]; then
+    note "installing three-vrm 3.1.6, whose fixed bugs the lab must find, into target/three-vrm-3.1.6"
+    npm install --silent --ignore-scripts --prefix target/three-vrm-3.1.6 @pixiv/three-vrm@3.1.6 three@0.169.0 || true
+  fi
   if python3 -m pip --version >/dev/null 2>&1 && [ ! -d target/python/pythonosc ]; then
     note "installing python-osc into target/python"
     python3 -m pip install --quiet --disable-pip-version-check --target target/python python-osc==1.10.2 || true

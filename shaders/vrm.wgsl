@@ -64,7 +64,7 @@ fn step_joint(step: Step, seconds: f32, joint: u32, node: NodeOp, frame: Affine)
     let position = tail(joint, POSITION).xyz;
     var velocity = sub3(position, tail(joint, PREVIOUS).xyz);
     if op.center != NONE {
-        velocity = affine_linear(matrix_of(op.center), velocity);
+        velocity = affine_linear(center_space(op.center), velocity);
     }
     var arm = sub3(out_of_center(op.center, position), head);
     arm = predict_tail(arm, velocity, mul3(along, inverse_scale), spring, seconds);

@@ -42,18 +42,26 @@ fn place(node: u32, op: NodeOp, frame: Affine, rotation: vec4f) {
     }
 }
 
+fn center_space(center: u32) -> Affine {
+    let m = matrix_of(center);
+    if (node_op(center).flags & UNTURNED_CENTER) == 0u {
+        return m;
+    }
+    return Affine(vec3f(1.0, 0.0, 0.0), vec3f(0.0, 1.0, 0.0), vec3f(0.0, 0.0, 1.0), m.position);
+}
+
 fn out_of_center(center: u32, point: vec3f) -> vec3f {
     if center == NONE {
         return point;
     }
-    return affine_point(matrix_of(center), point);
+    return affine_point(center_space(center), point);
 }
 
 fn in_center(center: u32, point: vec3f) -> vec3f {
     if center == NONE {
         return point;
     }
-    let m = matrix_of(center);
+    let m = center_space(center);
     return transposed(dual(m), sub3(point, m.position));
 }
 

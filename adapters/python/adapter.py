@@ -3,7 +3,6 @@
 import json
 import math
 import sys
-from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
@@ -31,7 +30,8 @@ class Engine:
     """VRMC_springBone with none of the optional features."""
 
     def __init__(self, file: str) -> None:
-        glb = Path(file).read_bytes()
+        with open(file.encode(), "rb") as stream:  # As bytes, the path does not depend on the locale.
+            glb = stream.read()
         gltf = json.loads(glb[20 : 20 + int.from_bytes(glb[12:16], "little")])
         self.nodes = [{"translation": [0, 0, 0], "rotation": [0, 0, 0, 1]} | node for node in gltf["nodes"]]
         self.top = gltf["scenes"][0]["nodes"]
@@ -73,7 +73,7 @@ class Engine:
 
 def main() -> None:
     print(json.dumps({"protocol": 1, "name": "toy 1.0", "supports": []}), flush=True)
-    for line in sys.stdin:
+    for line in sys.stdin.buffer:  # `json` reads bytes as UTF-8, whatever the locale.
         request = json.loads(line)
         answer = {"id": request["id"]}
         if request["op"] == "load":

@@ -63,6 +63,7 @@ function step({ scene, nodes, reported, springs }, request) {
   return {
     positions: reported.map((node) => node.matrixWorld.elements.slice(12, 15)),
     rotations: reported.map((node) => node.quaternion.toArray()),
+    substeps: request.reset || request.dt <= 0 ? 0 : 1,
   };
 }
 

@@ -2,6 +2,7 @@
 
 use super::{Exit, say};
 use crate::base::error::{Error, Result};
+use crate::sim::engine::BuiltinEngine;
 use crate::sim::run::Adapter;
 use crate::sim::solver::gpu::adapters;
 
@@ -30,10 +31,14 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     for (name, value) in FILTERS.iter().filter_map(|name| Some((name, std::env::var(name).ok()?))) {
         say(format!("{name}={value} is set, which limits the adapters"));
     }
-    say(match crate::sim::engine::installed() {
-        Some(folder) => format!("three-vrm is installed in {}", folder.display()),
-        None => "three-vrm is not installed; for `--engine three-vrm`, run `springlab engine setup`".into(),
-    });
+    for engine in [BuiltinEngine::ThreeVrm, BuiltinEngine::Blender] {
+        say(match engine.installed() {
+            Some(folder) => format!("{engine} is installed in {}", folder.display()),
+            None => {
+                format!("{engine} is not installed; for `--engine {engine}`, run `springlab engine setup {engine}`")
+            }
+        });
+    }
     let found = adapters();
     for (index, adapter) in found.iter().enumerate() {
         say(format!("\nadapter {}{}", index + 1, if index == 0 { ", which runs use" } else { "" }));

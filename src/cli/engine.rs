@@ -1,9 +1,9 @@
 //! `springlab engine`.
 
 use super::{Exit, run, say};
-use crate::base::error::{At, Error, Result};
+use crate::base::error::{At, Error, Result, unknown};
 use crate::base::files;
-use crate::sim::engine::{PYTHON_TEMPLATE, THREE_VRM, setup};
+use crate::sim::engine::{BuiltinEngine, Engines, PYTHON_TEMPLATE, THREE_VRM};
 use clap::{Args as _, FromArgMatches};
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -15,6 +15,9 @@ Examples:
   springlab engine test adapter.py
   springlab engine conform adapter.py";
 
+/// Python compiles an engine's modules when it first starts.
+const FIRST_START_PATIENCE_S: u32 = 300;
+
 /// Set up, write or test the adapter through which scenarios run in another engine
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -25,11 +28,11 @@ pub(super) struct Args {
 
 #[derive(clap::Subcommand)]
 enum EngineCommand {
-    /// Install a built-in engine with npm, in your cache folder
-    #[command(after_help = "Example:\n  springlab engine setup three-vrm")]
+    /// Install a built-in engine with npm or pip, in your cache folder
+    #[command(after_help = "Examples:\n  springlab engine setup three-vrm@3.1.6\n  springlab engine setup blender")]
     Setup {
-        /// Which one
-        #[arg(value_parser = [THREE_VRM], default_value = THREE_VRM)]
+        /// `three-vrm`, `three-vrm@VERSION` or `blender`
+        #[arg(default_value = THREE_VRM)]
         engine: String,
     },
     /// Write a working Python adapter to start from
@@ -42,7 +45,7 @@ enum EngineCommand {
     /// Test that an adapter keeps to the protocol, and say which model its engine moves like
     #[command(after_help = "Example:\n  springlab engine test adapter.py")]
     Test {
-        /// `three-vrm`, an adapter's file, or a command line in quotes
+        /// A built-in engine, an adapter's file, or a command line in quotes
         engine: String,
         /// Flags of `springlab run`, such as --out and --engine-timeout
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
@@ -54,7 +57,11 @@ enum EngineCommand {
 pub(super) fn run(args: Args) -> Result<Exit> {
     match args.action {
         EngineCommand::Setup { engine } => {
-            let folder = setup()?;
+            let builtin = BuiltinEngine::named(&engine)?;
+            let no_such = || Error::input("engine setup", unknown("engine", &engine, BuiltinEngine::NAMES));
+            let folder = builtin.ok_or_else(no_such)?.setup()?;
+            // A system library that it lacks shows only when it starts.
+            Engines::new(Some(&engine), FIRST_START_PATIENCE_S)?;
             say(format!("{engine} is in {}\nnext: springlab run builtin:field --engine {engine}", folder.display()));
         }
         EngineCommand::New { file } if file.exists() => return Err(Error::input(file.display(), "it exists already")),

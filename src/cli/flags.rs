@@ -51,7 +51,7 @@ pub(super) struct BackendFlags {
     /// A folder of your own WGSL, which replaces stages of the GPU solver
     #[arg(long, value_name = "DIR")]
     pub shader: Option<PathBuf>,
-    /// Run in another engine: `three-vrm`, your adapter's file, or its command line in quotes
+    /// Run in another engine: `three-vrm`, `three-vrm@VERSION`, `blender`, your adapter's file, or its command line in quotes
     #[arg(long, value_name = "NAME", conflicts_with = "shader")]
     pub engine: Option<String>,
     /// How long that engine may take over one answer

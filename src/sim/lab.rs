@@ -21,7 +21,7 @@ pub struct Lab {
 }
 
 impl Lab {
-    /// A lab with no other engine than the built-in one.
+    /// A lab with no other engine than the built-in ones.
     pub fn new(runner: Runner, out: &Path) -> Self {
         Self { runner, engine: None, engines: Engines::default(), out: out.to_owned() }
     }

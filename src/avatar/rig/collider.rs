@@ -3,6 +3,9 @@
 use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
 
+/// The radius of the sphere that stands in for a plane, in metres.
+const STAND_IN_M: f64 = 1000.0;
+
 /// A collider's geometry, in metres.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -79,6 +82,16 @@ impl Shape {
         }
     }
 
+    /// The solid that is written in its place for engines without extended colliders.
+    pub fn stand_in(self) -> Self {
+        let sphere = |center, radius| Self::Sphere { center, radius, inside: false };
+        match self {
+            Self::Plane { point, normal } => sphere(point - normal.normalize_or(DVec3::Y) * STAND_IN_M, STAND_IN_M),
+            _ if self.is_inside() => sphere(DVec3::NEG_Y * 10.0 * STAND_IN_M, 0.0),
+            Self::Sphere { .. } | Self::Capsule { .. } => self,
+        }
+    }
+
     /// Its first point; the vector to a capsule's other end, or a plane's normal; and its radius, or 0.
     pub fn parts(&self) -> (DVec3, DVec3, f64) {
         match *self {
@@ -151,6 +164,9 @@ pub struct Collider {
     /// An extended shape that was passed over because its `specVersion` is wrong. UniVRM uses it in place of `shape`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unversioned: Option<Shape>,
+    /// The base shape that its file gives an extended collider, unless that is [`Shape::stand_in`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<Shape>,
 }
 
 impl Collider {
@@ -161,7 +177,12 @@ impl Collider {
 
     /// `shape` on `node`, with no name yet.
     pub fn new(node: usize, shape: Shape) -> Self {
-        Self { name: String::new(), entry: String::new(), node, shape, unversioned: None }
+        Self { name: String::new(), entry: String::new(), node, shape, unversioned: None, base: None }
+    }
+
+    /// What it is to an engine without extended colliders.
+    pub fn base_shape(&self) -> Shape {
+        self.base.unwrap_or_else(|| self.shape.stand_in())
     }
 }
 

@@ -162,7 +162,7 @@ impl<'a> Loader<'a> {
         while !self.collider_names.insert(name.clone()) {
             name = format!("{name}_{number}");
         }
-        Ok(Collider { name, entry: entry.to_string(), node, shape, unversioned: None })
+        Ok(Collider { name, entry: entry.to_string(), ..Collider::new(node, shape) })
     }
 
     /// What a spring or bone group with this many `entries` gives each of its chains: the center and the collider groups.

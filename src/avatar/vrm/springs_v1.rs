@@ -50,8 +50,11 @@ impl Loader<'_> {
         self.warn_unsimulated(entry, extension_names(entry)?.filter(|&name| name != EXTENDED_COLLIDER).collect());
         let node = self.node(&entry.get("node"), SKIPPED)?;
         let collider = node.zip(shape).map(|(node, shape)| self.collider(entry, number, node, shape)).transpose()?;
-        Ok(collider
-            .map(|collider| Collider { unversioned: replacement.filter(|&it| it != collider.shape), ..collider }))
+        Ok(collider.map(|collider| Collider {
+            unversioned: replacement.filter(|&it| it != collider.shape),
+            base: base.filter(|&it| it != collider.shape.stand_in()),
+            ..collider
+        }))
     }
 
     fn shape(&mut self, entry: &Entry, extended: bool) -> Result<Option<Shape>> {

@@ -15,6 +15,15 @@ options! {
     }
 }
 
+/// Whether a substep that left no record may have pushed the bone on the way to the `index`-th frame. A push changes
+/// its acceleration, so a bone that keeps its course had none.
+fn may_hide_a_push(scope: &Scope, index: usize, bone: usize) -> bool {
+    let one_step = scope.run.stepping.as_ref().is_some_and(|stepping| stepping[index].substeps == 1);
+    let before = |frames: usize| scope.position(index.saturating_sub(frames), bone);
+    let jerk = || before(0) - 3.0 * (before(1) - before(2)) - before(3);
+    scope.run.contacts.is_none() && !one_step && jerk().length() > TOUCH
+}
+
 impl Invariant for NoTunnelling {
     fn measured_colliders(&self) -> Option<Option<&str>> {
         Some(self.colliders.as_deref())
@@ -26,6 +35,7 @@ impl Invariant for NoTunnelling {
             return Err(Halt::not_run("the trajectory skips frames, so a joint's path between two is not known"));
         }
         let nearest = std::cell::Cell::new(f64::INFINITY);
+        let doubted = std::cell::Cell::new(None);
         let unseen_depth = |collider, index: usize, bone| {
             let swept = touch.swept_gap(collider, index, bone)?;
             if scope.window.contains(&index) {
@@ -34,13 +44,30 @@ impl Invariant for NoTunnelling {
             let seen = |index| {
                 touch.pusher(index, bone) == Some(collider) || touch.gap(collider, index, bone, false) <= Some(TOUCH)
             };
-            Some(if swept >= 0.0 || seen(index - 1) || seen(index) { 0.0 } else { -swept })
+            if swept >= 0.0 || seen(index - 1) || seen(index) {
+                return Some(0.0);
+            }
+            if !may_hide_a_push(&touch.scope, index, bone) {
+                return Some(-swept);
+            }
+            if -swept > self.max_depth && scope.window.contains(&index) {
+                doubted.set(doubted.get().or(Some((index, bone))));
+            }
+            Some(0.0)
         };
         let depth = |index, bone| {
             let depths = touch.acting(bone).filter_map(|collider| unseen_depth(collider, index, bone));
             scope.run.is_stepped(index).then(|| depths.reduce(f64::max))?
         };
         let verdict = scope.gauge("depth passed unseen", Unit::Length, depth).every(Bounds::at_most(self.max_depth))?;
+        if let Some((index, bone)) = doubted.get().filter(|_| !verdict.status.fails()) {
+            return Err(Halt::not_run(format!(
+                "a collider crosses {} before frame {}, and the bone changes course, so a substep may have pushed it. \
+                 To tell, the engine must report its `contacts`, or `substeps` of 1",
+                scope.label(bone),
+                scope.run.frames[index]
+            )));
+        }
         let deepest = touch.nearest(&verdict, |collider, index, bone| Some(-unseen_depth(collider, index, bone)?));
         let blamed = deepest.filter(|_| verdict.measured > Some(0.0));
         let verdict = blaming(verdict, blamed)

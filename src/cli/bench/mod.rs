@@ -127,7 +127,7 @@ fn three_vrm(plan: &Plan, duration: Duration) -> Result<f64> {
     let folder = engine::installed().map_or_else(
         || {
             eprintln!("installing three-vrm with npm, to measure against");
-            engine::setup()
+            engine::BuiltinEngine::ThreeVrm.setup()
         },
         Ok,
     )?;

@@ -348,6 +348,11 @@ function Avatar:only(kept) end
 ---| "v0_leaf_tail_from_parent"
 ---| "v0_branches_start_rigid"
 ---| "steps_without_time"
+---| "forces_in_center_units"
+---| "gravity_skewed_by_center"
+---| "gravity_direction_normalised"
+---| "extended_colliders_ignored"
+---| "center_rotation_ignored"
 ---@alias springlab.Colliders springlab.Collider|string|(springlab.Collider|string)[]
 
 ---@class springlab.ClipPlay

@@ -237,6 +237,11 @@ impl Axis {
             {
                 false
             }
+            Target::Joints(JointSetting::Stiffness | JointSetting::Gravity, _)
+                if settings.departs(Departure::ForcesInCenterUnits) =>
+            {
+                false
+            }
             Target::Joints(JointSetting::Stiffness, _) => {
                 !(settings.scale_forces || settings.particle.stiffness_follows_rate || has(Fault::StiffnessClamped))
             }
@@ -251,7 +256,8 @@ impl Axis {
                     }
                     ColliderId::Own { .. } => false,
                 };
-                !(scales(Departure::ColliderRadiiScaled) || self.scale && ids.iter().any(changes))
+                let replaced = settings.departs(Departure::ExtendedCollidersIgnored);
+                !(replaced || scales(Departure::ColliderRadiiScaled) || self.scale && ids.iter().any(changes))
             }
             // A kernel has no trigonometry to turn an angle into its cosine.
             Target::Limit(..) | Target::Speed | Target::Amplitude => false,

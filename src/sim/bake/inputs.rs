@@ -9,7 +9,7 @@ use super::world::{Posed, World};
 use crate::avatar::rig::{Shape, ShapeKind, Transform};
 use crate::base::error::{Error, Result};
 use crate::base::fault::Fault;
-use crate::sim::plan::Remedy;
+use crate::sim::plan::{Departure, Remedy};
 use crate::sim::solver::program::{ColliderOp, Island, JointOp, NONE, NodeOp, Quad};
 use glam::{DVec3, DVec4};
 
@@ -175,6 +175,7 @@ impl<'a> InputWriter<'a> {
                     && column.any(|row| (0..3).any(|i| (0..3).any(|j| row[i + 1][j] != f32::from(i == j))));
                 let scaled = column.any(|row| row[1..].iter().any(|axis| axis[3] != 1.0));
                 op.flags = u32::from(rotated) * NodeOp::ROTATED + u32::from(scaled) * NodeOp::SCALED;
+                op.flags |= u32::from(self.scene.departs(Departure::CenterRotationIgnored)) * NodeOp::UNTURNED_CENTER;
                 op.local = column.store(NodeOp::WIDTH, &mut table);
             }
             for ((op, link), columns) in island.joints.iter_mut().zip(&members.links).zip(joints) {

@@ -9,7 +9,7 @@ use crate::avatar::rig::{JointParams, Limit, LimitRange};
 use crate::base::fault::Fault;
 use crate::sim::plan::{Departure, Kernel, Remedy};
 use crate::sim::solver::program::JointOp;
-use glam::{DQuat, DVec3, DVec4};
+use glam::{DMat3, DQuat, DVec3, DVec4};
 
 /// A link shorter than this, in metres, has no direction.
 pub const NO_LENGTH: f64 = 1e-9;
@@ -94,6 +94,25 @@ fn limit_quads(scene: &Assembly, mut limit: Limit, axis: DVec3) -> [DVec4; 2] {
     [DVec4::from(limit.frame(axis)).normalize(), DVec4::new(cosine, sine, yaw_cosine, yaw_sine)]
 }
 
+/// `direction` taken into a center's space by a quaternion that is read from the matrix as if it had no scale, and
+/// brought back by the matrix itself. With a scale that quaternion is not of unit length, and so is no rotation.
+fn skewed(direction: DVec3, center: DMat3) -> DVec3 {
+    let m = center.inverse();
+    let diagonal = DVec3::new(m.x_axis.x, m.y_axis.y, m.z_axis.z);
+    let twist = DVec3::new(m.y_axis.z - m.z_axis.y, m.z_axis.x - m.x_axis.z, m.x_axis.y - m.y_axis.x);
+    let trace = diagonal.element_sum();
+    // Each is four times the quaternion's largest part, times the quaternion.
+    let (mut xyz, mut w, mut largest) = (twist, 1.0 + trace, 1.0 + trace);
+    if trace <= 0.0 {
+        let axis = diagonal.max_position();
+        (xyz, w, largest) = (m.col(axis) + m.row(axis), twist[axis], 1.0 + 2.0 * diagonal[axis] - trace);
+        xyz[axis] = largest;
+    }
+    let across = xyz.cross(direction);
+    let turned = direction + (across * w + xyz.cross(across)) / (2.0 * largest);
+    (center * turned).normalize_or_zero() * direction.length()
+}
+
 /// See [`JointOp::spring`].
 pub fn spring_quads(
     world: &World,
@@ -122,7 +141,18 @@ pub fn spring_quads(
         }
         Kernel::Vrm => {
             params.stiffness *= force_scale;
-            if let Some(center) = scene.chains[scene.entries[link.entry].chain].center
+            if scene.departs(Departure::GravityDirectionNormalised) {
+                params.gravity_direction = params.gravity_direction.normalize_or_zero();
+            }
+            let center = scene.chains[scene.entries[link.entry].chain].center;
+            if let Some(center) = center.filter(|_| scene.departs(Departure::ForcesInCenterUnits)) {
+                params.stiffness *= posed.scale(center, true);
+                params.gravity *= posed.scale(center, true);
+            }
+            if let Some(center) = center.filter(|_| scene.departs(Departure::GravitySkewedByCenter)) {
+                params.gravity_direction = skewed(params.gravity_direction, posed.matrices[center].matrix3);
+            }
+            if let Some(center) = center
                 && scene.has(Fault::GravityInCenterSpace)
             {
                 params.gravity_direction =

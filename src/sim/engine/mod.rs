@@ -2,7 +2,9 @@
 //!
 //! The lab poses the avatar and the engine moves its springs, so an adapter knows nothing of clips, IK or scripts.
 
+mod builtin;
 mod child;
+mod contacts;
 mod launch;
 mod needs;
 mod parcel;
@@ -10,7 +12,8 @@ mod play;
 mod protocol;
 mod session;
 
-pub use launch::{PYTHON_TEMPLATE, THREE_VRM, installed, setup};
+pub use builtin::{BuiltinEngine, THREE_VRM, installed};
+pub use launch::PYTHON_TEMPLATE;
 
 use crate::base::error::{Error, Result, Warning, unknown};
 use crate::sim::bake::{Baked, bake};
@@ -50,7 +53,7 @@ impl Engines {
     /// How many seconds an adapter may take over one line.
     pub const USUAL_PATIENCE_S: u32 = 20;
 
-    /// Allows `named` besides the built-in engine, and starts it, so that one that cannot start is reported once.
+    /// Allows `named` besides the built-in engines, and starts it, so that one that cannot start is reported once.
     pub fn new(named: Option<&str>, patience_s: u32) -> Result<Self> {
         let engines = Self { named: named.filter(|name| *name != OWN).map(Into::into), patience_s, ..Self::default() };
         let first = engines.named().map(|name| engines.session(name)).transpose()?;
@@ -69,8 +72,8 @@ impl Engines {
 
     fn session(&self, name: &str) -> Result<Session> {
         // A script or a repro file must not be able to start a program of its choosing.
-        if name != THREE_VRM && Some(name) != self.named() {
-            let cause = unknown("engine", name, [THREE_VRM, OWN].into_iter().chain(self.named()));
+        if BuiltinEngine::named(name)?.is_none() && Some(name) != self.named() {
+            let cause = unknown("engine", name, BuiltinEngine::NAMES.into_iter().chain([OWN]).chain(self.named()));
             return Err(Error::input("engine", format!("{cause}. Any other must be given with --engine")));
         }
         let waiting = self.idle().extract_if(.., |session| session.name == name).next();
@@ -120,6 +123,7 @@ fn run(session: &mut Session, plan: Arc<Plan>) -> Result<Run> {
         warnings.append(&mut player.warnings);
     }
     out.world.truncate(frames * out.bones.len());
+    out.contacts.iter_mut().for_each(|contacts| contacts.truncate(out.world.len()));
     let trajectory = Arc::new(recorder.finish(frames));
     Ok(Run {
         plan,

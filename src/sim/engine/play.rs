@@ -1,5 +1,6 @@
 //! Taking one actor through a plan's frames in an engine, and writing what comes back into the trajectory.
 
+use super::contacts::ColliderPlaces;
 use super::needs::BARE_FILES;
 use super::parcel::{Parcel, carrier, facing};
 use super::protocol::{Answer, JointSettings, NodePose, Request, StepRequest};
@@ -7,7 +8,7 @@ use super::session::Session;
 use crate::avatar::rig::{Chain, Hierarchy, JointParams, Pose, Transform};
 use crate::base::error::{At, Result, Warning};
 use crate::sim::plan::{Action, Event, Plan, Poser, Velocity};
-use crate::trajectories::{BoneKind, Trajectory};
+use crate::trajectories::{BoneKind, Contact, Trajectory};
 use glam::{DAffine3, DQuat, DVec3};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -32,6 +33,8 @@ pub struct Player<'a> {
     root: Transform,
     teleport: DVec3,
     rate: f64,
+    /// Worked out when the first contact is reported.
+    collider_places: Option<ColliderPlaces>,
     /// What the engine said as it loaded the file.
     pub warnings: Vec<Warning>,
 }
@@ -64,6 +67,7 @@ impl<'a> Player<'a> {
             posed_frame: 0,
             teleport: DVec3::ZERO,
             rate: plan.settings.particle.rate,
+            collider_places: None,
             session,
             plan,
             actor,
@@ -84,6 +88,7 @@ impl<'a> Player<'a> {
                 std::iter::from_fn(|| events.next_if(|it| it.frame == frame)).map(|it| &it.action).collect();
             let paused = out.stepping.as_ref().is_some_and(|stepping| stepping[frame as usize].paused);
             let answer = self.frame(frame, time, paused, &actions)?;
+            self.record_stepping(&answer, frame as usize, out)?;
             if !self.record(&answer, frame as usize, out, carried) {
                 return Ok(frame as usize + 1);
             }
@@ -128,7 +133,8 @@ impl<'a> Player<'a> {
             _ => traits.uses_wind.then(|| self.plan.actors[self.actor].velocity_on(&self.plan.clock, frame)),
         };
         let answer = self.send(StepRequest { dt: if step.reset { 0.0 } else { step.dt }, ..step }, frame)?;
-        Ok(self.warm_up(late, frame)?.unwrap_or(answer))
+        let Answer { substeps, substep_s, carried_s, .. } = answer;
+        Ok(self.warm_up(late, frame)?.map_or(answer, |warm| Answer { substeps, substep_s, carried_s, ..warm }))
     }
 
     fn warm_up(&mut self, steps: u32, frame: u32) -> Result<Option<Answer>> {
@@ -185,6 +191,26 @@ impl<'a> Player<'a> {
             posed[node] = (matrix, rotation);
         }
         posed
+    }
+
+    /// Writes down the substeps and the contacts, where the adapter tells of them.
+    fn record_stepping(&mut self, answer: &Answer, index: usize, out: &mut Trajectory) -> Result<()> {
+        if let Some(stepping) = out.stepping.as_mut().map(|stepping| &mut stepping[index]) {
+            stepping.substeps = answer.substeps.unwrap_or_default();
+            stepping.substep_s = answer.substep_s.unwrap_or_default();
+            stepping.carried_s = answer.carried_s.unwrap_or_default();
+        }
+        let Some(pushes) = &answer.contacts else { return Ok(()) };
+        out.contacts.get_or_insert_with(|| vec![Contact::default(); out.world.len()]);
+        for &push in pushes {
+            let places = match &mut self.collider_places {
+                Some(places) => places,
+                unknown => unknown.insert(ColliderPlaces::new(self.plan, self.actor, &self.parcel)?),
+            };
+            let wrong = |cause: String| self.session.fail(format!("in the `contacts` of frame {index}, {cause}"));
+            places.record(push, self.actor, index, out).map_err(wrong)?;
+        }
+        Ok(())
     }
 
     /// Whether the frame is finite.

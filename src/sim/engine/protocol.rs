@@ -1,4 +1,4 @@
-//! The messages between the lab and an adapter: one line of JSON each. `docs/engines.md` is their reference.
+//! The messages between the lab and an adapter: one line of UTF-8 JSON each. `docs/engines.md` is their reference.
 
 use crate::avatar::rig::{JointParams, Transform};
 use crate::sim::plan::Settings;
@@ -100,6 +100,23 @@ pub struct Answer {
     /// Local, for each reported node.
     #[serde(default)]
     pub rotations: Vec<[Option<f64>; 4]>,
+    /// The pushes of this step, in order; `None` if the adapter does not tell.
+    pub contacts: Option<Vec<Push>>,
+    /// How many substeps the engine took for it.
+    pub substeps: Option<u32>,
+    /// The length of each, in seconds.
+    pub substep_s: Option<f64>,
+    /// The time that the engine keeps for its next step, in seconds.
+    pub carried_s: Option<f64>,
+}
+
+/// One push that a collider gave to a joint's tail.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Push {
+    /// The joint's node.
+    pub node: usize,
+    /// Among the file's colliders.
+    pub collider: usize,
 }
 
 #[cfg(test)]

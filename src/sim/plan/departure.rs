@@ -50,6 +50,11 @@ departures! {
     V0LeafTailFromParent = "v0_leaf_tail_from_parent": "a 0.x leaf's tail continues the line from its parent, however the leaf is turned",
     V0BranchesStartRigid = "v0_branches_start_rigid": "the first node of a 0.x branch does not swing",
     StepsWithoutTime = "steps_without_time": "a step of no length still moves the springs by their inertia",
+    ForcesInCenterUnits = "forces_in_center_units": "stiffness and gravity are added in the center's space, so they follow its scale",
+    GravitySkewedByCenter = "gravity_skewed_by_center": "gravity is turned into the center's space as if that had no scale, which skews it",
+    GravityDirectionNormalised = "gravity_direction_normalised": "`gravityDir` is brought to unit length",
+    ExtendedCollidersIgnored = "extended_colliders_ignored": "an extended collider acts as its base shape",
+    CenterRotationIgnored = "center_rotation_ignored": "a center carries the springs along as it moves, but not as it turns",
 }
 
 by_name!(Departure, "departure", Departure::ALL.iter().copied());

@@ -13,8 +13,9 @@ use std::sync::Arc;
 type RigEdit = fn(&mut Rig) -> Result<()>;
 
 /// Each departure, whether it is for 0.x rigs alone, and its edit. No edit renumbers chains or colliders.
-const EDITS: [(Departure, bool, RigEdit); 5] = [
+const EDITS: [(Departure, bool, RigEdit); 6] = [
     (Departure::UnversionedColliders, false, use_unversioned_shapes),
+    (Departure::ExtendedCollidersIgnored, false, use_base_shapes),
     (Departure::V0LeavesSwing, true, give_every_leaf_a_tail),
     (Departure::V0LeafTailFromParent, true, aim_tails_from_parents),
     (Departure::V0BranchesStartRigid, true, start_branches_rigid),
@@ -29,6 +30,12 @@ impl Plan {
             for actor in plan.to_mut().actors.iter_mut().filter(|actor| !v0_only || actor.rig.version == Version::Vrm0)
             {
                 edit(Arc::make_mut(&mut actor.rig))?;
+            }
+        }
+        if self.settings.departs(Departure::ExtendedCollidersIgnored) {
+            // They reach another engine in the avatar's file.
+            for collider in &mut plan.to_mut().colliders {
+                collider.shape = collider.shape.map(|shape| shape.stand_in());
             }
         }
         Ok(plan)
@@ -56,6 +63,11 @@ fn use_unversioned_shapes(rig: &mut Rig) -> Result<()> {
     for collider in &mut rig.colliders {
         collider.shape = collider.unversioned.take().unwrap_or(collider.shape);
     }
+    Ok(())
+}
+
+fn use_base_shapes(rig: &mut Rig) -> Result<()> {
+    rig.colliders.iter_mut().for_each(|collider| collider.shape = collider.base_shape());
     Ok(())
 }
 

@@ -39,7 +39,7 @@ pub struct NodeOp {
     pub local: InputAt,
     /// The simulated node above it.
     pub parent: u32,
-    /// `ROTATED`, `SCALED`.
+    /// `ROTATED` and the constants after it.
     pub flags: u32,
     /// The joint whose tail is recorded as this node's particle.
     pub particle: u32,
@@ -54,6 +54,8 @@ impl NodeOp {
     pub const ROTATED: u32 = 1;
     /// Its local scale is not 1.
     pub const SCALED: u32 = 2;
+    /// As a center it has the world's axes. The bit before this one is the GPU encoder's.
+    pub const UNTURNED_CENTER: u32 = 8;
 }
 
 /// A link from `node` to `tail`, and the particle at its end.

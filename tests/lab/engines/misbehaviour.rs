@@ -89,6 +89,7 @@ fn an_engine_that_blows_up_fails_a_check_and_is_no_error() {
 fn a_program_that_is_no_adapter_is_refused_before_any_scenario() {
     let refused = |engine: &str| Sandbox::new().run(["run", "--backend", "scalar", "--engine", engine]).exits(2);
     refused("./no-such-adapter").says("cannot be started");
+    refused(r"C:\tools\adapter.exe --fast").says(r"`C:\tools\adapter.exe` cannot be started");
     refused("three_vrm").says("the nearest is `three-vrm`");
     refused("true").says("before its first line");
     refused(r#"echo '{"protocol": 2, "name": "later"}'"#).says("it speaks protocol 2");

@@ -1,7 +1,10 @@
 //! Other engines, through their adapters.
 
 mod conform;
+mod blender;
+mod contacts;
 mod misbehaviour;
+mod setup;
 mod template;
 mod three_vrm;
 

@@ -86,3 +86,14 @@ fn a_script_or_repro_cannot_start_a_program_that_the_user_did_not_name() {
     sandbox.run(["run", &repro, "--backend", "scalar", "--engine", "adapter.py"]).exits(1);
     assert_eq!(statuses(&sandbox), ["replay pass", "stays_at_rest fail"]);
 }
+
+#[test]
+fn the_template_reads_utf_8_whatever_the_locale() {
+    let Some(sandbox) = with_template() else { return };
+    sandbox.write("髪/keep", "");
+    sandbox.write("s.lua", script("lab.check.stable(lab.simulate { avatar = strand, root = sway, seconds = 0.2 })"));
+    let mut command = sandbox.command();
+    command.args(["run", "s.lua", "--backend", "scalar", "--engine", "adapter.py"]).env("TMPDIR", sandbox.path("髪"));
+    command.envs([("LC_ALL", "C"), ("PYTHONUTF8", "0"), ("PYTHONCOERCECLOCALE", "0"), ("PYTHONIOENCODING", "cp1252")]);
+    crate::support::Ended::of(&mut command).exits(0);
+}

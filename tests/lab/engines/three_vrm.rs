@@ -116,3 +116,33 @@ fn an_untouched_file_meets_the_engines_own_loader() {
     run(&sandbox, &["run", "s.lua"]).exits(2).says("`load` failed");
     assert_eq!(statuses(&sandbox), ["finite pass"]);
 }
+
+/// Runs the lab with three-vrm 3.1.6 as its engine; `None`, said aloud, without it.
+fn run_old(sandbox: &Sandbox, words: &[&str]) -> Option<Ended> {
+    let folder = crate::support::repo("target/three-vrm-3.1.6");
+    if !folder.join("node_modules/three").exists() {
+        cannot_run("three-vrm 3.1.6 (`scripts/test.sh` installs it)");
+        return None;
+    }
+    let mut command = sandbox.command();
+    command.args(words).args(["--engine", "three-vrm@3.1.6", "--backend", "scalar"]);
+    Some(Ended::of(command.env("SPRINGLAB_THREE_VRM", folder)))
+}
+
+#[test]
+fn three_departures_are_all_that_its_old_releases_had_under_a_scaled_center() {
+    let (sandbox, Some(avatar)) = (Sandbox::new(), shared("corpus/avatars/derived_v1_scaled.vrm")) else { return };
+    let body = format!(
+        r#"local function on(engine, departures)
+          return lab.simulate {{ avatar = {avatar:?}, clip = "builtin:run", seconds = 1, model = "three-vrm", engine = engine, departures = departures }}
+        end
+        local theirs = on()
+        local departures = {{ forces_in_center_units = true, gravity_skewed_by_center = true, gravity_direction_normalised = true }}
+        lab.check.agrees(theirs, {{ with = on("springlab"), tolerance = 0.1, known_failure = "the hips have a scale of 0.01" }})
+        lab.check.agrees(theirs, {{ with = on("springlab", departures), tolerance = 1e-4 }})"#
+    );
+    sandbox.write("s.lua", script(&body));
+    let Some(ended) = run_old(&sandbox, &["run", "s.lua"]) else { return };
+    ended.exits(0);
+    assert_eq!(statuses(&sandbox), ["agrees known_failure", "agrees pass"]);
+}

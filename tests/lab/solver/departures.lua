@@ -230,3 +230,59 @@ end, function(on, off)
   check.that("inertia runs on", on:position("hair_1", 2).x - on:position("hair_1", 1).x, { min = 0.005 })
   near("nothing moves", off:position("hair_1", 2):distance(off:position("hair_1", 1)), 0)
 end)
+
+departure("forces_in_center_units", function()
+  local root = { scale = 0.5 }
+  return { avatar = strand { center = "root", gravity = 0.5, gravity_direction = { 1, 0, 0 } }, root = root, frames = 5 }
+end, function(on, off, options)
+  differs(on, off)
+  local halved = strand { center = "root", stiffness = 0.5, gravity = 0.25, gravity_direction = { 1, 0, 0 } }
+  check.agrees(on, { with = instead(options, { avatar = halved }), tolerance = 1e-6 })
+end)
+
+departure("gravity_skewed_by_center", function()
+  local tilted = { scale = 0.5, rotation = { math.sin(0.2), 0, 0, math.cos(0.2) } }
+  return { avatar = strand { center = "root", gravity = 1 }, root = tilted }
+end, function(on, off, options)
+  differs(on, off)
+  options.root.scale = 1
+  local unscaled = lab.simulate(options)
+  check.agrees(unscaled, { with = instead(options, {}), tolerance = 1e-6 })
+end)
+
+departure("gravity_direction_normalised", function()
+  return { avatar = strand { gravity = 0.5, gravity_direction = { 3, 0, 0 } } }
+end, function(on, off, options)
+  differs(on, off)
+  local unit = strand { gravity = 0.5, gravity_direction = { 1, 0, 0 } }
+  check.agrees(on, { with = instead(options, { avatar = unit }), tolerance = 1e-6 })
+end)
+
+departure("extended_colliders_ignored", function()
+  local cage = lab.sphere { center = { 0, 1.4, 0 }, radius = 0.02, inside = true }
+  local caged = lab.rig {
+    chains = { { name = "hair", at = { 0, 1.5, 0 }, links = 1, length = 0.1, groups = 0 } },
+    groups = { { colliders = cage } },
+  }
+  local function give_it_a_base(file)
+    file.extensions.VRMC_springBone.colliders[1].shape = { sphere = { offset = { 0.02, 1.4, 0 }, radius = 0.04 } }
+  end
+  return { avatar = patched("1.0", caged, give_it_a_base) }
+end, function(on, off, options)
+  differs(on, off)
+  local base = lab.sphere { center = { 0.02, 1.4, 0 }, radius = 0.04 }
+  check.agrees(on, { with = instead(options, { avatar = strand(), colliders = { base } }), tolerance = 1e-6 })
+end)
+
+departure("center_rotation_ignored", function()
+  return { avatar = strand { center = "root", at = { 0.2, 1.5, 0 } }, root = sway }
+end, function(on, off, options)
+  check.stays_at_rest(off)
+  local function turning(t)
+    return { yaw = sway(t).yaw }
+  end
+  local uncentered = instead(options, { avatar = strand { at = { 0.2, 1.5, 0 } }, root = turning })
+  local swing = on:position("hair_1") - off:position("hair_1")
+  check.that("it swings", swing:length(), { min = 0.001 })
+  near("as by the turn alone", on:position("hair_1"):distance(uncentered:position("hair_1") + sway(1 / 3).position), 0)
+end)

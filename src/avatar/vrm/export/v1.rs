@@ -9,9 +9,6 @@ use glam::DVec3;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-/// The radius of the sphere that stands in for a plane in an engine without extended colliders.
-const PLANE_STAND_IN_M: f64 = 1000.0;
-
 pub(super) fn write(gltf: &mut Gltf, rig: &mut Rig, with_humanoid: bool) {
     make_tails_nodes(rig);
     write_nodes(gltf, rig);
@@ -88,28 +85,24 @@ fn joint_json(&Joint { node, params, .. }: &Joint) -> Value {
     })
 }
 
-fn collider_json(collider: &Collider) -> Value {
-    let out_of_reach = |inside: bool| inside.then_some((DVec3::NEG_Y * 10.0 * PLANE_STAND_IN_M, 0.0));
-    let kind = collider.shape.kind().name();
-    let (mut body, stand_in) = match collider.shape {
-        Shape::Sphere { center, radius, inside } => {
-            (json!({ "offset": center, "radius": radius }), out_of_reach(inside))
-        }
-        Shape::Capsule { from, to, radius, inside } => {
-            (json!({ "offset": from, "tail": to, "radius": radius }), out_of_reach(inside))
-        }
-        Shape::Plane { point, normal } => {
-            let below = point - normal.normalize_or(DVec3::Y) * PLANE_STAND_IN_M;
-            (json!({ "offset": point, "normal": normal }), Some((below, PLANE_STAND_IN_M)))
-        }
+fn shape_json(shape: Shape) -> Value {
+    let mut body = match shape {
+        Shape::Sphere { center, radius, .. } => json!({ "offset": center, "radius": radius }),
+        Shape::Capsule { from, to, radius, .. } => json!({ "offset": from, "tail": to, "radius": radius }),
+        Shape::Plane { point, normal } => json!({ "offset": point, "normal": normal }),
     };
-    let mut entry = json!({ "node": collider.node, "shape": { kind: body }, "extras": { "name": collider.name } });
-    if let Some((offset, radius)) = stand_in {
-        if collider.shape.is_inside() {
-            body["inside"] = json!(true);
-        }
-        entry["shape"] = json!({ "sphere": { "offset": offset, "radius": radius } });
-        entry["extensions"][EXTENDED_COLLIDER] = json!({ "specVersion": "1.0", "shape": { kind: body } });
+    if shape.is_inside() {
+        body["inside"] = json!(true);
+    }
+    let kind = shape.kind().name();
+    json!({ kind: body })
+}
+
+fn collider_json(collider: &Collider) -> Value {
+    let base = collider.base_shape();
+    let mut entry = json!({ "node": collider.node, "shape": shape_json(base), "extras": { "name": collider.name } });
+    if base != collider.shape {
+        entry["extensions"][EXTENDED_COLLIDER] = json!({ "specVersion": "1.0", "shape": shape_json(collider.shape) });
     }
     entry
 }

@@ -44,7 +44,7 @@ fn shared_constants() -> String {
         CARRIER_SLOTS, TAPPING_AGAINST, PLAIN_JOINT_FLAGS, JointOp::FIXED_LENGTH, JointOp::GIVEN_START,
         JointOp::UNRESTORED_LENGTH, JointOp::CAPSULE_FROM_HEAD, JointOp::CONE_LIMIT, JointOp::ANY_LIMIT,
         JointOp::EXTERNAL_FORCE, Visit::KEEP_WORLD_ROTATION, JointOp::FIXED_STEP, JointOp::LINK_COLLISION,
-        JointOp::SWEPT_COLLISION, JointOp::ANY_REMEDY, Step::CONTINUES, LINK_ROUNDS
+        JointOp::SWEPT_COLLISION, JointOp::ANY_REMEDY, Step::CONTINUES, LINK_ROUNDS, NodeOp::UNTURNED_CENTER
     };
     let constants = (listed.into_iter().chain([("SHAPE_KINDS", ShapeKind::ALL.len() as u32)]))
         .chain(ShapeKind::ALL.iter().map(|&kind| (kind.name(), kind as u32)))

@@ -73,7 +73,7 @@ impl<R: Real> Bundle<'_, R> {
         let position = self.tails[joint].position;
         let mut velocity = position - self.tails[joint].previous;
         if op.center != NONE {
-            velocity = self.matrices[op.center as usize].linear(velocity);
+            velocity = self.center_space(op.center).linear(velocity);
         }
         let seconds = R::splat(self.program.substeps[substep].seconds);
         let arm = self.out_of_center(op.center, position) - head;

@@ -46,9 +46,20 @@ impl<R: Real> Bundle<'_, R> {
         self.matrices[node] = self.scaled(node, frame.turned(self.swings[node]));
     }
 
+    /// The matrix of the space in which a center keeps tails.
+    #[inline(always)]
+    pub(super) fn center_space(&self, center: u32) -> Affine<R> {
+        let matrix = self.matrices[center as usize];
+        if self.island.nodes[center as usize].flags & NodeOp::UNTURNED_CENTER == 0 {
+            return matrix;
+        }
+        let (x, y, z) = (V3::splat([1.0, 0.0, 0.0]), V3::splat([0.0, 1.0, 0.0]), V3::splat([0.0, 0.0, 1.0]));
+        Affine { x, y, z, position: matrix.position }
+    }
+
     #[inline(always)]
     pub(super) fn out_of_center(&self, center: u32, point: V3<R>) -> V3<R> {
-        if center == NONE { point } else { self.matrices[center as usize].point(point) }
+        if center == NONE { point } else { self.center_space(center).point(point) }
     }
 
     #[inline(always)]
@@ -56,7 +67,7 @@ impl<R: Real> Bundle<'_, R> {
         if center == NONE {
             return point;
         }
-        let matrix = &self.matrices[center as usize];
+        let matrix = self.center_space(center);
         matrix.dual().transposed(point - matrix.position)
     }
 
