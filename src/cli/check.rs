@@ -115,7 +115,6 @@ fn springs(args: &Args, rig: &Rig, lab: &Lab) -> Result<outcome::Outcome> {
     {
         outcome.stop(&error);
     }
-    super::check_engine::compare(&mut outcome)?;
     let command = ["springlab", "check", &args.file, "--model", args.model.name()].map(String::from);
     outcome.replay = [command.into(), args.faults.words(), args.backend.words()].concat();
     outcome.seconds = clock.elapsed().as_secs_f64();

@@ -12,7 +12,6 @@ mod accept;
 mod audit;
 mod bench;
 mod check;
-mod check_engine;
 mod check_face;
 mod check_trajectory;
 mod completions;

@@ -2,6 +2,8 @@
 
 use super::flags::{BackendFlags, FaultFlags, OutFlags, SelectFlags};
 use super::{Exit, say};
+use crate::avatar::named;
+use crate::avatar::vrm::LoadOptions;
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::base::text::{plain, shell_line};
@@ -10,23 +12,26 @@ use crate::results::outcome::{self, Check};
 use crate::script::Script;
 use crate::search::shrink::{Shrunk, can_shrink, shrink};
 use crate::sim::lab::Lab;
+use crate::sim::plan::Model;
 use crate::sim::run::Backend;
 use crate::suite::Agenda;
+use crate::suite::examine::avatar::{EngineCase, departure_of};
 use regex::Regex;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 const EXAMPLES: &str = "\
 Examples:
   springlab shrink hair.lua --out bug.lua
-  springlab shrink builtin:audit --fault colliders-push-roots";
+  springlab shrink builtin:audit --fault colliders-push-roots
+  springlab shrink avatar.vrm --engine three-vrm --motion run";
 
 /// Cut a failing scenario down to one small script that needs no other file
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("out", |out| out.value_name("DIR|FILE").help("The .lua file to write, or a folder for shrunk.lua")))]
 pub(super) struct Args {
-    /// A script, folder, suite or repro file. Its first failure is shrunk
+    /// A script, folder, suite or repro file. Its first failure is shrunk. Or an avatar that `--engine` moves otherwise than the model
     path: PathBuf,
     /// Only a check whose name matches; it may then be a known failure
     #[arg(long, value_name = "REGEX")]
@@ -34,6 +39,15 @@ pub(super) struct Args {
     /// Stop searching after this long, and write the smallest case so far
     #[arg(long, value_name = "SECONDS", default_value_t = 300)]
     time_limit: u32,
+    /// For an avatar: the model that the engine is held to [default: vrm]
+    #[arg(long, requires = "engine")]
+    model: Option<Model>,
+    /// For an avatar: only this one of the motions of `check`
+    #[arg(long, value_name = "NAME", requires = "engine")]
+    motion: Option<String>,
+    /// For an avatar: only this chain
+    #[arg(long, value_name = "NAME", requires = "engine")]
+    chain: Option<String>,
     #[command(flatten)]
     select: SelectFlags,
     #[command(flatten)]
@@ -54,7 +68,9 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         return Err(Error::input(file.display(), "this is the script to be shrunk; give another `--out`"));
     }
     let mut lab = Arc::new(args.backend.lab(folder)?);
-    let (outcome, check) = first_failure(&args, &lab)?;
+    let is_avatar =
+        args.path == Path::new(named::AVATAR) || ["vrm", "glb", "gltf"].contains(&&*files::extension(&args.path));
+    let (outcome, check) = if is_avatar { first_departure(&args, &lab)? } else { first_failure(&args, &lab)? };
     say(plain(&format!("shrinking {}: {}: {}", outcome.name, check.verdict.name, check.verdict.detail)));
     if args.backend.backend == Backend::Lockstep && !check.comparison {
         // A check reads the CPU's trajectory, so its trials need no other.
@@ -72,8 +88,36 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     Ok(Exit::of(true))
 }
 
+/// Puts an avatar through the motions of `check` until the engine leaves the model.
+fn first_departure(args: &Args, lab: &Lab) -> Result<(outcome::Outcome, Check)> {
+    let (name, model, select) = (args.path.display().to_string(), args.model.unwrap_or_default(), &args.select);
+    let no_engine =
+        || Error::input(&name, "an avatar is shrunk to where an engine leaves the model, so give `--engine`");
+    let engine = lab.engine.as_deref().ok_or_else(no_engine)?;
+    let selects = args.check.is_some() || select.filter.is_some() || !select.tag.is_empty() || !select.set.is_empty();
+    if selects || !args.faults.fault.is_empty() {
+        return Err(Error::input(
+            &name,
+            "--check, --filter, --tag, --set and --fault are for scripts, not for an avatar",
+        ));
+    }
+    let options = LoadOptions { default_drag: model.traits().default_drag, ..LoadOptions::default() };
+    let rig = named::with_source(&named::document(&name, Path::new(""))?.into(), &options)?;
+    let case = EngineCase { engine, model, motion: args.motion.as_deref(), chain: args.chain.as_deref() };
+    let alike = || Error::input(&name, format!("nothing to shrink: the engine moves it as model {model} does"));
+    let outcome = departure_of(&rig, case, lab)?.ok_or_else(alike)?;
+    let check = outcome.checks[0].clone();
+    Ok((outcome, check))
+}
+
 /// Runs scenarios until one has a failure that can be shrunk.
 fn first_failure(args: &Args, lab: &Arc<Lab>) -> Result<(outcome::Outcome, Check)> {
+    if args.model.is_some() || args.motion.is_some() || args.chain.is_some() {
+        return Err(Error::input(
+            args.path.display(),
+            "--model, --motion and --chain are for an avatar, not for scripts",
+        ));
+    }
     let agenda = Agenda::collect(lab, &args.select.selection(std::slice::from_ref(&args.path), args.faults.faults()))?;
     let wanted = |check: &&Check| match &args.check {
         Some(name) => {

@@ -106,6 +106,11 @@ impl Cause {
         self.0.is_empty()
     }
 
+    /// How many suspects it has.
+    pub fn parts(&self) -> usize {
+        self.0.len()
+    }
+
     /// The departures, faults and settings among its suspects. A slip has no name.
     pub fn names(&self) -> Vec<&'static str> {
         self.0.iter().filter_map(|suspect| suspect.name).collect()

@@ -3,6 +3,7 @@
 mod battery;
 mod clips;
 mod diff;
+mod disagreement;
 mod export;
 mod inspect;
 mod motion_files;

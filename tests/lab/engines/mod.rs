@@ -1,7 +1,7 @@
 //! Other engines, through their adapters.
 
-mod conform;
 mod blender;
+mod conform;
 mod contacts;
 mod misbehaviour;
 mod setup;

@@ -4,6 +4,7 @@ use super::{script, statuses};
 use crate::support::{Ended, Sandbox, cannot_run, shared};
 
 const ENGINE: [&str; 4] = ["--engine", "three-vrm", "--backend", "scalar"];
+const OLD: &str = "target/three-vrm-3.1.6";
 
 fn with_three_vrm() -> Option<Sandbox> {
     if springlab::internals::installed().is_none() {
@@ -119,7 +120,7 @@ fn an_untouched_file_meets_the_engines_own_loader() {
 
 /// Runs the lab with three-vrm 3.1.6 as its engine; `None`, said aloud, without it.
 fn run_old(sandbox: &Sandbox, words: &[&str]) -> Option<Ended> {
-    let folder = crate::support::repo("target/three-vrm-3.1.6");
+    let folder = crate::support::repo(OLD);
     if !folder.join("node_modules/three").exists() {
         cannot_run("three-vrm 3.1.6 (`scripts/test.sh` installs it)");
         return None;
@@ -145,4 +146,30 @@ fn three_departures_are_all_that_its_old_releases_had_under_a_scaled_center() {
     let Some(ended) = run_old(&sandbox, &["run", "s.lua"]) else { return };
     ended.exits(0);
     assert_eq!(statuses(&sandbox), ["agrees known_failure", "agrees pass"]);
+}
+
+#[test]
+fn check_traces_an_old_releases_departure_to_its_cause_and_gives_a_command_that_shrinks_it() {
+    let (sandbox, Some(avatar)) = (Sandbox::new(), shared("corpus/avatars/derived_v1_scaled.vrm")) else { return };
+    sandbox.write("my avatar.vrm", std::fs::read(avatar).unwrap());
+    let Some(ended) = run_old(&sandbox, &["check", "my avatar.vrm", "--model", "three-vrm"]) else { return };
+    ended.exits(0).says("forces_in_center_units");
+    let scenario = sandbox.json("reports/latest/report.json")["scenarios"][0].take();
+    let departures =
+        Vec::from_iter(scenario["findings"].as_array().unwrap().iter().filter(|it| !it["ghost"].is_null()));
+    assert_eq!(departures.len(), 2, "only the ears have a center: {departures:?}");
+    for found in &departures {
+        assert!(found["detail"].as_str().unwrap().contains("`forces_in_center_units`"), "{found}");
+        assert!(
+            found["bone"].as_str().unwrap().contains("Ear") && found["frame"].is_u64() && found["plot"].is_object()
+        );
+    }
+
+    let command = departures[0]["advice"].as_str().unwrap().split('`').nth(1).unwrap();
+    let command = command.replacen("springlab", env!("CARGO_BIN_EXE_springlab"), 1) + " --backend scalar";
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", &command]).current_dir(sandbox.path("")).env("SPRINGLAB_THREE_VRM", crate::support::repo(OLD));
+    Ended::of(&mut shell).exits(0).says("after    1 chain");
+    assert!(sandbox.read("shrunk.lua").contains("center"));
+    run_old(&sandbox, &["run", "shrunk.lua"]).unwrap().exits(1);
 }

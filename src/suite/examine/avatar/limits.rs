@@ -10,7 +10,7 @@ use crate::base::verdict::{Verdict, amount};
 use crate::checks::{Agrees, Evidence, Peak, Quantity, SameAtRate, Spec, judge};
 use crate::input::drives;
 use crate::results::outcome::{Finding, FindingPlace, Ghost, Severity};
-use crate::sim::plan::{Model, Plan};
+use crate::sim::plan::Plan;
 use crate::sim::run::Run;
 use crate::trajectories::Trajectory;
 use glam::DVec3;
@@ -71,14 +71,6 @@ pub(super) fn find(survey: &Survey, trials: &[Trial], run: &impl Fn(Plan) -> Res
             "Step the springs at a fixed rate",
             Some(running),
         );
-    }
-    if plan.settings.model == Model::Vrm {
-        let mut stale = plan.clone();
-        stale.settings.model = Model::ThreeVrm;
-        let changed = over(survey, apart(&running.run, stale)?, visible);
-        let advice =
-            "three-vrm measures each bone to last frame's position; `--model three-vrm` shows what web users see";
-        note("differs in three-vrm", changed, "under three-vrm, running differs", advice, Some(running));
     }
     let [steady, shaken] = [0.0, SHAKE_M].map(|shake| swaying(&standing.run.plan, shake));
     let amplified = over(survey, apart(&run(steady)?, shaken)?, SENSITIVE_GAIN * SHAKE_M);

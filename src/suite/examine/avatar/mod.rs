@@ -4,6 +4,7 @@
 //! limits of the algorithm, and fail nothing.
 
 mod defects;
+mod disagreement;
 mod given;
 mod invariants;
 mod limits;
@@ -12,6 +13,7 @@ mod survey;
 mod traits;
 mod troubles;
 
+pub use disagreement::{EngineCase, departure_of};
 pub use given::judge_given_motion;
 
 use crate::avatar::rig::Rig;
@@ -50,16 +52,9 @@ pub fn examine(
             "it has no spring chains, so there is nothing to put through the motions",
         ));
     }
-    // The findings say what the warnings do, once rather than for each run.
-    let actor = Actor::new(Rig { warnings: Vec::new(), ..survey.rig.clone() });
     let mut runs = Vec::new();
     for motion in StandardMotion::ALL {
-        let mut plan = motion.plan(&actor, &survey)?;
-        setup(&mut plan);
-        if plan.settings.model.traits().uses_wind {
-            plan.actors[0].velocity = Velocity::Root;
-        }
-        let finished = run(plan)?;
+        let finished = run(trial_plan(motion, &survey, &setup)?)?;
         let index = outcome.add_run(RunRecord { label: Some(motion.name().into()), ..RunRecord::from(&finished) });
         for check in invariants::judge(&survey, &finished, index)? {
             // Once is enough to say why a check did not run.
@@ -77,7 +72,17 @@ pub fn examine(
     outcome.findings.extend(troubles::find(&survey, &runs)?);
     outcome.findings.extend(limits::find(&survey, &runs, &run)?);
     outcome.tables.push(troubles::table(&survey, &runs));
-    Ok(())
+    disagreement::find(&survey, &runs, outcome)
+}
+
+fn trial_plan(motion: StandardMotion, survey: &Survey, setup: impl Fn(&mut Plan)) -> Result<Plan> {
+    // The findings say what the warnings do, once rather than for each run.
+    let mut plan = motion.plan(&Actor::new(Rig { warnings: Vec::new(), ..survey.rig.clone() }), survey)?;
+    setup(&mut plan);
+    if plan.settings.model.traits().uses_wind {
+        plan.actors[0].velocity = Velocity::Root;
+    }
+    Ok(plan)
 }
 
 /// A motion's run, and its place among the outcome's.

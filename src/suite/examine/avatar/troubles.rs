@@ -157,7 +157,7 @@ pub(super) fn find(survey: &Survey, trials: &[Trial]) -> Result<Vec<Finding>> {
 }
 
 /// A run that a non-finite value cut short has failed a check, and says nothing more about the avatar.
-fn is_whole(trial: &Trial) -> bool {
+pub(super) fn is_whole(trial: &Trial) -> bool {
     trial.run.trajectory.frames.last() == Some(&trial.run.plan.clock.steps())
 }
 
