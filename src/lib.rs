@@ -15,6 +15,8 @@
 //! ```
 
 #![warn(missing_docs)]
+// These macros panic on a full or closed stream; `base::console` does not.
+#![cfg_attr(not(test), warn(clippy::print_stdout, clippy::print_stderr))]
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "much is used by the commands alone"))]
 
 pub use front::{check, clip, error, fault, mannequin, plan, rig, run, trajectory, vrm};

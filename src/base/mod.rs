@@ -1,6 +1,8 @@
 //! What everything else stands on: errors, files, tables, exact numbers, faults and verdicts.
 
 #[cfg(feature = "cli")]
+pub mod console;
+#[cfg(feature = "cli")]
 pub mod dataframe;
 pub mod error;
 pub mod fault;

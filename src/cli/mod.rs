@@ -31,6 +31,7 @@ mod transfer;
 mod visemes;
 mod vmc;
 
+use crate::base::console::{all_was_said, remark, say};
 use crate::base::error::{At, Result};
 use clap::{Parser, Subcommand};
 use std::num::NonZeroU16;
@@ -105,21 +106,17 @@ impl Exit {
     }
 }
 
-/// Writes to standard output. A reader that has gone, as after `| head`, is no error.
-fn say(text: impl std::fmt::Display) {
-    use std::io::Write;
-    writeln!(std::io::stdout(), "{text}").ok();
-}
-
 /// Runs the command that the program's arguments name.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let threads = cli.threads.map_or(0, |threads| threads.get().into());
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().at("--threads");
-    ExitCode::from(match pool.and_then(|()| cli.command.run()) {
+    let ended = pool.and_then(|()| cli.command.run());
+    // Output that was lost spoils a success, and leaves the code of a failure as it is.
+    ExitCode::from(match ended.and_then(|exit| if exit.0 == 0 { all_was_said().map(|()| exit) } else { Ok(exit) }) {
         Ok(Exit(code)) => code,
         Err(error) => {
-            eprintln!("error: {error}");
+            remark(format!("error: {error}"));
             error.exit_code()
         }
     })

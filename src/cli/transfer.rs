@@ -3,6 +3,7 @@
 use super::Exit;
 use super::check_face::{HeadFlags, examine};
 use super::flags::{FaultFlags, OpenFlags};
+use crate::base::console::remark;
 use crate::base::error::{Error, Result, Warning};
 use crate::base::files;
 use crate::face::exam::Exam;
@@ -50,7 +51,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<Exit> {
     let clock = Instant::now();
-    let progress = |step: &str| eprintln!("{:6.2} s  {step}", clock.elapsed().as_secs_f64());
+    let progress = |step: &str| remark(format!("{:6.2} s  {step}", clock.elapsed().as_secs_f64()));
     FaceFile::can_write(&args.out)?;
     let (landmarks, faults) = (args.head.landmarks()?, args.faults.faults());
     let options =

@@ -1,6 +1,7 @@
 //! Doing a command's work again whenever one of its files is saved.
 
 use super::{Exit, say};
+use crate::base::console::remark;
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::script::source;
@@ -43,7 +44,7 @@ pub(super) fn repeat(
     watch(&inputs).map_err(unable)?;
     loop {
         if let Err(error) = work(&mut inputs) {
-            eprintln!("error: {error}");
+            remark(format!("error: {error}"));
         }
         watch(&inputs).map_err(unable)?;
         say("\nWatching for changes; Ctrl-C ends it.");

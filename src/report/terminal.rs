@@ -2,13 +2,14 @@
 
 use super::findings::SharedTrouble;
 use super::wording::{self, Standing};
+use crate::base::console::say;
 use crate::base::error::Result;
 use crate::base::text::{count_of, place, plain, shell_line, tally};
 use crate::base::verdict::{Status, amount};
 use crate::results::outcome::{Attachment, Check, Outcome, ScenarioStatus, Severity};
 use crate::results::report::{AuditMatrix, Changes, Report};
 use std::collections::BTreeSet;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -23,8 +24,7 @@ impl Report {
         self.started.get_or_insert(now.saturating_sub(self.seconds as u64));
         let written = self.write(out);
         let summary = TerminalText::new(self, written.is_ok().then_some(out), io::stdout().is_terminal()).whole();
-        // A closed pipe must not change the exit code.
-        io::stdout().write_all(summary.as_bytes()).ok();
+        say(summary.trim_end());
         written.map(|()| self.exit_code())
     }
 }

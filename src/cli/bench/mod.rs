@@ -5,6 +5,7 @@ mod growth;
 use super::values::positive;
 use super::{Exit, say};
 use crate::avatar::named;
+use crate::base::console::remark;
 use crate::base::error::{At, Error, Result};
 use crate::base::files;
 use crate::base::num::Width;
@@ -126,7 +127,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
 fn three_vrm(plan: &Plan, duration: Duration) -> Result<f64> {
     let folder = engine::installed().map_or_else(
         || {
-            eprintln!("installing three-vrm with npm, to measure against");
+            remark("installing three-vrm with npm, to measure against");
             engine::BuiltinEngine::ThreeVrm.setup()
         },
         Ok,

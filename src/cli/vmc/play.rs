@@ -2,6 +2,7 @@
 
 use crate::avatar::named;
 use crate::avatar::vrm::LoadOptions;
+use crate::base::console::remark;
 use crate::base::error::{At, Error, Result, Warning};
 use crate::base::files;
 use crate::cli::flags::FaultFlags;
@@ -71,7 +72,7 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Result<()> {
     let to = args.to.as_deref().map(resolve).transpose()?;
     let stream = stream(args)?.retimed(|datagram| Some(datagram.time / args.speed));
-    stream.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    stream.warnings.iter().for_each(|warning| remark(format!("warning: {warning}")));
     let first = stream.datagrams().first().ok_or_else(|| Error::input(args.file.display(), "it holds no datagram"))?;
     let played = format!("{} datagrams over {:.2} s", stream.datagrams().len(), stream.end() - first.time);
     if let Some(out) = &args.out {
@@ -140,7 +141,7 @@ fn actor(avatar: &str) -> Result<Actor> {
 
 fn clip_plan(args: &Args) -> Result<Plan> {
     let clip = clip::named(&args.file.to_string_lossy(), Path::new(""))?;
-    clip.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    clip.warnings.iter().for_each(|warning| remark(format!("warning: {warning}")));
     let steps = (clip.duration * f64::from(args.repeat) * args.fps).round() as u32;
     let clip = Some(ClipPlay { looped: args.repeat > 1, ..ClipPlay::new(clip) });
     let actor = Actor { clip, ..actor(args.avatar.as_deref().unwrap_or(named::AVATAR))? };

@@ -1,5 +1,6 @@
 //! `springlab vmc record`.
 
+use crate::base::console::remark;
 use crate::base::error::{At, Result};
 use crate::cli::say;
 use crate::cli::values::{named, positive};
@@ -93,7 +94,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
     recorder.note_losses(&receiver).at(&out)?;
     let VmcRecorder { writer, summary, .. } = recorder;
     if writer.is_full() {
-        eprintln!("warning: {out} has reached the largest size that springlab reads, so recording has stopped");
+        remark(format!("warning: {out} has reached the largest size that springlab reads, so recording has stopped"));
     }
     writer.finish(receiver.elapsed()).at(&out)?;
     let lost = receiver
@@ -101,7 +102,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
         .map_or("this system does not say whether it dropped any".into(), |_| format!("{} lost", summary.lost));
     say(format!("recorded {} datagrams to {out}; {lost}", summary.counts.datagrams));
     match summary.counts.datagrams {
-        0 => eprintln!("warning: nothing arrived; a sender on another machine needs `--bind 0.0.0.0`"),
+        0 => remark("warning: nothing arrived; a sender on another machine needs `--bind 0.0.0.0`"),
         _ => say(summary.to_string().trim_end()),
     }
     Ok(())

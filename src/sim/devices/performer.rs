@@ -15,13 +15,13 @@ const MAX_PERFORMED_FRAMES: u32 = 108_000;
 
 /// One of the plan's actors, frame by frame: its root, its humanoid and its expressions.
 pub fn perform(plan: &Plan, actor: usize, options: EncoderOptions) -> Result<Stream> {
-    let (shifts, actor) = (teleports(plan, actor), &plan.actors[actor]);
-    if actor.rig.humanoid.is_empty() {
+    if plan.actors[actor].rig.humanoid.is_empty() {
         return Err(Error::input("avatar", "VMC needs an avatar with a humanoid"));
     }
     if plan.clock.steps() > MAX_PERFORMED_FRAMES {
         return Err(Error::input("frames", format!("{MAX_PERFORMED_FRAMES} at most can be encoded as VMC")));
     }
+    let (shifts, actor) = (teleports(plan, actor), &plan.actors[actor]);
     let (poser, skeleton) = (Poser::new(actor)?, Skeleton::new(&actor.rig)?);
     let (mut encoder, mut datagrams) = (Encoder::new(&skeleton, options, &plan.faults), Vec::new());
     let names = actor.expressions.keys().chain(actor.clip.iter().flat_map(|play| play.clip.expressions.keys()));

@@ -4,6 +4,7 @@ mod api;
 mod authoring;
 mod bad_input;
 mod dataframes;
+mod exhaustion;
 mod manual;
 mod sandbox;
 mod shards;
