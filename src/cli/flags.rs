@@ -1,14 +1,16 @@
 //! The flags that commands share, so that each means the same everywhere.
 
 use super::values::named;
+use crate::base::console::remark;
 use crate::base::error::Result;
 use crate::base::fault::{Fault, Faults};
-use crate::script::Variant;
+use crate::script::{ScriptLimits, Variant};
 use crate::sim::engine::Engines;
 use crate::sim::lab::Lab;
 use crate::sim::run::{Backend, RunOptions, Runner};
 use crate::suite::AgendaFilter;
 use regex::Regex;
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 /// `--out`.
@@ -34,7 +36,7 @@ impl OpenFlags {
         if self.open
             && let Err(cause) = std::path::absolute(&page).and_then(open::that_detached)
         {
-            eprintln!("warning: {} could not be opened: {cause}", page.display());
+            remark(format!("warning: {} could not be opened: {cause}", page.display()));
         }
     }
 }
@@ -107,7 +109,7 @@ impl FaultFlags {
     }
 }
 
-/// `--filter`, `--tag` and `--set`.
+/// `--filter`, `--tag`, `--set` and a script's limits.
 #[derive(clap::Args, Clone, Debug)]
 pub(super) struct SelectFlags {
     /// Only the scenarios whose name matches or, if none does, whose file does
@@ -119,6 +121,12 @@ pub(super) struct SelectFlags {
     /// Override a script's `lab.param(KEY, default)`; may be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
     pub set: Vec<(String, String)>,
+    /// How many million Lua instructions a scenario may run, besides those that its runs earn it [default: 500]
+    #[arg(long, value_name = "MILLIONS")]
+    max_instructions: Option<NonZeroU32>,
+    /// How much memory a scenario's Lua values may take, besides what its runs earn it [default: 256]
+    #[arg(long, value_name = "MIB")]
+    max_memory: Option<NonZeroU32>,
 }
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {
@@ -127,6 +135,12 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl SelectFlags {
+    /// The flags that give a script the same limits, for a replay command.
+    pub fn limit_words(&self) -> Vec<String> {
+        let given = [("--max-instructions", self.max_instructions), ("--max-memory", self.max_memory)];
+        given.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?.to_string()])).flatten().collect()
+    }
+
     /// The scenarios in `paths` that these flags select.
     pub fn selection(&self, paths: &[PathBuf], faults: Faults) -> AgendaFilter {
         let param = |(key, value): &(String, String)| {
@@ -135,7 +149,12 @@ impl SelectFlags {
             let whole = std::path::absolute(value).ok().filter(|_| is_file);
             (key.clone(), whole.map_or_else(|| value.clone(), |path| path.display().to_string()))
         };
-        let variant = Variant { faults, params: self.set.iter().map(param).collect(), ..Variant::default() };
+        let usual = ScriptLimits::default();
+        let limits = ScriptLimits {
+            million_instructions: self.max_instructions.map_or(usual.million_instructions, NonZeroU32::get),
+            memory_mib: self.max_memory.map_or(usual.memory_mib, NonZeroU32::get),
+        };
+        let variant = Variant { faults, limits, params: self.set.iter().map(param).collect(), ..Variant::default() };
         AgendaFilter { paths: paths.to_vec(), filter: self.filter.clone(), tags: self.tag.clone(), variant }
     }
 }

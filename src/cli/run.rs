@@ -3,6 +3,7 @@
 use super::flags::{BackendFlags, FaultFlags, OpenFlags, OutFlags, SelectFlags};
 use super::stored::{BaselineFlags, HistoryFlags};
 use super::{Exit, say, watch};
+use crate::base::console::remark;
 use crate::base::error::{Error, Result};
 use crate::base::text::plain;
 use crate::report::{Medium, Progress, attach_animation, condense};
@@ -164,6 +165,7 @@ pub(super) fn replay(job: &Job, select: &SelectFlags, asked: &BTreeSet<String>) 
     }
     let used = select.set.iter().filter(|(key, _)| asked.contains(key));
     words.extend(used.flat_map(|(key, value)| ["--set".into(), format!("{key}={value}")]));
+    words.extend(select.limit_words());
     words
 }
 
@@ -180,7 +182,7 @@ fn list(args: &Args) -> Result<Exit> {
         let tags: String = job.tags.iter().map(|tag| format!("  #{tag}")).collect();
         say(plain(&format!("{}:{}  {}{tags}", job.file.display(), job.line().unwrap_or(1), job.name)));
     }
-    let errors = agenda.jobs.iter().filter_map(Job::broken).inspect(|error| eprintln!("error: {error}"));
+    let errors = agenda.jobs.iter().filter_map(Job::broken).inspect(|error| remark(format!("error: {error}")));
     Ok(Exit(errors.map(Error::exit_code).max().unwrap_or(0)))
 }
 

@@ -50,7 +50,7 @@ impl Avatar {
     /// Makes the rig at once, so that an error is at the line that asked for it.
     fn new(lua: &Lua, origin: Origin) -> Result<Self> {
         let avatar = Self(Rc::new(Making { origin, made: RefCell::default() }));
-        super::budget::charge(lua, 100 * avatar.as_loaded(lua)?.nodes.len() as u64)?;
+        super::budget::charge(lua, 500 * avatar.as_loaded(lua)?.nodes.len() as u64)?;
         Ok(avatar)
     }
 

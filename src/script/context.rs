@@ -1,6 +1,6 @@
 //! The scenario that is running: what it was given, and what it has recorded.
 
-use super::budget::{allow_for_rows, callers, charge, fatal};
+use super::budget::{ScriptLimits, allow_for_rows, callers, charge, fatal};
 use super::source;
 use crate::avatar::vrm::Gltf;
 use crate::base::error::Warning;
@@ -41,6 +41,8 @@ pub struct Variant {
     pub faults: Faults,
     /// For `lab.param`. `avatar`, `clip`, `model` and `fps` also stand in for keys that `lab.simulate` is not given.
     pub params: BTreeMap<String, String>,
+    /// What its own code may spend.
+    pub limits: ScriptLimits,
     /// How long a scenario may take by the wall clock.
     pub time_limit: Option<Duration>,
     /// The part of its sweep that a split scenario does in this process.
@@ -191,7 +193,7 @@ impl Context {
                 format!("the scenario's runs hold more than {MAX_KEPT_ROWS} rows (bones times frames); split it");
             return Err(fatal(lua, cause));
         }
-        allow_for_rows(lua, run.frames * run.bones);
+        allow_for_rows(lua, run.frames * run.bones)?;
         run.line = self.line(lua);
         Ok(self.outcome().add_run(run))
     }

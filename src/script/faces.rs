@@ -1,7 +1,7 @@
 //! `lab.transfer`, `lab.load_face`, and the checks on a face's shapes.
 
 use super::arg::{Arg, Options};
-use super::budget::check_time;
+use super::budget::{charge, check_time};
 use super::checks::Handling;
 use super::context::Context;
 use super::json::to_lua;
@@ -110,6 +110,7 @@ fn define_check(
     define(lua, &lab.raw_get("check")?, kind, move |lua, (face, table): (Value, Value)| {
         let face = Arg::new(lua, format!("check.{kind}"), face);
         let ScriptFace { exam, .. } = face.read()?;
+        charge(lua, exam.face.mesh.positions.len() as u64 * 10)?;
         let read = |keys: &Options| Ok((Handling::read(keys)?, judge(&exam, keys.get("shapes")?.as_ref(), keys)?));
         let (handling, verdict) = face.with(table).options(read)?;
         check_time(lua)?;

@@ -1,6 +1,7 @@
 //! Between Lua's errors and the lab's, so that each names the script's line.
 
-use super::sandbox::{MAX_MEMORY_MIB, OWN_CHUNK};
+use super::budget::out_of_memory;
+use super::sandbox::OWN_CHUNK;
 use crate::base::error::Error;
 use regex::Regex;
 use std::sync::LazyLock;
@@ -19,7 +20,7 @@ impl From<Error> for mlua::Error {
 }
 
 /// The lab's error for one of Lua's. `files` are the scripts loaded, and `fallback` is blamed if none of their lines is.
-pub(super) fn explain(error: &mlua::Error, files: &[String], fallback: &str) -> Error {
+pub(super) fn explain(lua: &mlua::Lua, error: &mlua::Error, files: &[String], fallback: &str) -> Error {
     let (mut root, mut traceback) = (error, "");
     while let mlua::Error::CallbackError { traceback: inner, cause } = root {
         (root, traceback) = (cause, inner);
@@ -37,7 +38,7 @@ pub(super) fn explain(error: &mlua::Error, files: &[String], fallback: &str) -> 
                 None => message.to_owned(),
             }
         }
-        mlua::Error::MemoryError(_) => format!("the scenario's Lua values take more than {MAX_MEMORY_MIB} MiB"),
+        mlua::Error::MemoryError(_) => out_of_memory(lua),
         other => match other.downcast_ref::<Error>() {
             Some(machine @ Error::Machine(_)) => return machine.clone(),
             _ => other.to_string(),

@@ -38,6 +38,7 @@ pub(super) fn register(lua: &Lua) -> Result<()> {
         vector(lua, world[node].translation)
     })?;
     method(lua, "document", |lua, avatar: &Avatar, version: Value| {
+        super::budget::charge(lua, 500 * avatar.as_loaded(lua)?.nodes.len() as u64)?;
         to_lua(lua, &avatar.document(lua, Arg::new(lua, "document", version).read()?)?.json)
     })
 }
@@ -50,7 +51,7 @@ fn loaded<R: IntoLua + 'static>(
 ) -> Result<()> {
     field(lua, name, move |lua, avatar: &Avatar| {
         let rig = avatar.as_loaded(lua)?;
-        super::budget::charge(lua, 20 * rig.nodes.len() as u64)?;
+        super::budget::charge(lua, 100 * rig.nodes.len() as u64)?;
         get(lua, &rig, &rig.labels())
     })
 }

@@ -1,8 +1,13 @@
 //! The table `lab`, to which each file adds its part of the API.
 
-use super::{avatar, checks, collider, data, declare, devices, faces, frames, inspect};
+use super::budget::charge;
+use super::{avatar, checks, collider, data, declare, devices, faces, frames, inspect, sandbox, swallowed};
 use super::{object, params, run, samples, simulate, sweep, vector};
 use mlua::{Lua, Result, Table};
+
+/// The functions whose work no other limit counts, and the instructions that one call of them costs.
+const HEAVY: [&str; 5] = ["boundary", "load_face", "sweep", "transfer", "tune"];
+const HEAVY_COST: u64 = 100_000;
 
 /// What `require("springlab")` gives.
 pub(super) fn library(lua: &Lua) -> Result<Table> {
@@ -22,5 +27,15 @@ pub(super) fn library(lua: &Lua) -> Result<Table> {
     simulate::register(lua, &lab)?;
     sweep::register(lua, &lab)?;
     vector::register(lua, &lab)?;
+    swallowed::register(lua, &lab)?;
+    for name in HEAVY {
+        object::wrap(lua, &lab, name, |lua, work, args| charge(lua, HEAVY_COST).and_then(|()| work.call(args)))?;
+    }
     Ok(lab)
+}
+
+/// The name of every check that a script can make.
+pub fn check_kinds() -> Vec<String> {
+    let lua = sandbox::new(Default::default(), None).expect("the library depends on no input");
+    object::names(&[library(&lua).and_then(|lab| lab.raw_get("check")).expect("the library has checks")])
 }

@@ -4,7 +4,9 @@
 
 use super::budget::in_lab;
 use crate::base::error::{Error, unknown};
-use mlua::{AnyUserData, FromLuaMulti, Function, IntoLua, IntoLuaMulti, Lua, MetaMethod, Result, Table, Value};
+use mlua::{
+    AnyUserData, FromLuaMulti, Function, IntoLua, IntoLuaMulti, Lua, MetaMethod, MultiValue, Result, Table, Value,
+};
 use mlua::{UserData, UserDataMethods};
 
 /// Sets `table[name]` to a function.
@@ -15,6 +17,17 @@ pub(super) fn define<A: FromLuaMulti, R: IntoLuaMulti>(
     function: impl Fn(&Lua, A) -> Result<R> + 'static,
 ) -> Result<()> {
     table.raw_set(name, lua.create_function(move |lua, args| in_lab(lua, || function(lua, args)))?)
+}
+
+/// Replaces the function `table[name]` with `around`, which is given that function and the arguments.
+pub(super) fn wrap(
+    lua: &Lua,
+    table: &Table,
+    name: &str,
+    around: fn(&Lua, &Function, MultiValue) -> Result<MultiValue>,
+) -> Result<()> {
+    let inner: Function = table.raw_get(name)?;
+    table.raw_set(name, lua.create_function(move |lua, args| around(lua, &inner, args))?)
 }
 
 /// Makes `lab.<name>`, a table of functions in which a mistyped name is an error.
@@ -108,7 +121,7 @@ pub(super) fn method<T: Object, A: FromLuaMulti, R: IntoLuaMulti>(
     function: impl Fn(&Lua, &T, A) -> Result<R> + 'static,
 ) -> Result<()> {
     let [methods, _] = class(lua, T::CLASS)?;
-    define(lua, &methods, name, move |lua, (object, args): (Value, mlua::MultiValue)| {
+    define(lua, &methods, name, move |lua, (object, args): (Value, MultiValue)| {
         let Some(object) = object.as_userdata().and_then(|object| object.borrow::<T>().ok()) else {
             let usage = format!("call it with a colon, as in `{}:{name}(...)`", T::CLASS.to_lowercase());
             return Err(Error::input(name, usage).into());

@@ -1,6 +1,7 @@
 //! The run object: what a script can read of a trajectory.
 
-use super::arg::Arg;
+use super::arg::{Arg, FromArg};
+use super::budget::charge;
 use super::context::Context;
 use super::names::selected;
 use super::object::{field, method, object};
@@ -35,7 +36,15 @@ pub(super) struct ScriptRun {
     pub index: usize,
 }
 
-object!(ScriptRun, "Run", "a run from `lab.simulate`");
+object!(ScriptRun, "Run");
+
+/// Whatever is given a run goes through its rows, which costs instructions.
+impl FromArg for ScriptRun {
+    fn from_arg(arg: &Arg) -> Result<Self> {
+        let run: Self = arg.object().ok_or_else(|| arg.expected("a run from `lab.simulate`"))?;
+        charge(&arg.lua(), 2_000 + run.trajectory.world.len() as u64 / 4).map(|()| run)
+    }
+}
 
 impl ScriptRun {
     /// Records a trajectory that no plan made. `record` comes from [`RunRecord::of_trajectory`].

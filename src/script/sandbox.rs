@@ -1,23 +1,21 @@
 //! A Lua state that repeats exactly and reaches nothing outside itself.
 
-use super::budget::{self, charge};
+use super::budget::{self, ScriptLimits, charge};
+use super::key_order;
 use super::object::define;
 use crate::base::error::Error;
 use mlua::chunk::{Chunk, ChunkMode};
 use mlua::{Lua, LuaOptions, Result, StdLib, Table, Value};
 use std::time::Duration;
 
-/// The most memory that one scenario's Lua values may take.
-pub(super) const MAX_MEMORY_MIB: usize = 256;
 /// The chunk name of our own Lua code, which messages pass over.
 pub(super) const OWN_CHUNK: &str = "[springlab]";
 
 /// Makes a state with the repeatable library and its limits.
-pub(super) fn new(time_limit: Option<Duration>) -> Result<Lua> {
+pub(super) fn new(limits: ScriptLimits, time_limit: Option<Duration>) -> Result<Lua> {
     let libraries = StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH;
     let lua = Lua::new_with(libraries, LuaOptions::default())?;
-    lua.set_memory_limit(MAX_MEMORY_MIB << 20)?;
-    budget::install(&lua, time_limit)?;
+    budget::install(&lua, limits, time_limit)?;
 
     let globals = lua.globals();
     for name in ["dofile", "loadfile", "collectgarbage", "warn"] {
@@ -25,8 +23,9 @@ pub(super) fn new(time_limit: Option<Duration>) -> Result<Lua> {
     }
     replace_maths(&lua, &globals.get("math")?)?;
     replace_random(&lua, &globals.get("math")?)?;
+    let spend = lua.create_function(charge)?;
     let is_fatal = lua.create_function(|lua, problem: Value| Ok(is_fatal(lua, &problem)))?;
-    own_chunk(&lua, include_str!("lua/repeatable.lua")).call::<()>(is_fatal)?;
+    own_chunk(&lua, include_str!("lua/repeatable.lua")).call::<()>((is_fatal, key_order::scanner(&lua)?, spend))?;
     Ok(lua)
 }
 

@@ -5,7 +5,7 @@ use super::context::{Context, Variant};
 use super::declare::{Declared, declared_by};
 use super::failure::explain;
 use super::library::library;
-use super::{modules, sandbox, source};
+use super::{modules, sandbox, source, swallowed};
 use crate::base::error::{At, Result};
 use crate::base::text::place;
 use crate::results::outcome::Outcome;
@@ -103,16 +103,18 @@ impl Script {
         then: impl FnOnce(&Lua, Vec<(Declared, Function)>) -> mlua::Result<T>,
     ) -> Finished<(Result<T>, Outcome)> {
         let file = self.path.display();
-        let lua = match sandbox::new(variant.time_limit).at(&file) {
+        let lua = match sandbox::new(variant.limits, variant.time_limit).at(&file) {
             Ok(lua) => lua,
             Err(error) => return Finished::new((Err(error), Outcome::default()), &self.path),
         };
         let context = Context::install(&lua, lab, variant, &self.path);
         context.outcome().file = file.to_string();
-        let result = self.top_level(&lua, scenario).and_then(|bodies| then(&lua, bodies)).map_err(|error| {
-            let fallback = place(&file.to_string(), scenario.and_then(|scenario| scenario.line));
-            explain(&error, &context.sources.borrow(), &fallback)
-        });
+        let result = self.top_level(&lua, scenario).and_then(|bodies| then(&lua, bodies));
+        let fallback = place(&file.to_string(), scenario.and_then(|scenario| scenario.line));
+        let explained = |error: &mlua::Error| explain(&lua, error, &context.sources.borrow(), &fallback);
+        let result = result
+            .map_err(|error| explained(&error))
+            .and_then(|value| swallowed::refuse(&lua, explained).map(|()| value));
         let outcome = std::mem::take(&mut *context.outcome());
         Finished { value: (result, outcome), asked: context.asked.take(), inputs: context.inputs.take() }
     }

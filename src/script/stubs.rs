@@ -62,7 +62,7 @@ mod tests {
 
     #[test]
     fn the_stubs_declare_exactly_what_the_api_has() {
-        let lua = sandbox::new(None).unwrap();
+        let lua = sandbox::new(Default::default(), None).unwrap();
         let (mut registered, mut tables) = (BTreeMap::new(), BTreeSet::new());
         walk("springlab", &library(&lua).unwrap(), &mut registered, &mut tables);
         for (class, members) in classes(&lua).unwrap().pairs::<String, [Table; 2]>().flatten() {

@@ -129,6 +129,7 @@ impl Agenda {
             cell.apply(&mut variant);
             variant.params.extend(given.params.clone());
             variant.faults.extend(given.faults.iter());
+            variant.limits = given.limits;
             for job in self.read_script(lab, script, &variant) {
                 let sound = job.broken().is_none();
                 if sound && entry.filter.as_ref().is_some_and(|filter| !filter.is_match(&job.name)) {

@@ -3,7 +3,7 @@
 use crate::input::viseme::synthetic::{PITCHES_HZ, Tones};
 use crate::input::viseme::{self, Audio, Classifier, Loudness, Smoothing, VISEMES};
 use crate::script::arg::{Arg, FromArg, Options};
-use crate::script::budget::charge;
+use crate::script::budget::charge_for_bytes;
 use crate::script::object::{define, field, object};
 use crate::script::values::{NonNegative, Positive};
 use mlua::{Lua, Result, Table, Value};
@@ -11,8 +11,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 const DEFAULT_RATE: u32 = 48_000;
-/// How many samples cost one of the scenario's instructions, which bounds what an endless loop can make.
-const SAMPLES_PER_INSTRUCTION: usize = 4;
 /// The keys that say what kind of sound a part is.
 const KINDS: [&str; 7] = ["vowel", "tones", "wave", "samples", "audio", "silence", "gap"];
 
@@ -29,7 +27,7 @@ impl FromArg for ScriptAudio {
             return arg.object().ok_or_else(|| arg.expected("a `lab.audio`, or the path of a WAV, FLAC or Ogg file"));
         }
         let audio = Audio::load(&arg.read::<PathBuf>()?)?;
-        charge(&arg.lua(), (audio.samples.len() / SAMPLES_PER_INSTRUCTION) as u64).map(|()| Self(audio.into()))
+        charge_for_bytes(&arg.lua(), size_of_val(audio.samples.as_slice())).map(|()| Self(audio.into()))
     }
 }
 
@@ -110,7 +108,7 @@ fn join(parts: &[Arg], rate: Option<u32>) -> Result<ScriptAudio> {
 /// `count`, once there is room for so many more samples.
 fn room(audio: &Audio, count: usize, keys: &Options) -> Result<usize> {
     audio.check_room(count).map_err(|cause| keys.error(cause))?;
-    charge(&keys.whole().lua(), (count / SAMPLES_PER_INSTRUCTION) as u64).map(|()| count)
+    charge_for_bytes(&keys.whole().lua(), count * size_of::<f32>()).map(|()| count)
 }
 
 fn append_recording(audio: &mut Audio, recording: &Audio, keys: &Options) -> Result<()> {

@@ -4,7 +4,7 @@ use super::wire::Bytes;
 use crate::base::num::random;
 use crate::input::vmc::{self, Datagram, Packing, Positions, Rotations, Stream, WhenStale};
 use crate::script::arg::{Arg, FromArg, Options};
-use crate::script::budget::charge;
+use crate::script::budget::{charge, charge_for_bytes};
 use crate::script::context::Context;
 use crate::script::object::{define, field, method, object};
 use crate::script::values::NonNegative;
@@ -12,9 +12,6 @@ use mlua::{Lua, Result, Table, Value};
 use regex::Regex;
 use std::path::PathBuf;
 use std::sync::Arc;
-
-/// How many bytes of a stream cost one of the scenario's instructions, which bounds what an endless loop can make.
-const BYTES_PER_INSTRUCTION: usize = 16;
 
 /// A stream as a script holds it. It never changes: each method gives a new one.
 #[derive(Clone)]
@@ -25,7 +22,7 @@ object!(ScriptStream, "Stream");
 impl ScriptStream {
     pub fn new(lua: &Lua, stream: Stream) -> Result<Self> {
         let bytes: usize = stream.datagrams().iter().map(|datagram| size_of::<Datagram>() + datagram.bytes.len()).sum();
-        charge(lua, (bytes / BYTES_PER_INSTRUCTION) as u64).map(|()| Self(stream.into()))
+        charge_for_bytes(lua, bytes).map(|()| Self(stream.into()))
     }
 }
 

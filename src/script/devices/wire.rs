@@ -5,7 +5,7 @@
 use crate::input::vmc::osc::{self, Argument, MAX_DATAGRAM_BYTES};
 use crate::input::vmc::{Message, Placement};
 use crate::script::arg::{Arg, FromArg};
-use crate::script::budget::charge;
+use crate::script::budget::charge_for_bytes;
 use crate::script::object::define;
 use glam::{DQuat, DVec3};
 use mlua::{IntoLua, Lua, Result, Table, Value, Variadic};
@@ -19,7 +19,7 @@ impl FromArg for Bytes {
         if bytes.len() > MAX_DATAGRAM_BYTES {
             return Err(arg.error(format!("{} bytes; UDP carries {MAX_DATAGRAM_BYTES} at most", bytes.len())));
         }
-        charge(&arg.lua(), bytes.len() as u64 / 4)?;
+        charge_for_bytes(&arg.lua(), bytes.len())?;
         Ok(Self(bytes.to_vec()))
     }
 }

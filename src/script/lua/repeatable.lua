@@ -3,6 +3,10 @@
 
 ---@type fun(problem: any): boolean Whether an error is a spent limit, which no script may catch.
 local is_fatal = ...
+---@type fun(t: table, known?: table): number?, string?, integer, boolean See `key_order.rs`.
+local scan = select(2, ...)
+---@type fun(instructions: integer) Counts work that was done outside Lua.
+local spend = select(3, ...)
 
 local error, getmetatable, rawget, rawset, select, type = error, getmetatable, rawget, rawset, select, type
 local raw_next, raw_sort, raw_tostring, raw_format = next, table.sort, tostring, string.format
@@ -67,18 +71,34 @@ end
 ---@type table<table, { keys: any[], places: table<any, integer> }>
 local walks = raw_setmetatable({}, { __mode = "k" })
 
+---One pass finds the first key. The sorted keys of an earlier walk are kept unless a key has been added since.
+---@param t table
+---@return any key, any value
+local function first_entry(t)
+  local number, name, count, unchanged = scan(t, walks[t] and walks[t].places)
+  spend(count)
+  if not unchanged then
+    walks[t] = nil
+  end
+  local key = number or name or sorted_keys(t)[1]
+  return key, rawget(t, key)
+end
+
 ---@param t table
 ---@param key any
 ---@return any key, any value
 local function sorted_next(t, key)
-  if raw_next(t) == nil then
-    return nil
+  if key == nil then
+    if raw_next(t) == nil then
+      return nil
+    end
+    return first_entry(t)
   end
   local walk = walks[t]
-  if key == nil or not (walk and walk.places[key]) then
+  if not (walk and walk.places[key]) then
     local keys = sorted_keys(t)
     -- A walk may have cleared the key that it stands on, and begun another walk since.
-    if key ~= nil and rawget(t, key) == nil then
+    if rawget(t, key) == nil then
       rawset(t, key, true)
       keys = sorted_keys(t)
       rawset(t, key, nil)
@@ -89,7 +109,7 @@ local function sorted_next(t, key)
     end
     walks[t] = walk
   end
-  local _, found, value = first_present(t, walk.keys, key == nil and 1 or walk.places[key] + 1)
+  local _, found, value = first_present(t, walk.keys, walk.places[key] + 1)
   return found, value
 end
 

@@ -12,9 +12,9 @@ fn an_endless_loop_names_its_line_whatever_catches_it() {
         lab.scenario('motion', function() lab.simulate { avatar = strand, seconds = 1, root = spin } end)
         lab.scenario('printing', function() while true do pcall(print, 'again') end end)
         lab.scenario('building', function() while true do lab.rig { chains = { { links = 999, length = 1 } } } end end)
-        lab.scenario('copying', function() local text = ('x'):rep(100000); while true do text = text .. 'x' end end)";
+        lab.scenario('measuring', function() local run = lab.simulate { avatar = strand, frames = 1 }; while true do lab.measure(run, { y = 'lag' }) end end)";
     sandbox.write("s.lua", script(loops));
-    run(&sandbox, &["s.lua"]).exits(2);
+    run(&sandbox, &["s.lua", "--max-instructions", "3"]).exits(2);
     for (found, line) in scenarios(&sandbox, "reports/latest").iter().zip([2, 2, 2, 2, 7, 8, 9]) {
         let message = found["error"]["message"].as_str().unwrap();
         assert!(
@@ -23,29 +23,107 @@ fn an_endless_loop_names_its_line_whatever_catches_it() {
         );
     }
     sandbox.write("s.lua", "local n = 0\nwhile true do n = n + 1 end");
-    run(&sandbox, &["s.lua"]).exits(2).says("s.lua:2: ");
+    run(&sandbox, &["s.lua", "--max-instructions", "3"]).exits(2).says("s.lua:2: ");
 }
 
 #[test]
 fn a_pattern_that_backtracks_for_ever_is_given_up_wherever_it_stands() {
     let (sandbox, stuck) = (Sandbox::new(), "local _ = ('a'):rep(300):find(('.-'):rep(9) .. 'b')");
     let in_motion = format!("lab.simulate {{ avatar = strand, frames = 1, root = function() {stuck} end }}");
-    for text in [script(stuck), scenario(stuck), scenario(&in_motion)] {
+    let copying = "local text = ('x'):rep(1000000); while true do text = text .. 'x' end";
+    sandbox.write("suite.yaml", "time_limit: 0.2\nscenarios: [s.lua]");
+    for text in [script(stuck), scenario(stuck), scenario(&in_motion), scenario(copying)] {
         sandbox.write("s.lua", text);
-        run(&sandbox, &["s.lua"]).exits(2).says("s.lua").says("does a pattern backtrack?");
+        run(&sandbox, &["suite.yaml"]).exits(2).says("s.lua").says("timed out");
     }
+    sandbox.write("s.lua", scenario(stuck));
+    run(&sandbox, &["s.lua"]).exits(2).says("timed out").says("does a pattern backtrack?");
 }
 
 #[test]
 fn a_long_run_earns_the_instructions_to_go_through_it() {
-    let count = "local sum = 0; for i = 1, 60e6 do sum = sum + 1 end; holds('counted', sum == 60e6)";
-    run_body(count).exits(2).says("is this an endless loop?");
-    run_body(&format!("lab.simulate {{ avatar = strand, frames = 100000 }}; {count}")).exits(0);
+    let sandbox = Sandbox::new();
+    let count = "local sum = 0; for i = 1, 2e6 do sum = sum + 1 end; holds('counted', sum == 2e6)";
+    sandbox.write("s.lua", scenario(count));
+    let ended = run(&sandbox, &["s.lua", "--max-instructions", "3", "--max-memory", "9"]).exits(2);
+    ended.says("3 million Lua instructions").says("--max-instructions 3 --max-memory 9");
+    run(&sandbox, &["s.lua", "--max-instructions", "5"]).exits(0);
+    sandbox.write("suite.yaml", "scenarios: [s.lua]");
+    run(&sandbox, &["suite.yaml", "--max-instructions", "3"]).exits(2);
+    sandbox.write("s.lua", scenario(&format!("lab.simulate {{ avatar = strand, frames = 100 }}; {count}")));
+    run(&sandbox, &["s.lua", "--max-instructions", "3"]).exits(0);
+}
+
+#[test]
+fn a_runs_rows_alone_pay_for_several_passes_over_them() {
+    let sandbox = Sandbox::new();
+    let passes = "local run, peak = lab.simulate { avatar = strand, root = nudge, frames = 1000 }, 0
+        for _ = 1, 5 do for _, bone in ipairs(run:bones()) do for frame = 0, run.frames do
+          local p = run:parent(bone, frame)
+          peak = math.max(peak, (run:position(bone, frame) - p):angle(run:rigid(bone, frame) - p))
+        end end end
+        check.that('peak', peak, { min = 1 })";
+    sandbox.write("s.lua", scenario(passes));
+    run(&sandbox, &["s.lua", "--max-instructions", "1"]).exits(0);
+}
+
+#[test]
+fn long_calls_of_luas_library_pass_on_many_threads() {
+    let sandbox = Sandbox::new();
+    let joins = "for i = 1, 24 do lab.scenario('s' .. i, function()
+        local t = {}; for k = 1, 400000 do t[k] = k / 7 end
+        holds('joined', #table.concat(t, ',') > 0)
+        end) end";
+    sandbox.write("s.lua", script(joins));
+    run(&sandbox, &["s.lua", "--threads", "24"]).exits(0);
+}
+
+#[test]
+fn next_gives_the_least_key_for_one_instruction_a_key() {
+    let sandbox = Sandbox::new();
+    let body = "local set = {}; for i = 1, 1000 do set['b' .. i] = true end
+        for _ = 1, 3600 do assert(next(set) == 'b1') end
+        for key in next, set do set[key] = nil; next(set) end
+        holds('emptied', next(set) == nil)
+        for _ = 1, 300 do
+          local key = ({ math.random(40), math.random(40) / 2, 'k' .. math.random(40), math.random(2) == 1 })[math.random(4)]
+          set[key] = math.random(3) > 1 or nil
+          local walked = nil
+          for listed in pairs(set) do walked = next(set, walked); assert(walked == listed) end
+          assert(next(set, walked) == nil)
+        end";
+    sandbox.write("s.lua", scenario(body));
+    run(&sandbox, &["s.lua", "--max-instructions", "8"]).exits(0);
+}
+
+#[test]
+fn a_checks_error_is_the_scenarios_whatever_catches_it() {
+    let before = "local run = lab.simulate { avatar = strand, root = nudge, frames = 9 }; check.stable(run); \
+        local function bad() check.lag(run, { bones = 'nope', min_degrees = 5 }) end;";
+    for caught in [
+        "pcall(bad)",
+        "xpcall(bad, tostring)",
+        "coroutine.resume(coroutine.create(bad))",
+        "pcall(coroutine.wrap(bad))",
+        "pcall(check.that, 'no figure', nil, { max = 1 })",
+        "pcall(function() check.lagg(run) end)",
+        "pcall(check.tears, run)",
+        "pcall(lab.sweep, { avatar = strand })",
+        "pcall(lab.tune, { avatar = strand })",
+        "pcall(lab.boundary, { avatar = strand })",
+    ] {
+        run_body(&format!("{before} {caught}")).exits(2).says("s.lua:2: ").says("The script caught this error");
+    }
+    run_body(&format!("{before} pcall(check.lag, run, {{ bones = 'nope', record = false }})")).exits(0);
 }
 
 #[test]
 fn memory_and_recursion_are_limited() {
     run_body("pcall(string.rep, 'x', 1 << 30); holds('went on', true)").exits(2).says("s.lua:1: ").says("256 MiB");
+    let sandbox = Sandbox::new();
+    sandbox.write("s.lua", scenario("holds('made', #('x'):rep(8 << 20) > 0)"));
+    run(&sandbox, &["s.lua", "--max-memory", "4"]).exits(2).says("more than 4 MiB");
+    run(&sandbox, &["s.lua", "--max-memory", "40"]).exits(0);
     run_body("local function deep() return 1 + deep() end; deep()").exits(2).says("s.lua:2: ");
     let nested = "local function again() lab.simulate { avatar = strand, frames = 1, root = again } end; again()";
     run_body(nested).exits(2).says("s.lua:");
