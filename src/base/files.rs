@@ -38,7 +38,17 @@ pub fn decode(bytes: impl Read) -> impl Read {
 
 /// Reads a whole text file of at most `limit` bytes.
 pub fn read_text(path: &Path, limit: u64) -> Result<String> {
-    io::read_to_string(decode(open(path, limit)?)).at(path.display())
+    text(open(path, limit)?).at(path.display())
+}
+
+/// All of `bytes` as text, or why they are none.
+pub fn text(bytes: impl Read) -> Result<String, String> {
+    let mut decoded = Vec::new();
+    decode(bytes).read_to_end(&mut decoded).map_err(|cause| cause.to_string())?;
+    String::from_utf8(decoded).map_err(|bad| {
+        let line = bad.as_bytes()[..bad.utf8_error().valid_up_to()].split(|&byte| byte == b'\n').count();
+        format!("line {line}: the text is not UTF-8; save the file as UTF-8")
+    })
 }
 
 /// A path's extension in lower case; empty if it has none.

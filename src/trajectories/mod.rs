@@ -7,6 +7,8 @@ pub(crate) mod example;
 mod file;
 mod label;
 mod pairing;
+#[cfg(feature = "cli")]
+mod rounding;
 mod rows;
 
 pub use channels::{ColliderPath, Colliders, Contact, Mark, Particle, Reset, Stepping};

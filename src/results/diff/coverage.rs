@@ -48,9 +48,10 @@ pub(super) fn frames(overlap: &Overlap, names: [&str; 2]) -> Vec<Verdict> {
             verdicts.push(Verdict::new("frames_between", Status::NotRun, reason));
         }
     }
+    let same_time = SAME_TIME_S + overlap.sides.iter().map(|side| side.time_step() / 2.0).sum::<f64>();
     let times =
         |&[a, b]: &[usize; 2]| (overlap.sides[0].frames[a], overlap.sides[0].times[a], overlap.sides[1].times[b]);
-    if let Some((frame, a, b)) = overlap.frames.iter().map(times).find(|(_, a, b)| (a - b).abs() > SAME_TIME_S) {
+    if let Some((frame, a, b)) = overlap.frames.iter().map(times).find(|(_, a, b)| (a - b).abs() > same_time) {
         troubles.push(format!("frame {frame} is at {a:.5} s in {}, and at {b:.5} s in {}", names[0], names[1]));
     }
     let agreed = format!("both cover the same time, with {} frames in common", overlap.frames.len());

@@ -130,6 +130,25 @@ function lab.check.continuous_rotations(run, options) end
 ---@return springlab.Verdict
 function lab.check.attached(run, options) end
 
+---@class springlab.NearParentOptions: springlab.CheckOptions
+---@field tolerance? number The most that it may be from both, in metres. Default 1e-3.
+---@field max_link? number The longest steady distance, in metres. Default 0.5.
+
+---A bone whose link `link_length` cannot judge is at its rigid-follow position, or at a steady distance from its parent.
+---@param run springlab.Run
+---@param options? springlab.NearParentOptions
+---@return springlab.Verdict
+function lab.check.near_parent(run, options) end
+
+---@class springlab.MovesWithAnimationOptions: springlab.CheckOptions
+---@field max? number How far that position may go while the bone stands still, in metres. Default 0.005.
+
+---No bone at the top of a chain stands still while the animation carries its rigid-follow position away.
+---@param run springlab.Run
+---@param options? springlab.MovesWithAnimationOptions
+---@return springlab.Verdict
+function lab.check.moves_with_animation(run, options) end
+
 ---@class springlab.RootsFollowAnimationOptions: springlab.CheckOptions
 ---@field tolerance? number In metres. Default 1e-5.
 

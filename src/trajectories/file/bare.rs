@@ -10,6 +10,10 @@ use std::collections::HashMap;
 
 /// How many frames, spread over the file, decide which row is whose parent.
 const PROBED_FRAMES: usize = 32;
+/// How many of the rows in one place are tried as the parent.
+const COINCIDING_ROWS: usize = 4;
+/// Two lengths that differ by no more than this are the same, even in a file with three decimals.
+const SAME_LENGTH_M: f32 = 4e-3;
 
 /// The trajectory in a table of the 12 columns. `place` names a row.
 pub(super) fn from_table(table: Table, place: impl Fn(usize) -> String) -> Result<Trajectory> {
@@ -46,7 +50,7 @@ fn from_exact_labels(table: &Table, place: &dyn Fn(usize) -> String) -> Result<T
 
 /// For each row, the spring row whose `w` is its `p` on most frames: a glitch on a few must not cut the link that shows it.
 fn parents(trajectory: &Trajectory) -> Vec<Option<usize>> {
-    let Trajectory { bones, frames, world, parent, .. } = trajectory;
+    let Trajectory { bones, frames, world, parent, rigid, .. } = trajectory;
     let probes: Vec<usize> = (0..frames.len()).step_by(frames.len().div_ceil(PROBED_FRAMES)).collect();
     let bits = |point: Vec3| (point + 0.0).to_array().map(f32::to_bits);
     let mut candidates = vec![Vec::new(); bones.len()];
@@ -57,11 +61,14 @@ fn parents(trajectory: &Trajectory) -> Vec<Option<usize>> {
         }
         for row in (0..bones.len()).filter(|&row| bones[row].kind != BoneKind::Human) {
             let Some(there) = rows_at.get(&bits(parent[trajectory.sample(index, row)])) else { continue };
-            // Among rows that coincide, the nearest above is the likeliest. One below could be a child at no distance.
+            // Among rows that coincide, the nearest above are the likeliest. One below could be a child at no distance.
             let above = there.partition_point(|&other| other < row);
-            let found = if above > 0 { Some(there[above - 1]) } else { Some(there[0]).filter(|&other| other != row) };
-            let new = found.filter(|found| !candidates[row].contains(found));
-            candidates[row].extend(new);
+            let found = if above > 0 { &there[above.saturating_sub(COINCIDING_ROWS)..above] } else { &there[..1] };
+            for &other in found.iter().filter(|&&other| other != row) {
+                if !candidates[row].contains(&other) {
+                    candidates[row].push(other);
+                }
+            }
         }
     }
     let choose = |(row, candidates): (usize, Vec<usize>)| {
@@ -71,8 +78,20 @@ fn parents(trajectory: &Trajectory) -> Vec<Option<usize>> {
                 |&&index: &&usize| parent[trajectory.sample(index, row)] == world[trajectory.sample(index, other)];
             finite.clone().filter(same).count()
         };
-        let best = candidates.into_iter().max_by_key(|&other| agree(other));
-        best.filter(|&other| 2 * agree(other) >= finite.clone().count().max(1))
+        let at = |points: &[Vec3], index: usize, row: usize| points.get(trajectory.sample(index, row)).copied();
+        let fits = |other: usize| {
+            let same_length = |&&index: &&usize| {
+                let length = |points| Some(at(points, index, row)?.distance(at(points, index, other)?));
+                length(world).zip(length(rigid)).is_none_or(|(now, rigid)| (now - rigid).abs() <= SAME_LENGTH_M)
+            };
+            finite.clone().filter(same_length).count()
+        };
+        // A row that no spring ever moves does not hang from one that has only swung to where its parent is.
+        let is_anchored = finite.clone().all(|&index| at(world, index, row) == at(rigid, index, row));
+        let half = finite.clone().count().max(1).div_ceil(2);
+        let likely =
+            candidates.into_iter().filter(|&other| agree(other) >= half && (!is_anchored || fits(other) >= half));
+        likely.max_by_key(|&other| (agree(other), fits(other), other))
     };
     candidates.into_iter().enumerate().map(choose).collect()
 }

@@ -94,3 +94,17 @@ fn a_program_that_is_no_adapter_is_refused_before_any_scenario() {
     refused("true").says("before its first line");
     refused(r#"echo '{"protocol": 2, "name": "later"}'"#).says("it speaks protocol 2");
 }
+
+#[test]
+fn check_fails_an_engine_whose_bones_do_not_follow_the_pose() {
+    let Some(sandbox) = with_template() else { return };
+    let frozen = "first = None if request['op'] == 'load' else first or answer; \
+        print(json.dumps((first or answer) | {'id': request['id']}), flush=True)";
+    let adapter = sandbox.read("adapter.py").replace(r#""supports": []"#, r#""supports": ["colliders", "center"]"#);
+    sandbox.write(
+        "frozen.py",
+        adapter.replace("        print(json.dumps(answer), flush=True)", &format!("        {frozen}")),
+    );
+    sandbox.run(["check", "builtin:mannequin", "--engine", "frozen.py", "--backend", "scalar"]).exits(1);
+    assert!(statuses(&sandbox).contains(&"follows_pose fail".to_owned()));
+}

@@ -1,6 +1,7 @@
 //! Trajectory files, baselines, history and repro files.
 
 mod baselines;
+mod foreign;
 mod history;
 mod repro;
 mod trajectories;

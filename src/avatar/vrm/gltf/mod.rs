@@ -125,7 +125,9 @@ impl Gltf {
 /// A file's JSON and its binary chunk.
 fn split(mut bytes: Vec<u8>) -> Result<(Value, Vec<u8>), String> {
     if !bytes.starts_with(b"glTF") {
-        let text = std::io::read_to_string(files::decode(bytes.as_slice())).unwrap_or_default();
+        let is_json = bytes.trim_ascii_start().starts_with(b"{");
+        let text =
+            files::text(bytes.as_slice()).or_else(|cause| if is_json { Err(cause) } else { Ok(String::new()) })?;
         return match text.trim_start().chars().next() {
             Some('{') => Ok((parse_json(text.as_bytes())?, Vec::new())),
             _ if bytes.is_empty() => Err("not a glTF file: it is empty".into()),

@@ -8,7 +8,7 @@ use crate::base::verdict::{Status, Verdict};
 use crate::checks::{self, Evidence, Points, Spec};
 use crate::results::outcome::Check;
 use crate::sim::run::Run;
-use crate::suite::examine::unasked;
+use crate::suite::examine::{FOLLOWS_POSE, anchors, follows_pose, unasked};
 
 /// The verdicts on the `index`-th run. A check with nothing to judge on this avatar is `not_run`.
 pub(super) fn judge(survey: &Survey, run: &Run, index: usize) -> Result<Vec<Check>> {
@@ -38,6 +38,13 @@ pub(super) fn judge(survey: &Survey, run: &Run, index: usize) -> Result<Vec<Chec
         // Forty plots of nothing would bury the findings.
         let verdict = Verdict { plot: verdict.plot.filter(|_| verdict.status.fails()), ..verdict };
         checks.push(Check { spec: Some(spec.clone()), ..Check::new(verdict, None, Some(index)) });
+    }
+    // The lab's own solvers are given these positions, so only another engine can get them wrong.
+    let anchors = anchors(&survey.rig);
+    let labels = anchors.iter().map(|(label, _)| label).filter(|_| run.trajectory.engine.is_some());
+    if let Some(spec) = follows_pose(labels, tolerance) {
+        let verdict = Verdict { name: FOLLOWS_POSE.into(), ..unasked(&spec, &Evidence::of_run(run))? };
+        checks.push(Check { spec: Some(spec), ..Check::new(verdict, None, Some(index)) });
     }
     Ok(checks)
 }

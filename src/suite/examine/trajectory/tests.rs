@@ -39,6 +39,14 @@ fn a_stretched_link_fails_and_absent_data_is_not_run() {
 }
 
 #[test]
+fn with_no_rigid_positions_a_first_bone_may_keep_any_steady_distance_from_its_parent() {
+    let mut file = Trajectory { rigid: Vec::new(), ..pendulum(5, |frame| frame / 10.0) };
+    assert_eq!(status(file.clone(), "near_parent"), Status::Pass);
+    file.parent[4].y -= 0.01;
+    assert_eq!(status(file, "near_parent"), Status::Fail);
+}
+
+#[test]
 fn a_recording_with_no_lag_at_all_is_pointed_out() {
     let swinging = pendulum(5, |frame| frame / 10.0);
     assert!(no_lag(&swinging).is_none());
