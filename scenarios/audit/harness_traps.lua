@@ -15,6 +15,10 @@ for _, model in ipairs { "particle", "vrm" } do
     }
 
     check.lag(run, { bones = "hair_1", min_degrees = 5 })
+    -- A third mistake, `positions-not-updated`, leaves the bones behind and so gives plenty of lag.
+    check.moves_with_animation(run)
+    check.near_parent(run)
+    check.stable(run, { max_link = 0.15 })
     -- The rigid-follow tip goes with the root alone, whatever the links above it do.
     local rigid = run:rigid("hair_4", 9)
     check.that("rigid-follow error", rigid:distance { 0.15, -0.4, 0 }, { max = 1e-5, unit = "m", run = run })

@@ -17,5 +17,6 @@ lab.scenario("F13 a capsule pushes five strands aside equally, from either end",
   field.figure.stays(run, { y = "lag_distance", bones = "_4", frames = { 120, 121 }, near = 0.02, tolerance = 0.0001 })
   -- Ref: -0.07 mm.
   check.clearance(run, { seconds = { 1, 2 }, min = -0.0005 })
+  check.link_clearance(run, { seconds = { 1, 2 }, min = -0.005 })
   check.agrees(run, { with = against(-0.2), tolerance = 1e-6 })
 end)

@@ -20,4 +20,5 @@ lab.scenario("F14 an arm that lies on a floor does not buzz", function()
   local run = lab.simulate { avatar = field.arm { gravity = 1 }, colliders = { floor }, seconds = 2 }
 
   check.rests_in_contact(run, { max_step = 0.00001 })
+  check.continuous_rotations(run, { seconds = { 1, 2 }, max_degrees = 0.1 })
 end)

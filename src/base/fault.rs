@@ -56,7 +56,7 @@ macro_rules! catalogue {
             }
 
             /// The real program in which it was seen, with the source; `None` for a synthetic mutant.
-            pub fn seen_in(self) -> Option<&'static str> {
+            pub(crate) fn seen_in(self) -> Option<&'static str> {
                 match self { $($(Fault::$variant => None$(.or(Some($seen)))?,)*)* }
             }
 
@@ -232,6 +232,7 @@ catalogue! {
     Harness {
         SpringsSeeLastPose = "springs-see-last-pose": "The springs step before the frame is posed, so they see an older pose than the one shown."
             ["godot-vrm #108"],
+        PositionsNotUpdated = "positions-not-updated": "Positions are recorded from world matrices that are never updated.",
     }
     Transfer {
         ContactsIgnored = "contacts-ignored": "Lids and lips travel as far as the template's, whether or not they then meet.",

@@ -177,10 +177,11 @@ impl<'a> FoldBuilder<'a> {
 
     /// The check's rows, if the kernel has all of them on some frame.
     pub(super) fn rows(&self) -> Option<Vec<usize>> {
-        // Under this fault the recorded rigid positions are not the baked ones.
-        let rigid_is_true = !self.plan.faults.has(Fault::RigidFromSimulatedParent);
+        // Under these faults the recorded positions are not the kernel's.
+        let spoilers = [Fault::RigidFromSimulatedParent, Fault::PositionsNotUpdated];
+        let recorded_truly = !spoilers.into_iter().any(|fault| self.plan.faults.has(fault));
         let in_kernel = self.selected.iter().all(|&row| self.places[row].is_some());
-        (rigid_is_true && in_kernel && !self.window.is_empty()).then(|| self.selected.clone())
+        (recorded_truly && in_kernel && !self.window.is_empty()).then(|| self.selected.clone())
     }
 
     /// Whether the parent of one of [`Self::rows`] is in its island too.

@@ -6,6 +6,7 @@ use crate::base::error::{At, Error, Result};
 use crate::base::fault::{Fault, Faults};
 use crate::base::files;
 use crate::results::report::Report;
+use crate::script::check_kinds;
 use crate::sim::run::Backend;
 use crate::suite::audit::Audit;
 use crate::suite::{Agenda, Job};
@@ -72,6 +73,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         lab: lab.clone(),
         only: args.fault.iter().copied().collect(),
         covers_everything: whole_catalogue || !args.fault.is_empty(),
+        required_kinds: if whole_catalogue { check_kinds() } else { Vec::new() },
         replay: &replay,
     };
     let (findings, sound) = audit.run(&mut agenda);

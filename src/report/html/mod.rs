@@ -206,7 +206,13 @@ mod tests {
         let mut report = report(vec![scenario]);
         let change = Change { scenario: name.into(), ..Change::default() };
         report.changes = Some(Changes { against: name.into(), newly_failing: vec![change], ..Changes::default() });
-        let fault = AuditRow { name: name.into(), description: name.into(), catches: vec![catch], bad_input: false };
+        let fault = AuditRow {
+            name: name.into(),
+            description: name.into(),
+            origin: Some(name.into()),
+            catches: vec![catch],
+            bad_input: false,
+        };
         report.audit = Some(AuditMatrix { checks: vec![name.into()], faults: vec![fault], ..AuditMatrix::default() });
         report.condense();
         let page = render(&report).unwrap();

@@ -103,7 +103,7 @@ impl Page<'_> {
             }
         });
         let count = |check: &String| fault.catches.iter().filter(|catch| catch.check == *check).count().into();
-        context! { name => &fault.name, description => &fault.description, cells => list(columns, count), catches }
+        context! { name => &fault.name, description => &fault.description, origin => fault.origin.as_deref(), cells => list(columns, count), catches }
     }
 }
 

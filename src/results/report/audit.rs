@@ -31,6 +31,8 @@ pub struct AuditRow {
     pub name: String,
     /// What goes wrong.
     pub description: String,
+    /// Where it was seen, or that it is a synthetic mutant.
+    pub origin: Option<String>,
     /// Every check that it failed, by column.
     pub catches: Vec<Catch>,
     /// Whether it is the row of known failures, which is no fault.

@@ -38,6 +38,7 @@ pub struct Recorder {
     /// The step that ends each frame.
     steps: Vec<usize>,
     rigid_from_parent: bool,
+    stale_positions: bool,
     has_guards: bool,
     /// Whether joints were changed on the last frame that was added.
     joints_changed: bool,
@@ -118,6 +119,7 @@ impl Recorder {
             joints_changed: false,
             has_guards: scene.traits.guards,
             rigid_from_parent: scene.has(Fault::RigidFromSimulatedParent),
+            stale_positions: scene.has(Fault::PositionsNotUpdated),
         }
     }
 
@@ -191,7 +193,7 @@ impl Recorder {
         for (at, row) in (first..).zip(&self.rows) {
             let sample = row.sample.map(|sample| &samples[sample]);
             let position = sample.map_or(out.rigid[at], |sample| canonical(sample.position).truncate());
-            out.world.push(position);
+            out.world.push(if self.stale_positions && frame > 0 { out.world[at - bones] } else { position });
             if let Some(parent) = row.parent_sample {
                 out.parent[at] = canonical(samples[parent].position).truncate();
             }

@@ -41,6 +41,10 @@ struct FaultFinding {
     name: Fault,
     subject: Subject,
     description: &'static str,
+    /// `seen` in a real program, or `synthetic`.
+    origin: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seen_in: Option<&'static str>,
     status: FaultStatus,
     /// Why it was not run.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -55,6 +59,8 @@ struct FaultFinding {
 #[derive(Debug, Serialize)]
 struct CheckFinding {
     kind: String,
+    /// Whether any check of this kind ran with no fault on.
+    ran: bool,
     failed_by: Vec<Fault>,
     /// The scenarios in which it is a known failure.
     bad_input: BTreeSet<String>,
@@ -77,11 +83,12 @@ impl Findings {
         }
         let faults: Vec<_> = audit.faults().map(|fault| fault_finding(audit, fault, tried.get(&fault))).collect();
         let checks: Vec<_> =
-            kinds_that_ran(sound).into_iter().map(|kind| check_finding(kind, &tried, &bad_input)).collect();
+            kinds(audit, sound).into_iter().map(|(kind, ran)| check_finding(kind, ran, &tried, &bad_input)).collect();
+        let is_proven = |check: &CheckFinding| {
+            !check.failed_by.is_empty() || !check.bad_input.is_empty() && !audit.required_kinds.contains(&check.kind)
+        };
         // With some faults left out, a check may be idle for want of its own.
-        let idle = checks
-            .iter()
-            .filter(|check| audit.only.is_empty() && check.failed_by.is_empty() && check.bad_input.is_empty());
+        let idle = checks.iter().filter(|check| audit.only.is_empty() && !is_proven(check));
         let idle_checks: Vec<String> = idle.map(|check| check.kind.clone()).collect();
         let false_alarms: Vec<String> = sound.iter().flat_map(false_alarms).collect();
 
@@ -109,7 +116,7 @@ impl Findings {
         let survivors = self.faults.iter().filter(|fault| fault.status == FaultStatus::Survived);
         let listed = [
             ("these scenarios would miss", "fault", survivors.map(|fault| fault.name.to_string()).collect()),
-            ("no fault or bad input fails", "check", self.idle_checks.clone()),
+            ("no fault fails", "check", self.idle_checks.clone()),
         ];
         let sentence = |(opening, noun, names): (&str, &str, Vec<String>)| match names.len() {
             0 => None,
@@ -139,6 +146,8 @@ fn fault_finding(audit: &Audit, fault: Fault, tried: Option<&(usize, Vec<Alarm>)
         name: fault,
         subject: fault.subject(),
         description: fault.description(),
+        origin: if fault.seen_in().is_some() { "seen" } else { "synthetic" },
+        seen_in: fault.seen_in(),
         status: match (&reason, alarms) {
             (Some(_), _) => FaultStatus::NotRun,
             (None, []) => FaultStatus::Survived,
@@ -164,13 +173,21 @@ fn part(subject: Subject) -> &'static str {
     }
 }
 
-/// The kinds of the scenarios' own checks, leaving out those that never ran.
-fn kinds_that_ran(sound: &[Outcome]) -> BTreeSet<String> {
-    let ran = sound.iter().flat_map(Outcome::own_checks).filter(|check| check.verdict.status != Status::NotRun);
-    ran.map(|check| check.verdict.kind.clone()).collect()
+/// The kinds of check that are required or that the scenarios ask for, each with whether it ever ran.
+fn kinds(audit: &Audit, sound: &[Outcome]) -> BTreeMap<String, bool> {
+    let mut kinds: BTreeMap<_, _> = audit.required_kinds.iter().map(|kind| (kind.clone(), false)).collect();
+    for verdict in sound.iter().flat_map(Outcome::own_checks).map(|check| &check.verdict) {
+        *kinds.entry(verdict.kind.clone()).or_default() |= verdict.status != Status::NotRun;
+    }
+    kinds
 }
 
-fn check_finding(kind: String, tried: &BTreeMap<Fault, (usize, Vec<Alarm>)>, bad_input: &[Alarm]) -> CheckFinding {
+fn check_finding(
+    kind: String,
+    ran: bool,
+    tried: &BTreeMap<Fault, (usize, Vec<Alarm>)>,
+    bad_input: &[Alarm],
+) -> CheckFinding {
     let failed = |alarm: &&Alarm| alarm.failed && alarm.catch.check == kind;
     CheckFinding {
         failed_by: tried
@@ -180,6 +197,7 @@ fn check_finding(kind: String, tried: &BTreeMap<Fault, (usize, Vec<Alarm>)>, bad
             .collect(),
         bad_input: bad_input.iter().filter(failed).map(|alarm| alarm.catch.scenario.clone()).collect(),
         kind,
+        ran,
     }
 }
 
@@ -216,12 +234,14 @@ fn rows(
     let row = |name: &str, description: &str, alarms: Vec<Alarm>| {
         let mut catches: Vec<_> = alarms.into_iter().map(|alarm| alarm.catch).collect();
         catches.sort_by(|a, b| a.check.cmp(&b.check));
-        AuditRow { name: name.into(), description: description.into(), catches, bad_input: false }
+        AuditRow { name: name.into(), description: description.into(), catches, ..AuditRow::default() }
     };
     let ran = faults.iter().filter(|fault| fault.status != FaultStatus::NotRun);
-    let mut rows: Vec<_> = ran
-        .map(|fault| row(fault.name.name(), fault.description, tried.remove(&fault.name).unwrap_or_default().1))
-        .collect();
+    let of_fault = |fault: &FaultFinding| AuditRow {
+        origin: Some(fault.seen_in.map_or("a synthetic mutant".into(), |source| format!("seen in {source}"))),
+        ..row(fault.name.name(), fault.description, tried.remove(&fault.name).unwrap_or_default().1)
+    };
+    let mut rows: Vec<_> = ran.map(of_fault).collect();
     if !bad_input.is_empty() {
         let about = "Known failures: input that a sound solver cannot cope with.";
         rows.push(AuditRow { bad_input: true, ..row("(bad input)", about, bad_input) });

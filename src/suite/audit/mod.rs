@@ -26,6 +26,8 @@ pub struct Audit<'a> {
     pub only: Faults,
     /// Whether a fault that no scenario has any dealings with has survived, rather than being none of their business.
     pub covers_everything: bool,
+    /// The kinds of check that a fault must fail, whether or not a scenario makes them. Bad input is not enough for these.
+    pub required_kinds: Vec<String>,
     /// The command that runs a job, given the parameters that it asked for.
     pub replay: &'a (dyn Fn(&Job, &BTreeSet<String>) -> Vec<String> + Sync),
 }

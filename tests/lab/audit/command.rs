@@ -33,6 +33,14 @@ fn the_built_in_scenarios_catch_every_fault_and_fail_every_kind_of_check() {
     for kind in Spec::KINDS.iter().chain(&["that", "monotonic"]) {
         assert!(items(&audit["checks"]).any(|check| check["kind"] == *kind), "no scenario uses {kind}");
     }
+    for check in items(&audit["checks"]) {
+        assert!(check["ran"] == true && items(&check["failed_by"]).next().is_some(), "no fault fails {check}");
+    }
+    let origin = |name| [&fault(&audit, name)["origin"], &fault(&audit, name)["seen_in"]];
+    assert_eq!(origin("capsule-as-sphere"), ["seen", "UniVRM #2205"]);
+    assert_eq!(origin("drag-ignored"), [&json!("synthetic"), &Value::Null]);
+    let page = sandbox.read("reports/latest/index.html");
+    assert!(page.contains("(seen in UniVRM #2205)") && page.contains("(a synthetic mutant)"));
     let report = sandbox.json("reports/latest/report.json");
     let catch = &fault(&report["audit"], "no-inertia-compensation")["catches"][0];
     let overlay = sandbox.read(&format!("reports/latest/{}", catch["plot"]["file"].as_str().unwrap()));
@@ -60,6 +68,12 @@ fn a_check_that_nothing_fails_is_idle_unless_bad_input_does() {
     assert_eq!(audit["idle_checks"], json!(["that"]));
     let (_, audit) = audited("check.that('one', 1, { min = 2, known_failure = 'it is one' })", &[]);
     assert_eq!((&audit["idle_checks"], &audit["checks"][0]["bad_input"]), (&json!([]), &json!(["nudged"])));
+}
+
+#[test]
+fn a_check_that_never_ran_is_idle() {
+    let (_, audit) = audited("check.root_history(run)\ncheck.lag(run, { min_degrees = 2 })", &[]);
+    assert_eq!((&audit["idle_checks"], &audit["checks"][1]["ran"]), (&json!(["root_history"]), &json!(false)));
 }
 
 #[test]
