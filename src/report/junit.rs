@@ -56,7 +56,7 @@ fn status(report: &Report, outcome: &Outcome) -> TestCaseStatus {
             return skipped(&format!("known failure: {}", reason.unwrap_or_default()));
         }
         Standing::Error => NonSuccessKind::Error,
-        Standing::Fail | Standing::NotExercised => NonSuccessKind::Failure,
+        Standing::Fail | Standing::StillFailing | Standing::NotExercised => NonSuccessKind::Failure,
     };
     let mut status = TestCaseStatus::non_success(kind);
     status.set_message(plain(&wording::trouble(outcome).unwrap_or_default()));
