@@ -25,8 +25,9 @@ pub use front::{check, clip, error, fault, mannequin, plan, rig, run, trajectory
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod internals {
-    pub use crate::avatar::{mannequin, rig, vrm};
+    pub use crate::avatar::{mannequin, mesh, named, rig, vrm};
     pub use crate::base::num::random::unit;
+    pub use crate::checks::cloth;
     pub use crate::cli::main;
     pub use crate::face::exam::{Allowance, Defect, Exam};
     pub use crate::face::mesh::{Face, Measures, Mesh, Morph, ShapeMeter, TEAR_M};
@@ -40,7 +41,7 @@ pub mod internals {
     pub use crate::sim::devices::{Devices, Hands};
     pub use crate::sim::lab::Lab;
     pub use crate::sim::{engine::installed, imported::place_colliders};
-    pub use crate::sim::{plan, run};
+    pub use crate::sim::{plan, replay, run};
     pub use crate::suite::{Agenda, AgendaFilter, examine::avatar::lint, in_parallel};
     pub use crate::trajectories::Trajectory;
 }

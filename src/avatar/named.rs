@@ -1,7 +1,8 @@
 //! The one place where a name, built in or a path, becomes an avatar.
 
-use super::mannequin::rig;
-use crate::avatar::rig::{Rig, RigDocument, Version};
+use super::mannequin::{self, rig};
+use super::mesh::MeshSource;
+use crate::avatar::rig::{Rig, RigDocument};
 use crate::avatar::vrm::{self, Gltf, LoadOptions};
 use crate::base::error::{Error, Result, unknown};
 use std::path::Path;
@@ -27,14 +28,18 @@ pub fn avatar(name: &str, base: &Path, options: &LoadOptions) -> Result<Rig> {
 
 /// The avatar in a document, which it keeps so that another engine can be given that very file.
 pub(crate) fn with_source(gltf: &Arc<Gltf>, options: &LoadOptions) -> Result<Rig> {
-    Ok(Rig { source: RigDocument(Some(gltf.clone())), ..vrm::from_gltf(gltf, options)? })
+    Ok(Rig {
+        source: RigDocument(Some(gltf.clone())),
+        mesh: MeshSource::of(gltf.clone()),
+        ..vrm::from_gltf(gltf, options)?
+    })
 }
 
 /// The glTF document of the avatar called `name`, to patch and then read with [`vrm::from_gltf`].
 pub fn document(name: &str, base: &Path) -> Result<Gltf> {
     match name {
         AVATAR => {
-            let mut gltf = vrm::export(&rig(), Version::Vrm1)?;
+            let mut gltf = mannequin::document()?;
             gltf.name = name.into();
             // The mannequin is ours to give away; any other export keeps the format's strict defaults.
             let meta = &mut gltf.json["extensions"]["VRMC_vrm"]["meta"];

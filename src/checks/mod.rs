@@ -1,5 +1,6 @@
 //! Invariants, and the one way to judge a run.
 
+pub mod cloth;
 mod comparison;
 mod contract;
 mod curve;

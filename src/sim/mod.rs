@@ -8,5 +8,6 @@ pub mod engine;
 pub mod imported;
 pub mod lab;
 pub mod plan;
+pub mod replay;
 pub mod run;
 pub mod solver;

@@ -2,6 +2,7 @@
 
 mod audit;
 mod avatars;
+mod clipping;
 mod commands;
 mod devices;
 mod engines;

@@ -14,6 +14,7 @@ pub use humanoid::HumanBone;
 pub use limit::{Limit, LimitRange};
 pub use pose::{Hierarchy, Pose, Transform, rotation_between, twist_about};
 
+use super::mesh::MeshSource;
 use super::vrm::Gltf;
 use crate::base::error::Warning;
 use glam::DVec3;
@@ -61,6 +62,9 @@ pub struct Rig {
     /// The document that it was read from, for another engine to load. Edits to the rig do not reach it.
     #[serde(skip)]
     pub source: RigDocument,
+    /// What is drawn, which is read only when asked for.
+    #[serde(skip)]
+    pub mesh: MeshSource,
 }
 
 /// The document that a rig was read from. It is no part of the rig's value.

@@ -18,8 +18,8 @@ mod tests;
 
 pub use self::gltf::Gltf;
 pub(crate) use self::gltf::{Entry, MAX_GLTF_BYTES};
+pub(crate) use export::{CarriedPoint, SkinPatch, export_with, expressions_json, humanoid_json, write_nodes};
 pub use export::{convert, export};
-pub(crate) use export::{expressions_json, humanoid_json, write_nodes};
 pub(crate) use humanoid::EXPRESSION_PRESETS;
 pub use lint::lint;
 pub(crate) use lint::{Oddity, oddities};

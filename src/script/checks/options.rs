@@ -21,7 +21,9 @@ fn field(key: &str, default: &Json, arg: &Arg) -> Result<Json> {
         ("frames", _) => json!(arg.read::<[u32; 2]>()?),
         ("seconds", _) => json!(arg.read::<[f64; 2]>()?),
         ("along", _) | (_, Json::Array(_)) => json!(arg.read::<DVec3>()?),
-        ("bones" | "chains" | "colliders" | "on" | "title", _) | (_, Json::String(_)) => arg.read::<String>()?.into(),
+        ("bones" | "chains" | "colliders" | "on" | "title" | "parts" | "flesh", _) | (_, Json::String(_)) => {
+            arg.read::<String>()?.into()
+        }
         (_, Json::Bool(_)) => arg.read::<bool>()?.into(),
         ("settings", _) | (_, Json::Object(_)) => arg.read()?,
         // Lua makes no difference between 30 and 30.0.

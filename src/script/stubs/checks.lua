@@ -209,6 +209,20 @@ function lab.check.clearance(run, options) end
 ---@return springlab.Verdict
 function lab.check.link_clearance(run, options) end
 
+---@class springlab.ClippingOptions: springlab.CheckOptions
+---@field max_cm2? number The most area that may be inside on average, in square centimetres. Default 5.
+---@field max_peak_cm2? number The most on any one frame. Default 50.
+---@field max_depth? number The deepest that any of it may be, in metres.
+---@field parts? string A regex on the parts of the body, which have their humanoid bones' names.
+---@field flesh? string A regex on the names of chains' first nodes, for those that are body. By default, a bust's.
+---@field every? integer Measures one frame in so many. Default 1.
+
+---Little of the drawn cloth and hair is inside the drawn body.
+---@param run springlab.Run
+---@param options? springlab.ClippingOptions
+---@return springlab.Verdict
+function lab.check.clipping(run, options) end
+
 ---@class springlab.NoTunnellingOptions: springlab.CheckOptions
 ---@field colliders? string A regex on the colliders' names.
 ---@field max_depth? number How deep the path between two such frames may cut, in metres. Default 0.002.

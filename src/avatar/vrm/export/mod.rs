@@ -1,12 +1,16 @@
 //! Writing a rig as VRM 1.0, VRM 0.x or bare springs.
 
 mod figure;
+mod skin;
 mod v0;
 mod v1;
 
+pub use skin::{CarriedPoint, SkinPatch};
+
 use super::t_pose::{add_bones, required_bones, t_pose};
 use super::{Gltf, LoadOptions, from_gltf};
-use crate::avatar::rig::{ConstraintKind, HumanBone, Rig, Shape, Version};
+use crate::avatar::mesh::STAND_IN;
+use crate::avatar::rig::{ConstraintKind, Hierarchy, HumanBone, Rig, Shape, Version};
 use crate::base::error::Result;
 use glam::{DAffine3, DQuat, DVec3};
 use serde_json::{Value, json};
@@ -19,9 +23,18 @@ const HALF_TURN: DVec3 = DVec3::new(-1.0, 1.0, -1.0);
 /// Nodes keep their indices and names. A rig is turned round when it enters or leaves 0.x, an implied tail becomes a
 /// node named `<label>.tail`, and required humanoid bones that it lacks are added. What 0.x cannot hold is an error.
 pub fn export(rig: &Rig, version: Version) -> Result<Gltf> {
+    export_with(rig, version, STAND_IN, |exported, world| figure::patches(exported, world, rig.nodes.len()))
+}
+
+/// As [`export`], with a mesh called `name`, which `patches` makes from the exported rig and its world matrices.
+pub fn export_with(
+    rig: &Rig,
+    version: Version,
+    name: &str,
+    patches: impl FnOnce(&Rig, &[DAffine3]) -> Vec<SkinPatch>,
+) -> Result<Gltf> {
     let mut rig = rig.clone();
     let was_v0 = rig.version == Version::Vrm0;
-    let own_nodes = rig.nodes.len();
     if version != Version::Bare {
         let also_in_v0 = [HumanBone::Chest, HumanBone::Neck].into_iter().filter(|_| version == Version::Vrm0);
         let bones: BTreeSet<HumanBone> = required_bones().chain(also_in_v0).collect();
@@ -35,7 +48,8 @@ pub fn export(rig: &Rig, version: Version) -> Result<Gltf> {
         Version::Vrm0 => v0::write(&mut gltf, &rig)?,
         _ => v1::write(&mut gltf, &mut rig, version == Version::Vrm1),
     }
-    figure::write(&mut gltf, &rig, own_nodes)?;
+    let world = Hierarchy::new(&rig)?.world(&DAffine3::IDENTITY, &rig.rest_pose());
+    skin::write(&mut gltf, name, &patches(&rig, &world), &world);
     Ok(gltf)
 }
 

@@ -5,6 +5,7 @@
 
 mod accessor;
 mod entry;
+mod image;
 mod meshopt;
 mod required;
 mod write;

@@ -1,8 +1,12 @@
 //! The mannequin's skeleton, colliders, hair and skirt.
 
+mod surface;
+
+use crate::avatar::mesh::MeshSource;
 use crate::avatar::rig::HumanBone::{self, *};
 use crate::avatar::rig::{Chain, Collider, ColliderGroup, Joint, JointParams, Node, Rig, Shape, Transform, Version};
-use crate::avatar::vrm::{EXPRESSION_PRESETS, add_bones, t_pose};
+use crate::avatar::vrm::{EXPRESSION_PRESETS, Gltf, add_bones, export_with, t_pose};
+use crate::base::error::Result;
 use glam::{DVec3, dvec3};
 
 const HAIR_STRANDS: u32 = 14;
@@ -14,7 +18,8 @@ const SKIRT_LINKS: u32 = 5;
 /// A humanoid with all 55 bones, 200 spring joints and 13 colliders. It has no gravity, so at rest nothing moves.
 pub fn rig() -> Rig {
     let expressions = EXPRESSION_PRESETS.iter().map(|preset| preset.0.into()).collect();
-    let mut rig = Rig { version: Version::Vrm1, expressions, ..Rig::default() };
+    let mesh = MeshSource::made_by(document);
+    let mut rig = Rig { version: Version::Vrm1, expressions, mesh, ..Rig::default() };
     add_bones(&mut rig, HumanBone::ALL.iter().copied(), "", t_pose);
     let upper_body = add_group(&mut rig, "upper_body", &upper_body());
     let lower_body = add_group(&mut rig, "lower_body", &lower_body());
@@ -29,6 +34,11 @@ pub fn rig() -> Rig {
     fringe.add(&mut rig, FRINGE_STRANDS, 2, fringe_point);
     skirt.add(&mut rig, SKIRT_STRANDS, SKIRT_LINKS, skirt_point);
     rig
+}
+
+/// The mannequin as a VRM 1.0 file, with its body, hair and skirt.
+pub fn document() -> Result<Gltf> {
+    export_with(&rig(), Version::Vrm1, "mannequin", surface::patches)
 }
 
 fn sphere(center: DVec3, radius: f64) -> Shape {

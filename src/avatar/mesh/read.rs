@@ -1,0 +1,202 @@
+//! Gathering a document's primitives into one mesh.
+
+use super::material::materials;
+use super::{Facet, Influences, STAND_IN, SkinJoint, SkinnedMesh};
+use crate::avatar::vrm::{Entry, Gltf};
+use crate::base::error::Result;
+use glam::{DAffine3, Mat4, Vec2, Vec3};
+use std::collections::BTreeMap;
+
+/// The most triangles in an avatar.
+const MAX_TRIANGLES: usize = 2_000_000;
+/// The most vertices in its arrays. An array that primitives share counts once.
+const MAX_VERTICES: usize = 8_000_000;
+/// The most joints in its skins together.
+const MAX_SKIN_JOINTS: usize = 200_000;
+
+const TRIANGLES: usize = 4;
+const TRIANGLE_STRIP: usize = 5;
+const TRIANGLE_FAN: usize = 6;
+
+/// A run of [`SkinnedMesh::joints`]: a skin's, or the one joint of a mesh that has no skin.
+#[derive(Clone, Copy)]
+struct JointSpan {
+    first: usize,
+    count: usize,
+    is_skin: bool,
+}
+
+/// The attributes of one or more primitives.
+struct VertexArray {
+    positions: Vec<[f32; 3]>,
+    uvs: Vec<[f32; 2]>,
+    joints: Vec<[f32; 4]>,
+    weights: Vec<[f32; 4]>,
+    /// Where the mesh holds each vertex, once a triangle has used it.
+    placed: Vec<Option<u32>>,
+}
+
+struct MeshGatherer<'a> {
+    gltf: &'a Gltf,
+    mesh: SkinnedMesh,
+    skins: BTreeMap<usize, JointSpan>,
+    /// By the first joint and the attributes' accessors.
+    arrays: BTreeMap<(usize, [Option<usize>; 4]), VertexArray>,
+    vertices_read: usize,
+}
+
+pub(super) fn mesh(gltf: &Gltf) -> Result<SkinnedMesh> {
+    let root = gltf.root();
+    let mesh = SkinnedMesh { materials: materials(gltf)?, ..SkinnedMesh::default() };
+    let mut gatherer = MeshGatherer { gltf, mesh, skins: BTreeMap::new(), arrays: BTreeMap::new(), vertices_read: 0 };
+    for (index, node) in root.get("nodes").items()?.iter().enumerate().filter(|(_, node)| is_given(&node.get("mesh"))) {
+        let mesh = node.get("mesh").target_in(&root.get("meshes"))?;
+        if mesh.get("name").text() == Some(STAND_IN) {
+            continue;
+        }
+        let own = JointSpan { first: gatherer.mesh.joints.len(), count: 1, is_skin: false };
+        gatherer.add_joint(index, DAffine3::IDENTITY)?;
+        for primitive in mesh.get("primitives").items()? {
+            let is_skinned = is_given(&node.get("skin")) && is_given(&primitive.get("attributes").get("JOINTS_0"));
+            let joints = if is_skinned { gatherer.skin(&node.get("skin"))? } else { own };
+            gatherer.primitive(&primitive, joints)?;
+        }
+    }
+    Ok(gatherer.mesh)
+}
+
+/// Whether there is an index here. Older exporters write -1 for none.
+pub(super) fn is_given(index: &Entry) -> bool {
+    index.value().is_some_and(|value| value.as_f64() != Some(-1.0))
+}
+
+impl MeshGatherer<'_> {
+    fn add_joint(&mut self, node: usize, inverse_bind: DAffine3) -> Result<()> {
+        self.mesh.joints.push(SkinJoint { node, inverse_bind });
+        self.mesh.joint_names.push(self.gltf.root().get("nodes").at(node).name()?);
+        Ok(())
+    }
+
+    fn skin(&mut self, reference: &Entry) -> Result<JointSpan> {
+        if let Some(&known) = self.skins.get(&reference.index()?) {
+            return Ok(known);
+        }
+        let (gltf, first) = (self.gltf, self.mesh.joints.len());
+        let skin = reference.target_in(&gltf.root().get("skins"))?;
+        let (joints, matrices) = (skin.get("joints").items()?, skin.get("inverseBindMatrices"));
+        within(&skin, first + joints.len(), MAX_SKIN_JOINTS, "skin joints")?;
+        let unbinding = match is_given(&matrices) {
+            true => gltf.floats::<16>(&matrices)?,
+            false => vec![Mat4::IDENTITY.to_cols_array(); joints.len()],
+        };
+        if unbinding.len() < joints.len() {
+            return Err(matrices.error(format!("it has {} matrices for {} joints", unbinding.len(), joints.len())));
+        }
+        for (joint, matrix) in joints.iter().zip(&unbinding) {
+            joint.target_in(&gltf.root().get("nodes"))?;
+            self.add_joint(joint.index()?, DAffine3::from_mat4(Mat4::from_cols_array(matrix).as_dmat4()))?;
+        }
+        let span = JointSpan { first, count: joints.len(), is_skin: true };
+        self.skins.insert(reference.index()?, span);
+        Ok(span)
+    }
+
+    fn primitive(&mut self, primitive: &Entry, joints: JointSpan) -> Result<()> {
+        let (mode, attributes) = (primitive.get("mode").index_or(TRIANGLES)?, primitive.get("attributes"));
+        if !(TRIANGLES..=TRIANGLE_FAN).contains(&mode) || !is_given(&attributes.get("POSITION")) {
+            return Ok(());
+        }
+        let draco = primitive.extension("KHR_draco_mesh_compression");
+        if draco.exists() {
+            return Err(draco.error("Draco meshes are not read; export the avatar without mesh compression"));
+        }
+        // The last material is glTF's default.
+        let (chosen, default) = (primitive.get("material"), self.mesh.materials.len() - 1);
+        let material = match is_given(&chosen) {
+            true => chosen.index_below(default).ok_or_else(|| chosen.expected("a material's index"))?,
+            false => default,
+        };
+        let uv_set = format!("TEXCOORD_{}", self.mesh.materials[material].uv_set);
+        let sources = ["POSITION", &uv_set, "JOINTS_0", "WEIGHTS_0"].map(|name| attributes.get(name));
+        let key = (joints.first, sources.each_ref().map(|source| source.index().ok()));
+        let mut array = match self.arrays.remove(&key) {
+            Some(array) => array,
+            None => self.array(&sources, joints)?,
+        };
+        let indices = match is_given(&primitive.get("indices")) {
+            true => self.gltf.indices(&primitive.get("indices"))?,
+            false => (0..array.positions.len() as u32).collect(),
+        };
+        let count = if mode == TRIANGLES { indices.len() / 3 } else { indices.len().saturating_sub(2) };
+        within(primitive, self.mesh.triangles.len() + count, MAX_TRIANGLES, "triangles")?;
+        for at in 0..count {
+            let corners = match mode {
+                TRIANGLES => [3 * at, 3 * at + 1, 3 * at + 2],
+                TRIANGLE_STRIP => [at, at + 1 + at % 2, at + 2 - at % 2],
+                _ => [at + 1, at + 2, 0],
+            };
+            let [a, b, c] = corners.map(|corner| self.place(&mut array, indices[corner] as usize, joints, primitive));
+            self.mesh.triangles.push(Facet { corners: [a?, b?, c?], material: material as u32 });
+        }
+        self.arrays.insert(key, array);
+        Ok(())
+    }
+
+    fn array(&mut self, [position, uv, joint, weight]: &[Entry; 4], joints: JointSpan) -> Result<VertexArray> {
+        let positions = self.gltf.floats::<3>(position)?;
+        let count = positions.len();
+        self.vertices_read += count;
+        within(position, self.vertices_read, MAX_VERTICES, "vertices")?;
+        Ok(VertexArray {
+            uvs: self.attribute(is_given(uv).then_some(uv), count)?,
+            joints: self.attribute(joints.is_skin.then_some(joint), count)?,
+            weights: self.attribute(joints.is_skin.then_some(weight), count)?,
+            placed: vec![None; count],
+            positions,
+        })
+    }
+
+    /// An attribute of `count` vertices; zeros if there is none.
+    fn attribute<const N: usize>(&self, source: Option<&Entry>, count: usize) -> Result<Vec<[f32; N]>> {
+        let Some(source) = source else { return Ok(vec![[0.0; N]; count]) };
+        match self.gltf.floats::<N>(source)? {
+            read if read.len() < count => Err(source.error(format!("it has {} of {count} vertices", read.len()))),
+            read => Ok(read),
+        }
+    }
+
+    /// The mesh's index of one of an array's vertices.
+    fn place(&mut self, array: &mut VertexArray, vertex: usize, joints: JointSpan, primitive: &Entry) -> Result<u32> {
+        match array.placed.get(vertex) {
+            Some(&Some(placed)) => return Ok(placed),
+            Some(None) => {}
+            None => return Err(primitive.error(format!("it uses vertex {vertex} of {}", array.placed.len()))),
+        }
+        let mut pairs: [(f32, f32); 4] =
+            std::array::from_fn(|slot| (array.joints[vertex][slot], array.weights[vertex][slot].max(0.0)));
+        pairs.sort_by(|a, b| b.1.total_cmp(&a.1));
+        // As in three.js, a vertex with no weight follows its first joint.
+        if pairs[0].1 == 0.0 {
+            pairs[0].1 = 1.0;
+        }
+        let total: f32 = pairs.iter().map(|&(_, weight)| weight).sum();
+        let mut influences = Influences::default();
+        for (slot, (joint, weight)) in pairs.into_iter().enumerate().filter(|(_, (_, weight))| *weight > 0.0) {
+            if !(0.0..joints.count as f32).contains(&joint) {
+                return Err(primitive.error(format!("vertex {vertex} uses joint {joint} of {}", joints.count)));
+            }
+            (influences.joints[slot], influences.weights[slot]) = (joints.first as u32 + joint as u32, weight / total);
+        }
+        let placed = self.mesh.positions.len() as u32;
+        self.mesh.positions.push(Vec3::from(array.positions[vertex]));
+        self.mesh.uvs.push(Vec2::from(array.uvs[vertex]));
+        self.mesh.influences.push(influences);
+        array.placed[vertex] = Some(placed);
+        Ok(placed)
+    }
+}
+
+fn within(place: &Entry, count: usize, limit: usize, what: &str) -> Result<()> {
+    let refusal = || place.error(format!("the avatar has more than {limit} {what}, which is the limit"));
+    (count <= limit).then_some(()).ok_or_else(refusal)
+}
