@@ -1,8 +1,12 @@
-//! Lists the folders in which adding a file is enough to add a check, a fold, a scenario or a stub.
+//! Lists the folders in which adding a file is enough to add a check, a fold, a scenario or a stub, and hashes
+//! the sources so that a report can say which build wrote it.
 
 use std::fmt::Write;
 use std::path::Path;
+use xxhash_rust::xxh3::Xxh3;
 
+/// What decides the program's results.
+const SOURCES: [&str; 5] = ["Cargo.lock", "src", "shaders", "scenarios", "adapters"];
 const CHECKS: &str = "src/checks/kinds";
 const FOLDS: &str = "src/sim/solver/kernel/folds";
 
@@ -10,6 +14,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for folder in ["scenarios", "src/script/stubs", CHECKS, FOLDS] {
         println!("cargo::rerun-if-changed={folder}");
     }
+    let mut hash = Xxh3::new();
+    for source in SOURCES {
+        hash_sources(Path::new(source), &mut hash)?;
+    }
+    println!("cargo::rustc-env=SPRINGLAB_SOURCES={:016x}", hash.digest());
     declare(CHECKS, "checks.rs", "for_each_check", "")?;
     declare(FOLDS, "folds.rs", "for_each_fold", "Fold")
 }
@@ -40,4 +49,23 @@ fn declare(folder: &str, out: &str, each: &str, suffix: &str) -> Result<(), Box<
         "macro_rules! {each} {{ ($then:ident) => {{ $then! {{ {list} }} }}; }} #[allow(unused_imports)] pub(crate) use {each};"
     )?;
     Ok(std::fs::write(Path::new(&std::env::var("OUT_DIR")?).join(out), code)?)
+}
+
+/// Hashes a file, or all in a folder, whatever the system's line endings. Hidden and generated files are passed over.
+fn hash_sources(path: &Path, hash: &mut Xxh3) -> std::io::Result<()> {
+    if path.is_file() {
+        println!("cargo::rerun-if-changed={}", path.display());
+        std::fs::read(path)?.split(|&byte| byte == b'\r').for_each(|part| hash.update(part));
+    } else if path.is_dir() {
+        let mut names = path.read_dir()?.map(|entry| Ok(entry?.file_name())).collect::<std::io::Result<Vec<_>>>()?;
+        names.retain(|name| {
+            !name.as_encoded_bytes().starts_with(b".") && name != "node_modules" && name != "__pycache__"
+        });
+        names.sort();
+        for name in names {
+            hash.update(name.as_encoded_bytes());
+            hash_sources(&path.join(name), hash)?;
+        }
+    }
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! Reading files within a size limit, and naming them and writing them whole or not at all.
 
 use crate::base::error::{At, Error, Result};
+use crate::base::{guard, provenance};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde::Deserialize;
@@ -11,8 +12,28 @@ use std::path::Path;
 /// One mebibyte, the unit of file size limits.
 pub const MIB: u64 = 1 << 20;
 
-/// Opens a regular file of at most `limit` bytes. Pipes and devices are refused, as they may never end.
+/// Begins the name of a file that is still being written. Six random letters or digits follow.
+const DRAFT: &str = ".draft-";
+
+/// Opens an input: a regular file of at most `limit` bytes. Pipes and devices are refused, as they may never end.
 pub fn open(path: &Path, limit: u64) -> Result<File> {
+    open_own(path, limit).inspect(|_| note_input(path))
+}
+
+/// Notes that the results depend on a file, which no output may then replace.
+pub fn note_input(path: &Path) {
+    guard::protect(path);
+    provenance::record(path, || provenance::hash_file(path));
+}
+
+/// As [`read`], for a file that the lab keeps for itself and that is no input.
+pub fn read_own(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    open_own(path, limit)?.read_to_end(&mut bytes).at(path.display())?;
+    Ok(bytes)
+}
+
+fn open_own(path: &Path, limit: u64) -> Result<File> {
     let metadata = fs::metadata(path).at(path.display())?;
     if !metadata.is_file() {
         return Err(Error::input(path.display(), "not a regular file"));
@@ -26,9 +47,7 @@ pub fn open(path: &Path, limit: u64) -> Result<File> {
 
 /// Reads a whole file of at most `limit` bytes.
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    open(path, limit)?.read_to_end(&mut bytes).at(path.display())?;
-    Ok(bytes)
+    read_own(path, limit).inspect(|_| note_input(path))
 }
 
 /// Decodes text as its byte-order mark says, and as UTF-8 without one.
@@ -71,11 +90,18 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
 
 /// As [`write`], for output that is produced piece by piece.
 pub fn write_with(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
+    guard::allow_write(path)?;
+    rewrite_with(path, fill)
+}
+
+/// As [`write_with`], for a file that the command has read in order to replace it.
+pub fn rewrite_with(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
     let replace = || -> io::Result<()> {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
+        let _writing = File::open(folder).inspect(|folder| drop(folder.lock_shared()));
         // Made by us, so that it gets the permissions of an ordinary file rather than a private one's.
-        let draft = tempfile::Builder::new().prefix(".draft-").make_in(folder, |draft| File::create_new(draft))?;
+        let draft = tempfile::Builder::new().prefix(DRAFT).make_in(folder, |draft| File::create_new(draft))?;
         let mut out = BufWriter::new(draft.as_file());
         fill(&mut out)?;
         out.into_inner()?.sync_data()?;
@@ -83,6 +109,19 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> io::R
         Ok(())
     };
     replace().at(path.display())
+}
+
+/// Removes the drafts that killed commands left in `folder`, unless some command is writing there now.
+pub fn clear_drafts(folder: &Path) {
+    let is_draft = |name: &str| {
+        name.strip_prefix(DRAFT)
+            .is_some_and(|rest| rest.len() == 6 && rest.bytes().all(|it| it.is_ascii_alphanumeric()))
+    };
+    let Ok(entries) = folder.read_dir() else { return };
+    if let Some(_alone) = File::open(folder).ok().filter(|folder| folder.try_lock().is_ok()) {
+        let drafts = entries.flatten().filter(|entry| entry.file_name().to_str().is_some_and(is_draft));
+        drafts.for_each(|draft| drop(fs::remove_file(draft.path())));
+    }
 }
 
 /// `bytes` as a gzip stream.

@@ -7,8 +7,10 @@ pub mod dataframe;
 pub mod error;
 pub mod fault;
 pub mod files;
+pub mod guard;
 pub mod num;
 pub mod panics;
+pub mod provenance;
 pub mod table;
 #[cfg(test)]
 pub mod testing;

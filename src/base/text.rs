@@ -49,6 +49,12 @@ pub fn plain(text: &str) -> String {
     shown
 }
 
+/// `path` as a word of a command, which must not be taken for a flag.
+pub fn path_word(path: &std::path::Path) -> String {
+    let word = path.display().to_string();
+    if word.starts_with('-') { format!("./{word}") } else { word }
+}
+
 /// A command's words as a line for a POSIX shell.
 pub fn shell_line(words: &[String]) -> String {
     let bare = |letter: char| letter.is_alphanumeric() || "_-./:,+@%=".contains(letter);

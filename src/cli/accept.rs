@@ -8,6 +8,7 @@ use crate::base::text::plain;
 use crate::results::outcome;
 use crate::results::report::Report;
 use crate::results::store::baseline::{Acceptance, Candidate, candidates};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -27,6 +28,9 @@ pub(super) struct Args {
     /// Where to record [default: where the run looked, or the suite says; else reports/baselines]
     #[arg(long, value_name = "DIR")]
     baselines: Option<PathBuf>,
+    /// Record only what moved further than this, and finely enough to be judged by it [default: the suite's]
+    #[arg(long, value_name = "METRES", value_parser = super::values::positive)]
+    baseline_tolerance: Option<f64>,
     /// Show the changes, and record nothing
     #[arg(long)]
     dry_run: bool,
@@ -42,12 +46,18 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
-    let folder = match report_folder(&args) {
+    let folder = match named_report(&args) {
         Some(_) if !args.select.set.is_empty() => return Err(Error::input("--set", "name the scripts to run with it")),
         Some(folder) => folder,
         None => run_first(&args)?,
     };
     let mut report = Report::read(&folder)?;
+    if let Some(error) = report.error.as_ref().filter(|_| report.scenarios.iter().all(|it| it.baselines.is_none())) {
+        return Err(Error::input(
+            folder.display(),
+            format!("nothing to accept, as the run ended in an error: {}", error.message),
+        ));
+    }
     report.scenarios.retain(|scenario| is_selected(scenario, &args.select));
     let stopped: Vec<_> = report.scenarios.iter().filter_map(|it| Some((&it.name, it.error.as_ref()?))).collect();
     stopped.iter().for_each(|(name, error)| show(name, [("stopped", &error.message)]));
@@ -60,21 +70,28 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let candidates = candidates(&report, &folder, args.baselines.as_deref())?;
     let (mut recorded, mut refused) = (0, 0);
     for candidate in &candidates {
-        if candidate.failed.is_empty() || args.force {
-            recorded += usize::from(record(candidate, args.dry_run)?);
+        let reason = if candidate.is_not_finite {
+            "a run is not finite, so it can be no baseline".to_owned()
+        } else if !candidate.failed.is_empty() && !args.force {
+            format!("it fails {}; `--force` records it all the same", candidate.failed.join(", "))
         } else {
-            let reason = format!("it fails {}; `--force` records it all the same", candidate.failed.join(", "));
-            show(&candidate.scenario, [("change", &candidate.change), ("refused", &reason)]);
-            refused += 1;
-        }
+            recorded += usize::from(record(candidate, args.dry_run)?);
+            continue;
+        };
+        show(&candidate.scenario, [("change", &candidate.change), ("refused", &reason)]);
+        refused += 1;
     }
+    report
+        .orphans
+        .iter()
+        .for_each(|path| show_line("orphan", &format!("{path} belongs to no scenario, and may be deleted")));
     let (same, page) = (compared - candidates.len(), folder.join("index.html"));
     say(format!("{recorded} recorded, {refused} refused, {same} equal to their baseline; see {}", page.display()));
     Ok(Exit(stopped.iter().map(|(_, error)| error.exit_code).fold(u8::from(refused > 0), u8::max)))
 }
 
 /// The report that the arguments name, if they name no scripts.
-fn report_folder(args: &Args) -> Option<PathBuf> {
+fn named_report(args: &Args) -> Option<PathBuf> {
     match &args.paths[..] {
         [] => Some(args.out.out.clone()),
         [path] if path.join("report.json").is_file() => Some(path.clone()),
@@ -92,17 +109,22 @@ fn is_selected(scenario: &outcome::Outcome, SelectFlags { filter, tag, .. }: &Se
 
 /// Runs the scenarios, each against a baseline, and writes their report.
 fn run_first(args: &Args) -> Result<PathBuf> {
-    let baselines = BaselineFlags { baselines: args.baselines.clone(), no_baselines: false, required: true };
+    let baselines = BaselineFlags {
+        baselines: args.baselines.clone(),
+        no_baselines: false,
+        baseline_tolerance: args.baseline_tolerance,
+        required: true,
+    };
     let work =
         run::Args::new(args.paths.clone(), args.select.clone(), args.backend.clone(), args.out.clone(), baselines);
-    let lab = Arc::new(args.backend.lab(&args.out.out)?);
-    let (mut agenda, _) = work.agenda(&lab)?;
-    let outcomes = work.run_jobs(&lab, &mut agenda);
-    if let Some(error) = agenda.unused_parameter().filter(|_| outcomes.iter().all(|outcome| outcome.error.is_none())) {
-        return Err(error);
+    Report::can_write_in(&args.out.out)?;
+    let started = args.backend.lab(&args.out.out).and_then(|lab| work.report(&Arc::new(lab), &mut BTreeSet::new()));
+    let (mut report, _) = started.inspect_err(|error| Report::mark_failed(&args.out.out, error))?;
+    report.write(&args.out.out)?;
+    match report.error {
+        Some(error) => Err(Error::input(report.title, error.message)),
+        None => Ok(args.out.out.clone()),
     }
-    Report::new(agenda.title, lab.runner.adapter(), outcomes).write(&args.out.out)?;
-    Ok(args.out.out.clone())
 }
 
 /// Shows a change and then records it. Returns whether a file was written.

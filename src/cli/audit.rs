@@ -4,7 +4,6 @@ use super::Exit;
 use super::flags::{BackendFlags, OpenFlags, OutFlags, SelectFlags};
 use crate::base::error::{At, Error, Result};
 use crate::base::fault::{Fault, Faults};
-use crate::base::files;
 use crate::results::report::Report;
 use crate::script::check_kinds;
 use crate::sim::run::Backend;
@@ -52,7 +51,6 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         ));
     }
     let (clock, out) = (Instant::now(), &args.out.out);
-    files::can_write_in(out)?;
     let lab = Arc::new(args.backend.lab(out)?);
     let paths = if args.paths.is_empty() { BUILT_IN.map(PathBuf::from).into() } else { args.paths.clone() };
     let mut agenda = Agenda::collect(&lab, &args.select.selection(&paths, Faults::default()))?;
@@ -81,9 +79,10 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         return Err(unused);
     }
 
-    files::write(&out.join("audit.json"), serde_json::to_string_pretty(&findings).at("audit.json")? + "\n")?;
     let mut report = Report::new(format!("audit of {}", agenda.title), lab.runner.adapter(), sound);
     report.seconds = clock.elapsed().as_secs_f64();
+    report.audit_json = Some(serde_json::to_string_pretty(&findings).at("audit.json")? + "\n");
+    report.provenance = Some(agenda.provenance(&lab));
     report.problems = findings.problems();
     report.audit = Some(findings.matrix);
     let code = report.publish(out)?;

@@ -10,7 +10,8 @@ use crate::avatar::named;
 use crate::avatar::rig::Rig;
 use crate::avatar::vrm::{self, LoadOptions};
 use crate::base::error::{Error, Result, Warning};
-use crate::base::files;
+use crate::base::provenance::Provenance;
+use crate::base::text::path_word;
 use crate::input::vmc::Stream;
 use crate::results::outcome;
 use crate::results::report::Report;
@@ -60,7 +61,6 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
-    files::can_write_in(&args.out.out)?;
     check(&args).inspect(|_| args.open.show(&args.out.out))
 }
 
@@ -103,7 +103,15 @@ fn check(args: &Args) -> Result<Exit> {
     }
     outcomes.extend(face);
     let mut report = Report::new(&args.file, lab.runner.adapter(), outcomes);
+    report.provenance = Some(Provenance {
+        faults: args.faults.fault.iter().map(ToString::to_string).collect(),
+        ..lab.provenance_so_far()
+    });
     report.seconds = clock.elapsed().as_secs_f64();
+    // A face alone may be measured and not judged.
+    if !face_decides {
+        report.require_a_verdict();
+    }
     report.publish(&args.out.out).map(Exit)
 }
 
@@ -115,7 +123,8 @@ fn springs(args: &Args, rig: &Rig, lab: &Lab) -> Result<outcome::Outcome> {
     {
         outcome.stop(&error);
     }
-    let command = ["springlab", "check", &args.file, "--model", args.model.name()].map(String::from);
+    let command =
+        ["springlab", "check", &path_word(args.file.as_ref()), "--model", args.model.name()].map(String::from);
     outcome.replay = [command.into(), args.faults.words(), args.backend.words()].concat();
     outcome.seconds = clock.elapsed().as_secs_f64();
     Ok(outcome)

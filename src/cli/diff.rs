@@ -152,10 +152,18 @@ fn selected(own: &Trajectory, other: &Trajectory, pattern: &Regex) -> Trajectory
 }
 
 fn of_reports(args: &Args, title: String) -> Result<Report> {
-    let earlier = Report::read(&args.a)?;
+    let earlier = started(Report::read(&args.a)?, &args.a)?;
     // A report.json that was copied without its plots still has every figure.
-    let later = Report::read_with_files(&args.b).or_else(|_| Report::read(&args.b))?;
+    let later = started(Report::read_with_files(&args.b).or_else(|_| Report::read(&args.b))?, &args.b)?;
     Ok(between_reports(title, &earlier, later, [&args.a, &args.b].map(|path| path.display().to_string())))
+}
+
+/// Refuses the report of a command that did not start, in which nothing can have changed for the worse.
+fn started(report: Report, path: &Path) -> Result<Report> {
+    match report.error.as_ref().filter(|_| report.scenarios.is_empty()) {
+        Some(error) => Err(Error::input(path.display(), format!("its command did not start: {}", error.message))),
+        None => Ok(report),
+    }
 }
 
 /// The command that is running, which is its own replay.

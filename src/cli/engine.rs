@@ -73,7 +73,8 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         EngineCommand::Test { engine, flags } => {
             let words = ["run", "builtin:engines/adapter.lua", "--engine", &engine].map(OsString::from);
             let command = run::Args::augment_args(clap::Command::new("springlab run"));
-            let matches = command.get_matches_from(words.into_iter().chain(flags));
+            let matches = command.try_get_matches_from(words.into_iter().chain(flags));
+            let matches = matches.unwrap_or_else(|error| super::exit_with_usage(&error));
             return run::run(run::Args::from_arg_matches(&matches).at("flags")?);
         }
     }

@@ -44,9 +44,6 @@ enum Format {
 
 pub(super) fn run(Args { source, out, format }: Args) -> Result<Exit> {
     let (here, refuse) = (Path::new(""), |cause: &str| Err(Error::input(out.display(), cause)));
-    if out.canonicalize().is_ok_and(|out| Path::new(&source).canonicalize().is_ok_and(|source| source == out)) {
-        return refuse("this is the source, and an export would lose its meshes");
-    }
     let version = match (files::extension(&out).as_str(), format) {
         ("vrma", None) => None,
         ("vrma", Some(_)) => return refuse("`--format` is for avatars, and a .vrma file is a clip"),

@@ -4,6 +4,9 @@ use super::values::named;
 use crate::base::console::remark;
 use crate::base::error::Result;
 use crate::base::fault::{Fault, Faults};
+use crate::base::files;
+use crate::base::provenance::recording;
+use crate::base::text::path_word;
 use crate::script::{ScriptLimits, Variant};
 use crate::sim::engine::Engines;
 use crate::sim::lab::Lab;
@@ -17,7 +20,7 @@ use std::path::{Path, PathBuf};
 #[derive(clap::Args, Clone, Debug)]
 pub(super) struct OutFlags {
     /// The folder for the report
-    #[arg(long, value_name = "DIR", default_value = "reports/latest")]
+    #[arg(long, value_name = "DIR", default_value = super::report_folder::USUAL)]
     pub out: PathBuf,
 }
 
@@ -75,15 +78,29 @@ impl BackendFlags {
     /// What scripts need in order to run.
     pub fn lab(&self, out: &Path) -> Result<Lab> {
         let engines = Engines::new(self.engine.as_deref(), self.engine_timeout)?;
-        Ok(Lab { runner: self.runner()?, engine: engines.named().map(Into::into), engines, out: out.to_owned() })
+        let (runner, shader) = recording(|| self.runner());
+        let mut lab = Lab { engine: engines.named().map(Into::into), engines, ..Lab::new(runner?, out) };
+        let ((), adapter) = recording(|| self.engine_words().iter().for_each(|word| files::note_input(word.as_ref())));
+        lab.provenance.engine = lab.engine.clone();
+        lab.provenance.shader = self.shader.is_some().then(|| shader.contents());
+        [shader, adapter].into_iter().for_each(|files| lab.provenance.files.absorb(files));
+        Ok(lab)
+    }
+
+    /// The words of the engine's command line, or its adapter's file.
+    pub fn engine_words(&self) -> Vec<String> {
+        match self.engine.as_deref().filter(|&name| name != crate::sim::engine::OWN) {
+            Some(name) if Path::new(name).is_file() => vec![name.into()],
+            name => name.and_then(shlex::split).unwrap_or_default(),
+        }
     }
 
     /// The flags that say the same, for a replay command.
     pub fn words(&self) -> Vec<String> {
         let given = [
             ("--backend", (self.backend != Backend::default()).then(|| self.backend.name().to_owned())),
-            ("--shader", self.shader.as_ref().map(|folder| folder.display().to_string())),
-            ("--engine", self.engine.clone()),
+            ("--shader", self.shader.as_deref().map(path_word)),
+            ("--engine", self.engine.as_ref().map(|name| path_word(name.as_ref()))),
         ];
         given.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten().collect()
     }

@@ -2,15 +2,18 @@
 
 use super::flags::{BackendFlags, OpenFlags, OutFlags};
 use super::stored::HistoryFlags;
-use super::{Cli, Command, Exit};
-use crate::base::error::{At, Error, Result};
-use crate::base::files;
-use crate::results::outcome;
-use crate::results::report::Report;
-use crate::script::{DEFERRED, KEPT_WORK, source};
-use crate::suite::merged;
+use super::{Cli, Command, Exit, run};
+use crate::base::error::{Error, Result};
+use crate::base::provenance::Provenance;
+use crate::results::outcome::Outcome;
+use crate::results::report::{Report, json_path};
+use crate::script::DEFERRED;
+use crate::sim::lab::Lab;
+use crate::sim::run::Backend;
+use crate::suite::{Agenda, Merged, merged, unused_parameter};
 use clap::Parser;
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 /// Join the reports of `run --shard` into the report of the whole run
@@ -34,47 +37,90 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
-    let read = |folder: &PathBuf| Ok((folder.clone(), Report::read_with_files(folder)?));
-    let mut report = merged(args.folders.iter().map(read).collect::<Result<_>>()?)?;
-    let is_deferred = |scenario: &outcome::Outcome| {
-        scenario.error.is_none() && scenario.checks.iter().any(|check| check.verdict.kind == DEFERRED)
+    let read = |path: &PathBuf| {
+        let folder = json_path(path).parent().unwrap_or(path).to_owned();
+        Ok((folder, Report::read_with_files(path)?))
     };
-    if report.scenarios.iter().any(is_deferred) {
-        args.folders.iter().try_for_each(|folder| gather_kept_work(folder, &args.out.out))?;
-        let lab = Arc::new(args.backend.lab(&args.out.out)?);
+    let Merged { mut report, folders, given, mut asked } =
+        merged(args.folders.iter().map(read).collect::<Result<_>>()?)?;
+    Report::can_write_in(&args.out.out)?;
+    if let Some(first) = report.scenarios.iter().find(|scenario| is_deferred(scenario)) {
+        let cause = "an earlier release made these shards of a split scenario; run them again";
+        let shards = report.provenance.as_mut().ok_or_else(|| Error::input(&first.file, cause))?;
+        let (flags, lab) = lab_like(&replay_of(first)?.backend, &args)?;
+        let mut lab = Lab { shards: folders, ..lab };
+        lab.provenance.backend.clone_from(&shards.backend);
+        let lab = Arc::new(lab);
         for scenario in report.scenarios.iter_mut().filter(|scenario| is_deferred(scenario)) {
-            *scenario = finish(scenario, &args, &lab)?;
+            *scenario = finish(scenario, &flags, &lab, shards, &mut asked)?;
         }
     }
+    run::refuse_unused(&mut report, unused_parameter(&given, &asked));
     let code = args.history.publish(&mut report, &args.out.out, true, false)?;
     args.open.show(&args.out.out);
     Ok(Exit(code))
 }
 
-fn gather_kept_work(shard: &Path, out: &Path) -> Result<()> {
-    let shard = shard.canonicalize().at(shard.display())?;
-    for file in source::matching(&source::escaped(&shard.join(KEPT_WORK)).join("**/*"))? {
-        let within = file.strip_prefix(&shard).at(file.display())?;
-        let mut kept = std::fs::File::open(&file).at(file.display())?;
-        files::write_with(&out.join(within), |copy| std::io::copy(&mut kept, copy).map(drop))?;
-    }
-    Ok(())
+fn is_deferred(scenario: &Outcome) -> bool {
+    scenario.error.is_none() && scenario.checks.iter().any(|check| check.verdict.kind == DEFERRED)
 }
 
-/// Runs a split scenario again, whole, which finds its sweep done.
-fn finish(part: &outcome::Outcome, args: &Args, lab: &Arc<crate::sim::lab::Lab>) -> Result<outcome::Outcome> {
-    let lost =
-        || Error::input(&part.file, format!("`{}` is split over the shards, and cannot be found again", part.name));
-    let Ok(Cli { command: Command::Run(mut replay), .. }) = Cli::try_parse_from(&part.replay) else {
-        return Err(lost());
+fn lost(part: &Outcome) -> Error {
+    Error::input(&part.file, format!("`{}` is split over the shards, and cannot be found again", part.name))
+}
+
+fn replay_of(part: &Outcome) -> Result<Box<run::Args>> {
+    match Cli::try_parse_from(&part.replay) {
+        Ok(Cli { command: Command::Run(replay), .. }) => Ok(replay),
+        _ => Err(lost(part)),
+    }
+}
+
+/// A lab with the backend of the `shards`, and their shader unless the arguments say where it is now.
+///
+/// The engine is never taken from a report, which must not be able to start a program of its choosing.
+fn lab_like(shards: &BackendFlags, args: &Args) -> Result<(BackendFlags, Lab)> {
+    let shader = args.backend.shader.clone().or_else(|| shards.shader.clone());
+    let on = |backend| {
+        let flags = BackendFlags { backend, shader: shader.clone(), ..args.backend.clone() };
+        flags.lab(&args.out.out).map(|lab| (flags, lab))
     };
-    // A report chooses the scenario, never the engine that is started or the folder that is written.
-    (replay.backend, replay.out) = (args.backend.clone(), args.out.clone());
-    let (mut agenda, _) = replay.agenda(lab)?;
+    match on(shards.backend) {
+        // The CPU has the bits of the lab's own shaders, so the machine that merges needs no GPU.
+        Err(Error::Machine(_)) if shards.backend == Backend::Gpu && shader.is_none() => on(Backend::Simd),
+        found => found,
+    }
+}
+
+/// Runs a split scenario to its end, on the sweep that the shards made. It must be the scenario that they ran.
+fn finish(
+    part: &Outcome,
+    flags: &BackendFlags,
+    lab: &Arc<Lab>,
+    shards: &mut Provenance,
+    asked: &mut BTreeSet<String>,
+) -> Result<Outcome> {
+    let mut replay = replay_of(part)?;
+    replay.backend = flags.clone();
+    // The replay command has only the parameters that the scenario asked for before its sweep.
+    let set = part.params.iter().filter(|(key, _)| shards.params.contains_key(*key));
+    replay.select.set = set.map(|(key, value)| (key.clone(), value.clone())).collect();
+    let mut agenda = replay.agenda(lab)?;
     if let Some(error) = agenda.jobs.iter().find_map(|job| job.broken()) {
         return Err(error.clone().within("a split scenario is finished from its script"));
     }
-    agenda.jobs.retain(|job| job.name == part.name && job.file == Path::new(&part.file));
-    let whole = replay.run_jobs(lab, &mut agenda).pop().ok_or_else(lost)?;
-    Ok(outcome::Outcome { ordinal: part.ordinal, seconds: part.seconds + whole.seconds, ..whole })
+    let parts = |path: &Path| PathBuf::from_iter(path.components().filter(|part| *part != Component::CurDir));
+    agenda.jobs.retain(|job| job.name == part.name && parts(&job.file) == parts(part.file.as_ref()));
+    let require_same = |agenda: &Agenda| {
+        let Provenance { params, baselines, root, .. } = shards.clone();
+        let here = Provenance { params, baselines, root, ..agenda.provenance(lab) };
+        let refusal = |cause| format!("`{}` cannot be finished on other terms than its shards had: {cause}", part.name);
+        here.difference(shards).map_or(Ok(()), |cause| Err(Error::input(&part.file, refusal(cause))))
+    };
+    require_same(&agenda)?;
+    let whole = replay.run_jobs(lab, &mut agenda).pop().ok_or_else(|| lost(part))?;
+    require_same(&agenda)?;
+    shards.files.absorb(agenda.files);
+    asked.extend(agenda.asked);
+    Ok(Outcome { ordinal: part.ordinal, seconds: part.seconds + whole.seconds, ..whole })
 }

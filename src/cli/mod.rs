@@ -4,6 +4,7 @@
 
 mod flags;
 mod mixups;
+mod report_folder;
 mod stored;
 mod values;
 mod watch;
@@ -32,7 +33,9 @@ mod visemes;
 mod vmc;
 
 use crate::base::console::{all_was_said, remark, say};
-use crate::base::error::{At, Result};
+use crate::base::error::{At, Error, Result};
+use crate::base::{guard, provenance};
+use crate::results::report::Report;
 use clap::{Parser, Subcommand};
 use std::num::NonZeroU16;
 use std::process::ExitCode;
@@ -108,10 +111,11 @@ impl Exit {
 
 /// Runs the command that the program's arguments name.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let threads = cli.threads.map_or(0, |threads| threads.get().into());
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().at("--threads");
-    let ended = pool.and_then(|()| cli.command.run());
+    guard::start();
+    let cli = Cli::try_parse().unwrap_or_else(|error| exit_with_usage(&error));
+    let folder = report_folder::of_this_command();
+    let ended = cli.run(folder.as_deref());
+    let ended = ended.inspect_err(|error| folder.iter().for_each(|folder| Report::mark_failed(folder, error)));
     // Output that was lost spoils a success, and leaves the code of a failure as it is.
     ExitCode::from(match ended.and_then(|exit| if exit.0 == 0 { all_was_said().map(|()| exit) } else { Ok(exit) }) {
         Ok(Exit(code)) => code,
@@ -120,6 +124,27 @@ pub fn main() -> ExitCode {
             error.exit_code()
         }
     })
+}
+
+/// Ends the program with its help, or with what is wrong with its arguments.
+fn exit_with_usage(error: &clap::Error) -> ! {
+    if let Some(folder) = report_folder::of_this_command().filter(|_| error.use_stderr()) {
+        let text = error.to_string();
+        let cause = text.lines().next().unwrap_or_default().trim_start_matches("error: ");
+        Report::mark_failed(&folder, &Error::input("the command line", cause));
+    }
+    error.exit()
+}
+
+impl Cli {
+    /// `report` is the folder of the report that the command will write, if it writes one.
+    fn run(self, report: Option<&std::path::Path>) -> Result<Exit> {
+        let threads = self.threads.map_or(0, |threads| threads.get().into());
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().at("--threads")?;
+        let Some(report) = report else { return self.command.run() };
+        Report::can_write_in(report)?;
+        provenance::recording(|| self.command.run()).0
+    }
 }
 
 #[cfg(test)]

@@ -5,7 +5,8 @@ use super::stored::{BaselineFlags, HistoryFlags};
 use super::{Exit, say, watch};
 use crate::base::console::remark;
 use crate::base::error::{Error, Result};
-use crate::base::text::plain;
+use crate::base::provenance::{Provenance, recording};
+use crate::base::text::{path_word, plain};
 use crate::report::{Medium, Progress, attach_animation, condense};
 use crate::results::outcome;
 use crate::results::report::{Report, Shard};
@@ -34,7 +35,7 @@ pub(super) struct Args {
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
-    select: SelectFlags,
+    pub select: SelectFlags,
     #[command(flatten)]
     faults: FaultFlags,
     #[command(flatten)]
@@ -73,13 +74,13 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     if args.list {
         return list(&args);
     }
-    crate::base::files::can_write_in(&args.out.out)?;
     let lab = Arc::new(args.backend.lab(&args.out.out)?);
     let mut to_open = args.open.clone();
     let mut once = |inputs: &mut BTreeSet<PathBuf>| {
-        let outcome = run_once(&args, &lab, inputs)?;
+        let (mut report, has_suite) = args.report(&lab, inputs)?;
+        let code = args.history.publish(&mut report, &args.out.out, has_suite, args.is_partial())?;
         std::mem::take(&mut to_open).show(&args.out.out);
-        Ok(outcome)
+        Ok(Exit(code))
     };
     if args.watch { watch::repeat(&args.paths, &args.out.out, once) } else { once(&mut BTreeSet::new()) }
 }
@@ -111,30 +112,60 @@ impl Args {
         }
     }
 
-    /// The scenarios that the arguments select, and the shard that they make up.
-    pub fn agenda(&self, lab: &Arc<Lab>) -> Result<(Agenda, Option<Shard>)> {
+    /// The scenarios that the arguments select.
+    pub fn agenda(&self, lab: &Arc<Lab>) -> Result<Agenda> {
         let mut agenda = Agenda::collect(lab, &self.select.selection(&self.paths, self.faults.faults()))?;
         agenda.jobs.iter_mut().for_each(|job| job.variant.world = self.world);
-        let shard = self.shard.map(|(index, count)| agenda.shard(index, count, &self.backend.words()));
-        Ok((agenda, shard))
+        Ok(agenda)
+    }
+
+    /// Keeps the agenda's share that `--shard` names.
+    fn take_shard(&self, agenda: &mut Agenda) -> Option<Shard> {
+        self.shard.map(|(index, count)| agenda.shard(index, count))
+    }
+
+    /// Whether scenarios are left out on purpose.
+    fn is_partial(&self) -> bool {
+        self.select.filter.is_some() || !self.select.tag.is_empty() || self.world.is_some()
+    }
+
+    /// Runs everything, and adds the files that it read to `inputs`. Also says whether a suite was among the paths.
+    pub fn report(&self, lab: &Arc<Lab>, inputs: &mut BTreeSet<PathBuf>) -> Result<(Report, bool)> {
+        let (started, clock) = (SystemTime::now(), Instant::now());
+        let mut agenda = self.agenda(lab)?;
+        let whole_folder = self.paths.iter().any(|path| path.is_dir());
+        let orphans = self.baselines.survey(&agenda.jobs, &self.backend, whole_folder);
+        let shard = self.take_shard(&mut agenda);
+        let outcomes = self.run_jobs(lab, &mut agenda);
+        inputs.append(&mut agenda.inputs);
+
+        let mut report = Report::new(&agenda.title, lab.runner.adapter(), outcomes);
+        report.shard = shard.map(|shard| Shard { asked: agenda.asked.clone(), ..shard });
+        report.provenance = Some(Provenance { baselines: self.baselines.described(), ..agenda.provenance(lab) });
+        report.orphans = if self.is_partial() { BTreeSet::new() } else { orphans };
+        report.started = started.duration_since(SystemTime::UNIX_EPOCH).ok().map(|since| since.as_secs());
+        report.seconds = clock.elapsed().as_secs_f64();
+        let unused = agenda.unused_parameter().or_else(|| self.unused_world(&report.scenarios));
+        refuse_unused(&mut report, unused);
+        Ok((report, agenda.has_suite))
     }
 
     /// Runs the agenda's jobs, and adds what they asked for and read to it.
     pub fn run_jobs(&self, lab: &Arc<Lab>, agenda: &mut Agenda) -> Vec<outcome::Outcome> {
         let progress = Progress::new(agenda.jobs.len());
         let finished = in_parallel(&agenda.jobs, |job| {
-            let mut finished = job.run(lab);
+            let (mut finished, mut files) = job.run_recording(lab);
             finished.value.replay = self.replay(job, &finished.asked);
             self.animate.iter().for_each(|&medium| attach_animation(&mut finished.value, medium));
-            let own_solvers = self.backend.engine.is_none() && self.backend.shader.is_none();
-            self.baselines.finish(job, &mut finished.value, own_solvers);
+            files.absorb(recording(|| self.baselines.finish(job, &mut finished.value, &self.backend)).1);
             condense(&mut finished.value);
             progress.scenario(&finished.value);
-            finished
+            (finished, files)
         });
         progress.finish();
         let mut outcomes = Vec::new();
-        for finished in finished {
+        for (finished, files) in finished {
+            agenda.files.absorb(files);
             agenda.asked.extend(finished.asked);
             agenda.inputs.extend(finished.inputs);
             outcomes.push(finished.value);
@@ -159,12 +190,15 @@ impl Args {
 
 /// The words that select one scenario, with the parameters that it asked for.
 pub(super) fn replay(job: &Job, select: &SelectFlags, asked: &BTreeSet<String>) -> Vec<String> {
-    let mut words: Vec<String> = vec!["springlab".into(), "run".into(), job.origin.display().to_string()];
+    let mut words: Vec<String> = vec!["springlab".into(), "run".into(), path_word(&job.origin)];
     if job.broken().is_none() && !job.is_repro() {
         words.extend(["--filter".into(), exactly(&job.name)]);
     }
     let used = select.set.iter().filter(|(key, _)| asked.contains(key));
-    words.extend(used.flat_map(|(key, value)| ["--set".into(), format!("{key}={value}")]));
+    words.extend(used.flat_map(|(key, value)| match key.starts_with('-') {
+        true => vec![format!("--set={key}={value}")],
+        false => vec!["--set".into(), format!("{key}={value}")],
+    }));
     words.extend(select.limit_words());
     words
 }
@@ -177,7 +211,8 @@ fn exactly(name: &str) -> String {
 
 fn list(args: &Args) -> Result<Exit> {
     let on_cpu = BackendFlags::on(Backend::Simd);
-    let (agenda, _) = args.agenda(&Arc::new(on_cpu.lab(&args.out.out)?))?;
+    let mut agenda = args.agenda(&Arc::new(on_cpu.lab(&args.out.out)?))?;
+    args.take_shard(&mut agenda);
     for job in agenda.jobs.iter().filter(|job| job.broken().is_none()) {
         let tags: String = job.tags.iter().map(|tag| format!("  #{tag}")).collect();
         say(plain(&format!("{}:{}  {}{tags}", job.file.display(), job.line().unwrap_or(1), job.name)));
@@ -186,21 +221,9 @@ fn list(args: &Args) -> Result<Exit> {
     Ok(Exit(errors.map(Error::exit_code).max().unwrap_or(0)))
 }
 
-/// Runs and reports everything, and adds the files that it read to `inputs`.
-fn run_once(args: &Args, lab: &Arc<Lab>, inputs: &mut BTreeSet<PathBuf>) -> Result<Exit> {
-    let (started, clock) = (SystemTime::now(), Instant::now());
-    let (mut agenda, shard) = args.agenda(lab)?;
-    let outcomes = args.run_jobs(lab, &mut agenda);
-    inputs.append(&mut agenda.inputs);
-    let unused = agenda.unused_parameter().or_else(|| args.unused_world(&outcomes));
-    let unused = unused.filter(|_| outcomes.iter().all(|outcome| outcome.error.is_none()));
-
-    let mut report = Report::new(agenda.title, lab.runner.adapter(), outcomes);
-    report.shard = shard;
-    report.started = started.duration_since(SystemTime::UNIX_EPOCH).ok().map(|since| since.as_secs());
-    report.seconds = clock.elapsed().as_secs_f64();
-    report.problems.extend(unused.iter().map(Error::to_string));
-    let partial = args.select.filter.is_some() || !args.select.tag.is_empty() || args.world.is_some();
-    let code = args.history.publish(&mut report, &args.out.out, agenda.has_suite, partial)?;
-    Ok(Exit(code.max(unused.map_or(0, |error| error.exit_code()))))
+/// Makes an unused parameter the report's error, unless a scenario was stopped before it could ask for it.
+pub(super) fn refuse_unused(report: &mut Report, unused: Option<Error>) {
+    if let Some(error) = unused.filter(|_| report.scenarios.iter().all(|outcome| outcome.error.is_none())) {
+        report.stop(&error);
+    }
 }

@@ -6,7 +6,8 @@ use crate::avatar::named;
 use crate::avatar::vrm::LoadOptions;
 use crate::base::error::{Error, Result};
 use crate::base::files;
-use crate::base::text::{plain, shell_line};
+use crate::base::guard;
+use crate::base::text::{path_word, plain, shell_line};
 use crate::base::verdict::Status;
 use crate::results::outcome::{self, Check};
 use crate::script::Script;
@@ -64,9 +65,10 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         Some(folder) => (folder, out.clone()),
         None => (out.as_path(), out.join("shrunk.lua")),
     };
-    if file.canonicalize().is_ok_and(|file| args.path.canonicalize().is_ok_and(|path| path == file)) {
-        return Err(Error::input(file.display(), "this is the script to be shrunk; give another `--out`"));
-    }
+    files::note_input(&args.path);
+    guard::allow_replacing(&file, "`springlab shrink`", |start| {
+        start.starts_with("-- Cut down by `springlab shrink`")
+    })?;
     let mut lab = Arc::new(args.backend.lab(folder)?);
     let is_avatar =
         args.path == Path::new(named::AVATAR) || ["vrm", "glb", "gltf"].contains(&&*files::extension(&args.path));
@@ -83,7 +85,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let run_script = |text: &str| Script::new("shrunk.lua", text).run_all(&lab);
     let shrunk = shrink(&lab, &run_script, &outcome, &check, started + Duration::from_secs(args.time_limit.into()))?;
     files::write(&file, &shrunk.script)?;
-    let replay = [vec!["springlab".into(), "run".into(), file.display().to_string()], args.backend.words()].concat();
+    let replay = [vec!["springlab".into(), "run".into(), path_word(&file)], args.backend.words()].concat();
     summarise(&shrunk, started.elapsed(), &shell_line(&replay));
     Ok(Exit::of(true))
 }

@@ -5,8 +5,8 @@ use super::values::positive;
 use super::{Exit, say};
 use crate::base::console::remark;
 use crate::base::error::{Error, Result};
-use crate::base::files;
 use crate::base::table::{Column, Table};
+use crate::base::{files, guard};
 use crate::input::viseme::{Accuracy, Labelled, Score};
 use crate::input::viseme::{
     Audio, Classifier, Loudness, Smoothing, VISEMES, VisemeDriver, VisemeOptions, Weights, dominant,
@@ -119,6 +119,9 @@ fn analyse(args: &Args, path: &Path, out: &Path) -> Result<()> {
         .fold(table, |table, (name, column)| table.with(*name, Column::Double(column.clone())))
         .write_csv(out)?;
     if let Some(file) = &args.plot {
+        if file.canonicalize().ok() == out.canonicalize().ok() {
+            return Err(guard::refusal(file, "the file that `--out` names"));
+        }
         let plot = weights_plot(&times, VISEMES.into_iter().zip(columns.iter().map(Vec::as_slice)), Some(&audio));
         files::write(file, report::draw_svg(&plot))?;
     }

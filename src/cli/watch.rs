@@ -4,6 +4,7 @@ use super::{Exit, say};
 use crate::base::console::remark;
 use crate::base::error::{Error, Result};
 use crate::base::files;
+use crate::results::report::Report;
 use crate::script::source;
 use notify::{Event, EventKind, RecursiveMode, Watcher};
 use std::collections::BTreeSet;
@@ -44,6 +45,7 @@ pub(super) fn repeat(
     watch(&inputs).map_err(unable)?;
     loop {
         if let Err(error) = work(&mut inputs) {
+            Report::mark_failed(out, &error);
             remark(format!("error: {error}"));
         }
         watch(&inputs).map_err(unable)?;

@@ -18,7 +18,9 @@ pub(super) fn render(report: &Report) -> Result<String> {
     }
     // Without these, a CI page would be green although the command failed.
     for problem in &report.problems {
-        let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+        let is_error = report.standing_of(problem) == Standing::Error;
+        let mut status =
+            TestCaseStatus::non_success(if is_error { NonSuccessKind::Error } else { NonSuccessKind::Failure });
         status.set_message(plain(problem));
         let suite = suites.entry("").or_insert_with(|| TestSuite::new("springlab"));
         suite.add_test_case(TestCase::new(plain(problem), status));

@@ -19,6 +19,7 @@ pub(super) fn render(report: &Report) -> String {
     page += &section("Failures", failed.map(|it| verbatim(&TerminalText::new(report, None, false).of_scenario(it))));
     page.extend(report.audit.as_ref().map(audit));
     page += &section("Findings", report.troubles().iter().map(|trouble| bullet(&trouble.line())));
+    page += &section(super::wording::ORPHANS, report.orphans.iter().map(|path| bullet(path)));
     let said = |((name, reason), count)| bullet(&format!("{name}: {reason} ({})", count_of(count, "check")));
     page + &section("Not run", report.reasons_not_run().into_iter().map(said))
 }

@@ -4,7 +4,7 @@ use super::findings::SharedTrouble;
 use super::wording::{self, Standing};
 use crate::base::console::say;
 use crate::base::error::Result;
-use crate::base::text::{count_of, place, plain, shell_line, tally};
+use crate::base::text::{count_of, listed, path_word, place, plain, shell_line, tally};
 use crate::base::verdict::{Status, amount};
 use crate::results::outcome::{Attachment, Check, Outcome, ScenarioStatus, Severity};
 use crate::results::report::{AuditMatrix, Changes, Report};
@@ -68,6 +68,7 @@ impl<'a> TerminalText<'a> {
         self.findings();
         self.excused();
         self.saved();
+        self.list(wording::ORPHANS, report.orphans.iter().cloned());
         for outcome in report.scenarios.iter().filter(|outcome| outcome.status() != ScenarioStatus::Pass) {
             self.failures(outcome);
         }
@@ -75,11 +76,17 @@ impl<'a> TerminalText<'a> {
         report.changes.iter().for_each(|changes| self.changes(changes));
         self.text.extend(report.comparison().iter().map(|line| format!("\n{}\n", plain(line))));
         for problem in &report.problems {
-            self.heading(Standing::Fail, problem);
+            self.heading(report.standing_of(problem), problem);
         }
         let hardware = report.hardware().map(|hardware| format!("; {hardware}")).unwrap_or_default();
         let took = if report.seconds >= 0.05 { format!(" in {:.1} s", report.seconds) } else { String::new() };
-        self.heading(report.standing(), &format!("{}{took}{hardware}", report.totals()));
+        if report.tone() != report.standing() {
+            let (count, all) = (report.unjudged().count(), report.scenarios.len());
+            let names = listed(report.unjudged().map(|outcome| format!("`{}`", outcome.name)));
+            self.heading(Standing::NotRun, &format!("{count} of {all} scenarios judged nothing: {names}"));
+        }
+        let word = painted(report.tone(), report.standing().word(), self.on_terminal);
+        self.text += &format!("\n{word} {}\n", plain(&format!("{}{took}{hardware}", report.totals())));
         if let Some(folder) = self.folder {
             self.row("report", &folder.join("index.html").to_string_lossy());
         }
@@ -131,10 +138,10 @@ impl<'a> TerminalText<'a> {
         }
         self.row("replay", &shell_line(&outcome.replay));
         if let Some(folder) = self.folder.filter(|_| !candidates.is_empty() && failed.len() == 1) {
-            self.row("if meant", &shell_line(&["springlab".into(), "accept".into(), folder.display().to_string()]));
+            self.row("if meant", &shell_line(&["springlab".into(), "accept".into(), path_word(folder)]));
         }
         if let Some(repro) = self.path(outcome.repro.as_ref()) {
-            self.row("repro", &shell_line(&["springlab".into(), "run".into(), repro]));
+            self.row("repro", &shell_line(&["springlab".into(), "run".into(), path_word(repro.as_ref())]));
         }
     }
 
@@ -183,7 +190,8 @@ impl<'a> TerminalText<'a> {
     /// The files of the scenarios that passed. Those of the others are listed with their failures.
     fn saved(&mut self) {
         let passed = self.report.scenarios.iter().filter(|outcome| outcome.status() == ScenarioStatus::Pass);
-        let paths: Vec<_> = passed.flat_map(|outcome| &outcome.files).filter_map(|it| self.path(Some(it))).collect();
+        let saved = passed.flat_map(|outcome| &outcome.files).filter(|file| !file.is_baseline());
+        let paths: Vec<_> = saved.filter_map(|it| self.path(Some(it))).collect();
         self.list("Saved", paths);
     }
 

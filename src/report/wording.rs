@@ -4,77 +4,13 @@ use crate::base::text::{count_of, tally};
 use crate::base::verdict::{Status, amount};
 use crate::results::outcome::{Check, Outcome, RunRecord, ScenarioStatus};
 use crate::results::report::{Changes, Report, ReportSide};
-use serde::Serialize;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 
+pub(super) use crate::results::outcome::Standing;
+
+pub(super) const ORPHANS: &str = "Orphaned baselines, which belong to no scenario and may be deleted";
 const GET_A_DRIVER: &str = "install a Vulkan driver (Debian: apt install mesa-vulkan-drivers libvulkan1)";
-
-/// How a scenario or check is shown, the most urgent first. Unlike the contract's status, it never calls a scenario
-/// passed if none of its checks ran.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Standing {
-    Error,
-    Fail,
-    NotExercised,
-    /// Of a `diff` in which nothing newly fails.
-    StillFailing,
-    NotRun,
-    KnownFailure,
-    Pass,
-}
-
-impl Standing {
-    pub(super) fn of(outcome: &Outcome) -> Self {
-        let any = |status| outcome.own_checks().any(|check| check.verdict.status == status);
-        match outcome.status() {
-            ScenarioStatus::Error => Self::Error,
-            ScenarioStatus::Fail => Self::Fail,
-            ScenarioStatus::Pass if any(Status::KnownFailure) => Self::KnownFailure,
-            ScenarioStatus::Pass if any(Status::Pass) => Self::Pass,
-            ScenarioStatus::Pass => Self::NotRun,
-        }
-    }
-
-    /// As a label.
-    pub(super) fn word(self) -> &'static str {
-        match self {
-            Self::Error => "ERROR",
-            Self::Fail => "FAIL",
-            Self::NotExercised => "NOT EXERCISED",
-            Self::StillFailing => "STILL FAILING",
-            Self::NotRun => "NOT RUN",
-            Self::KnownFailure => "KNOWN",
-            Self::Pass => "PASS",
-        }
-    }
-
-    /// After a count.
-    pub(super) fn counted(self, count: usize) -> String {
-        match self {
-            Self::Error => count_of(count, "error"),
-            Self::Fail => format!("{count} failed"),
-            Self::NotExercised => format!("{count} not exercised"),
-            Self::StillFailing => format!("{count} still failing"),
-            Self::NotRun => format!("{count} not run"),
-            Self::KnownFailure => count_of(count, "known failure"),
-            Self::Pass => format!("{count} passed"),
-        }
-    }
-}
-
-impl From<Status> for Standing {
-    fn from(status: Status) -> Self {
-        match status {
-            Status::Pass => Self::Pass,
-            Status::Fail => Self::Fail,
-            Status::KnownFailure => Self::KnownFailure,
-            Status::NotRun => Self::NotRun,
-            Status::NotExercised => Self::NotExercised,
-        }
-    }
-}
 
 /// `3 checks (1 failed, 2 passed)`.
 pub(super) fn counts(noun: &str, standings: impl IntoIterator<Item = Standing>) -> String {
@@ -94,7 +30,7 @@ impl Report {
     }
 
     pub(super) fn standing(&self) -> Standing {
-        let nothing_ran = self.scenarios.iter().all(|outcome| Standing::of(outcome) == Standing::NotRun);
+        let nothing_ran = self.unjudged().count() == self.scenarios.len();
         match self.exit_code() {
             0 if nothing_ran && self.audit.is_none() && self.changes.is_none() => Standing::NotRun,
             0 if self.sides().is_some_and(|[_, later]| later.failing > 0) => Standing::StillFailing,
@@ -102,6 +38,19 @@ impl Report {
             1 => Standing::Fail,
             _ => Standing::Error,
         }
+    }
+
+    /// The standing whose colour the whole report takes. It is green only if every scenario judged something.
+    pub(super) fn tone(&self) -> Standing {
+        match self.standing() {
+            Standing::Pass if self.unjudged().next().is_some() => Standing::NotRun,
+            standing => standing,
+        }
+    }
+
+    /// Whether `problem` is an error, or else a failure.
+    pub(super) fn standing_of(&self, problem: &str) -> Standing {
+        if self.error.as_ref().is_some_and(|error| error.message == problem) { Standing::Error } else { Standing::Fail }
     }
 
     /// What was judged, and how it went.

@@ -27,7 +27,7 @@ const MAX_RECORDS: usize = 20_000;
 /// The most that one scenario may save or print, in bytes.
 const MAX_OUTPUT_BYTES: usize = 1 << 30;
 
-/// The folder, within the report's, in which long work keeps what it has finished. `merge` gathers it from the shards.
+/// The folder, within the report's, in which long work keeps what it has finished. `merge` reads it from the shards.
 pub const KEPT_WORK: &str = "sweeps";
 /// The kind of the one verdict that a split scenario has on a shard.
 pub const DEFERRED: &str = "deferred";

@@ -43,7 +43,7 @@ mod vector;
 mod watchdog;
 
 pub use budget::ScriptLimits;
-pub use context::{DEFERRED, KEPT_WORK, Variant, WORLD_ALONE};
+pub use context::{DEFERRED, Variant, WORLD_ALONE};
 pub use declare::Declared;
 pub use library::check_kinds;
 pub use scenario::{Finished, Script};

@@ -7,6 +7,7 @@ use super::matrix::MAX_JOBS;
 use super::yaml::Document;
 use crate::base::error::{Error, Result, nearest, unknown};
 use crate::base::files;
+use crate::base::provenance::{FileHashes, Provenance, name_of, portable, recording};
 use crate::results::report::Shard;
 use crate::results::store::repro::{self, Repro};
 use crate::script::{Script, Variant, source, supervised};
@@ -44,10 +45,16 @@ pub struct Agenda {
     pub asked: BTreeSet<String>,
     /// The files that were read to make it.
     pub inputs: BTreeSet<PathBuf>,
+    /// Those files' hashes.
+    pub files: FileHashes,
     /// Whether a suite is among the paths.
     pub has_suite: bool,
     /// The parameters that were set, and where.
     given: Vec<(String, String)>,
+    /// What the command line gives every scenario.
+    variant: Variant,
+    /// See [`Provenance::root`].
+    root: String,
 }
 
 impl Agenda {
@@ -55,12 +62,15 @@ impl Agenda {
     pub fn collect(lab: &Arc<Lab>, selection: &AgendaFilter) -> Result<Self> {
         let paths = if selection.paths.is_empty() { &vec![BUILT_IN.into()] } else { &selection.paths };
         let title = paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(" ");
-        let mut agenda = Self { title, ..Self::default() };
+        let mut agenda = Self { title, variant: selection.variant.clone(), ..Self::default() };
+        let folder = |path: &PathBuf| if path.is_dir() { Some(name_of(path)) } else { path.parent().map(name_of) };
+        agenda.root = paths.iter().find(|path| !source::is_builtin(path)).and_then(folder).unwrap_or_default();
         let given = |key: &String| (key.clone(), "--set".to_owned());
         agenda.given = selection.variant.params.keys().map(given).collect();
-        for path in paths {
-            agenda.add_path(lab, path, &selection.variant)?;
-        }
+        let (added, files) =
+            recording(|| paths.iter().try_for_each(|path| agenda.add_path(lab, path, &selection.variant)));
+        added?;
+        agenda.files.absorb(files);
         if agenda.jobs.is_empty() {
             return Err(Error::input(agenda.title, "nothing to run: no scenario is declared with `lab.scenario`"));
         }
@@ -71,22 +81,40 @@ impl Agenda {
     }
 
     /// Keeps the `index`-th of `count` parts, counted from 1: every `count`-th scenario, and those that are split.
-    pub fn shard(&mut self, index: usize, count: usize, flags: &[String]) -> Shard {
-        let mut hash = Xxh3::new();
-        hash.update(format!("{flags:?}").as_bytes());
-        self.jobs.iter().for_each(|job| hash.update(job.identity().as_bytes()));
-        let shard = Shard { index, count, selection: format!("{:032x}", hash.digest128()) };
+    pub fn shard(&mut self, index: usize, count: usize) -> Shard {
+        let (mut hash, mut known) = (Xxh3::new(), HashMap::new());
+        let mut portable = |key: &str, value: &str| {
+            known.entry((key.to_owned(), value.to_owned())).or_insert_with(|| portable(key, value)).clone()
+        };
+        hash.update(self.files.contents().as_bytes());
+        self.jobs.iter().for_each(|job| hash.update(job.identity(&mut portable).as_bytes()));
+        let shard = Shard {
+            index,
+            count,
+            selection: format!("{:032x}", hash.digest128()),
+            scenarios: Some(self.jobs.len()),
+            split: self.jobs.iter().filter(|job| job.is_split()).map(|job| job.ordinal).collect(),
+            // Another shard may be the one that uses a parameter, so `merge` judges them.
+            given: std::mem::take(&mut self.given),
+            asked: BTreeSet::new(),
+        };
         self.jobs.retain(|job| job.is_split() || job.ordinal % count == index - 1);
         self.jobs.iter_mut().filter(|job| job.is_split()).for_each(|job| job.variant.shard = Some(shard.clone()));
-        self.given.clear();
         shard
     }
 
-    /// A parameter that was set and that no scenario asked for. It is most likely mistyped, and the run not as meant.
+    /// See [`unused_parameter`].
     pub fn unused_parameter(&self) -> Option<Error> {
-        let (key, place) = self.given.iter().find(|(key, _)| !self.asked.contains(key))?;
-        let cause = unknown("parameter", key, self.asked.iter().map(String::as_str));
-        Some(Error::input(place, format!("no scenario uses it: {cause}")))
+        unused_parameter(&self.given, &self.asked)
+    }
+
+    /// What its scenarios' results in `lab` depend on, as far as they have been run.
+    pub fn provenance(&self, lab: &Lab) -> Provenance {
+        let mut provenance = Provenance { root: self.root.clone(), ..lab.provenance.clone() };
+        provenance.faults = self.variant.faults.iter().map(|fault| fault.to_string()).collect();
+        provenance.params = self.variant.params.iter().map(|(key, it)| (key.clone(), portable(key, it))).collect();
+        provenance.files.absorb(self.files.clone());
+        provenance
     }
 
     /// A scenario that is named twice runs once; with other settings, it runs again under a numbered name.
@@ -143,6 +171,7 @@ impl Agenda {
                     origin: suite.to_owned(),
                     tags: [entry.shared.tags.as_slice(), &job.tags].concat(),
                     baselines: entry.shared.baselines.clone(),
+                    baseline_tolerance: entry.shared.baseline_tolerance,
                     varied: cell.parameters(),
                     known_failures,
                     ..job
@@ -195,7 +224,10 @@ impl Agenda {
     fn read_script(&mut self, lab: &Arc<Lab>, path: &Path, variant: &Variant) -> Vec<Job> {
         let read = Script::read(path).and_then(|script| {
             let (copy, lab, given) = (script.clone(), lab.clone(), variant.clone());
-            let listed = supervised(&path.to_string_lossy(), variant.time_limit, move || copy.scenarios(&lab, &given))?;
+            let (listed, files) = supervised(&path.to_string_lossy(), variant.time_limit, move || {
+                recording(|| copy.scenarios(&lab, &given))
+            })?;
+            self.files.absorb(files);
             self.asked.extend(listed.asked);
             self.inputs.extend(listed.inputs);
             let sound = |it: crate::script::Declared| Job {
@@ -233,4 +265,11 @@ impl Agenda {
         }
         Ok(())
     }
+}
+
+/// A parameter that was set and that no scenario asked for. It is most likely mistyped, and the run not as meant.
+pub fn unused_parameter(given: &[(String, String)], asked: &BTreeSet<String>) -> Option<Error> {
+    let (key, place) = given.iter().find(|(key, _)| !asked.contains(key))?;
+    let cause = unknown("parameter", key, asked.iter().map(String::as_str));
+    Some(Error::input(place, format!("no scenario uses it: {cause}")))
 }

@@ -36,6 +36,7 @@ pub(super) struct Shared {
     pub variant: Variant,
     pub tags: Vec<String>,
     pub baselines: Option<PathBuf>,
+    pub baseline_tolerance: Option<f64>,
 }
 
 /// Scenarios that are expected to fail.
@@ -66,14 +67,23 @@ impl<'a> Suite<'a> {
     /// Reads the suite at `path`.
     pub fn read(document: &'a Document, path: &Path) -> Result<Self> {
         let top = document.top();
-        let [format, name, scenarios, tags, params, faults, time_limit, baselines] =
-            top.keys(["format", "name", "scenarios", "tags", "params", "faults", "time_limit", "baselines"])?;
+        let [format, name, scenarios, tags, params, faults, time_limit, baselines, tolerance] = top.keys([
+            "format",
+            "name",
+            "scenarios",
+            "tags",
+            "params",
+            "faults",
+            "time_limit",
+            "baselines",
+            "baseline_tolerance",
+        ])?;
         if let Some(format) = format.filter(|format| format.text() != Ok(FORMAT)) {
             return Err(format.error(format!("this springlab reads suites of format {FORMAT}")));
         }
         let name = name.map(|name| name.text()).transpose()?;
         let mut suite = Self { name, entries: Vec::new(), params: Vec::new() };
-        let shared = suite.shared(Shared::default(), [tags, params, faults, time_limit, baselines], path)?;
+        let shared = suite.shared(Shared::default(), [tags, params, faults, time_limit, baselines, tolerance], path)?;
         for item in scenarios.ok_or_else(|| top.error("a suite needs a list under `scenarios`"))?.items()? {
             let entry = suite.entry(item, shared.clone(), path)?;
             suite.entries.push(entry);
@@ -81,8 +91,8 @@ impl<'a> Suite<'a> {
         Ok(suite)
     }
 
-    fn shared(&mut self, mut shared: Shared, keys: [Option<Item<'a>>; 5], path: &Path) -> Result<Shared> {
-        let [tags, params, faults, time_limit, baselines] = keys;
+    fn shared(&mut self, mut shared: Shared, keys: [Option<Item<'a>>; 6], path: &Path) -> Result<Shared> {
+        let [tags, params, faults, time_limit, baselines, tolerance] = keys;
         for tag in all(tags)? {
             shared.tags.push(tag.text()?.to_owned());
         }
@@ -104,6 +114,7 @@ impl<'a> Suite<'a> {
             let named = Some(folder.text()?).filter(|&name| name != "false" && !source::is_builtin(path));
             shared.baselines = named.map(|name| source::beside(path, name));
         }
+        shared.baseline_tolerance = tolerance.map(positive).transpose()?.or(shared.baseline_tolerance);
         Ok(shared)
     }
 
@@ -119,8 +130,9 @@ impl<'a> Suite<'a> {
             "faults",
             "time_limit",
             "baselines",
+            "baseline_tolerance",
         ];
-        let mut keys = [None; 10];
+        let mut keys = [None; 11];
         if item.is_map() {
             keys = item.keys(known)?
         } else {

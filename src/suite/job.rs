@@ -1,6 +1,7 @@
 //! One scenario that is to be run, and the threads that run many.
 
 use crate::base::error::Error;
+use crate::base::provenance::{self, FileHashes};
 use crate::base::text::place;
 use crate::results::outcome::Outcome;
 use crate::results::store::repro::Repro;
@@ -29,6 +30,8 @@ pub struct Job {
     pub variant: Variant,
     /// The folder in which its suite keeps its baseline.
     pub baselines: Option<PathBuf>,
+    /// How far its suite lets a bone be from that baseline, in metres.
+    pub baseline_tolerance: Option<f64>,
     /// The parameters that its matrix varies, and that it must therefore use.
     pub(super) varied: Vec<String>,
     /// Each check that its suite expects to fail, by name if one is given, with the reason.
@@ -47,7 +50,10 @@ pub(super) enum Work {
 impl Work {
     fn run(&self, lab: &Arc<Lab>, variant: &Variant, file: &Path) -> Finished<Outcome> {
         match self {
-            Self::Scenario(script, declared) => script.run(lab, variant, declared),
+            Self::Scenario(script, declared) => {
+                provenance::record(file, || Some(provenance::hash_text(script.text())));
+                script.run(lab, variant, declared)
+            }
             Self::Repro(repro) => {
                 let mut outcome = Outcome::new("", file.display().to_string());
                 // A repro that compares an engine with the lab keeps each run where it was.
@@ -65,9 +71,21 @@ impl Work {
 
 impl Job {
     pub(super) fn new(name: String, file: &Path, variant: &Variant, work: Result<Work, Error>) -> Self {
-        let (tags, baselines, varied, known_failures) = Default::default();
+        let (tags, baselines, baseline_tolerance, varied, known_failures) = Default::default();
         let (file, origin, variant) = (file.to_owned(), file.to_owned(), variant.clone());
-        Self { name, file, origin, ordinal: 0, tags, variant, baselines, varied, known_failures, work }
+        Self {
+            name,
+            file,
+            origin,
+            ordinal: 0,
+            tags,
+            variant,
+            baselines,
+            baseline_tolerance,
+            varied,
+            known_failures,
+            work,
+        }
     }
 
     /// The job that stands for a file that cannot be read.
@@ -101,11 +119,16 @@ impl Job {
 
     /// Runs it. Whatever goes wrong is part of its outcome.
     pub fn run(&self, lab: &Arc<Lab>) -> Finished<Outcome> {
+        self.run_recording(lab).0
+    }
+
+    /// As [`Job::run`], with the files that it read.
+    pub fn run_recording(&self, lab: &Arc<Lab>) -> (Finished<Outcome>, FileHashes) {
         let started = Instant::now();
-        let mut finished = self.attempt(lab).unwrap_or_else(|error| {
+        let (mut finished, files) = self.attempt(lab).unwrap_or_else(|error| {
             let mut outcome = Outcome { line: self.line(), ..Outcome::new("", self.file.display().to_string()) };
             outcome.stop(&error);
-            Finished::new(outcome, &self.file)
+            (Finished::new(outcome, &self.file), FileHashes::default())
         });
         let outcome = &mut finished.value;
         if let Some(key) = self.varied.iter().find(|key| outcome.error.is_none() && !finished.asked.contains(*key)) {
@@ -120,26 +143,22 @@ impl Job {
         (outcome.name, outcome.tags, outcome.ordinal) = (self.name.clone(), self.tags.clone(), self.ordinal);
         outcome.list_comparisons();
         outcome.seconds = started.elapsed().as_secs_f64();
-        finished
+        (finished, files)
     }
 
     /// What it is, the same on every machine that is to run a shard of the same work.
-    pub(super) fn identity(&self) -> String {
-        let text = self.scenario().map(|(script, _)| script.text().replace('\r', "")).unwrap_or_default();
-        let text = xxhash_rust::xxh3::xxh3_64(text.as_bytes());
-        // The folder that holds an avatar or clip differs from one checkout to another.
-        let value = |value: &String| Path::new(value).file_name().unwrap_or_default().to_owned();
-        let params: Vec<_> = self.variant.params.iter().map(|(key, it)| (key, value(it))).collect();
-        format!("{:?}", (&self.name, text, params, &self.variant.faults, &self.known_failures))
+    pub(super) fn identity(&self, mut portable: impl FnMut(&str, &str) -> String) -> String {
+        let params: Vec<_> = self.variant.params.iter().map(|(key, value)| (key, portable(key, value))).collect();
+        format!("{:?}", (&self.name, params, &self.variant.faults, &self.known_failures))
     }
 
     fn place(&self) -> String {
         place(&self.file.to_string_lossy(), self.line())
     }
 
-    fn attempt(&self, lab: &Arc<Lab>) -> Result<Finished<Outcome>, Error> {
+    fn attempt(&self, lab: &Arc<Lab>) -> Result<(Finished<Outcome>, FileHashes), Error> {
         let (work, file, lab, variant) = (self.work.clone()?, self.file.clone(), lab.clone(), self.variant.clone());
-        supervised(&self.place(), variant.time_limit, move || work.run(&lab, &variant, &file))
+        supervised(&self.place(), variant.time_limit, move || provenance::recording(|| work.run(&lab, &variant, &file)))
     }
 }
 

@@ -10,6 +10,6 @@ mod matrix;
 mod shards;
 mod yaml;
 
-pub use agenda::{Agenda, AgendaFilter};
+pub use agenda::{Agenda, AgendaFilter, unused_parameter};
 pub use job::{Job, in_parallel};
-pub use shards::merged;
+pub use shards::{Merged, merged};

@@ -4,7 +4,7 @@ use crate::avatar::named;
 use crate::avatar::vrm::LoadOptions;
 use crate::base::console::remark;
 use crate::base::error::{At, Error, Result, Warning};
-use crate::base::files;
+use crate::base::{files, guard};
 use crate::cli::flags::FaultFlags;
 use crate::cli::say;
 use crate::cli::values::{named, positive};
@@ -76,7 +76,11 @@ pub(super) fn run(args: &Args) -> Result<()> {
     let first = stream.datagrams().first().ok_or_else(|| Error::input(args.file.display(), "it holds no datagram"))?;
     let played = format!("{} datagrams over {:.2} s", stream.datagrams().len(), stream.end() - first.time);
     if let Some(out) = &args.out {
-        files::write(out, recording::of(&stream).at(out.display())?)?;
+        let bytes = recording::of(&stream).at(out.display())?;
+        // The same command can be run twice, although no recording may be replaced.
+        if guard::is_input(out) || !files::read_own(out, bytes.len() as u64).is_ok_and(|there| there == bytes) {
+            files::write(out, bytes)?;
+        }
         say(format!("wrote {played} to {}", out.display()));
     }
     if let Some(to) = to {

@@ -2,6 +2,7 @@
 
 use crate::base::console::remark;
 use crate::base::error::{At, Result};
+use crate::base::guard;
 use crate::cli::say;
 use crate::cli::values::{named, positive};
 use crate::input::vmc::recording::RecordingWriter;
@@ -76,8 +77,11 @@ impl VmcRecorder {
 }
 
 pub(super) fn run(args: &Args) -> Result<()> {
-    // Bound first, so that a port which is taken leaves an earlier recording as it was.
     let (receiver, out) = (Receiver::start((args.bind, args.port).into())?, args.out.display());
+    guard::allow_write(&args.out)?;
+    if args.out.metadata().is_ok_and(|found| found.len() > 0) {
+        return Err(guard::refusal(&args.out, "a file with contents"));
+    }
     let mut recorder = VmcRecorder::create(&args.out, args.rotations).at(&out)?;
     ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed)).at("Ctrl-C")?;
     say(format!("listening on {}", receiver.address()));

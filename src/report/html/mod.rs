@@ -115,13 +115,15 @@ impl Page<'_> {
         let not_run = |((name, reason), count): ((&str, &str), usize)| context! { name, reason, count };
         context! {
             title => if report.title.is_empty() { "springlab report" } else { &report.title },
-            badge => badge(report.standing()),
+            badge => context! { class => Serde(report.tone()), word => report.standing().word() },
             totals => report.totals(),
             hardware => report.hardware(),
             started => report.started,
             seconds => (report.seconds >= 0.05).then(|| format!("{:.1} s", report.seconds)),
             version => &report.springlab,
-            problems => Serde(&report.problems),
+            problems => list(&report.problems, |text| context! { text, badge => badge(report.standing_of(text)) }),
+            orphans => Serde(&report.orphans),
+            orphans_title => super::wording::ORPHANS,
             changes => report.changes.as_ref().map(|changes| self.changes(changes)),
             sides => Serde(report.sides().map(|_| report.comparison())),
             not_compared => report.not_compared.as_deref(),

@@ -3,10 +3,12 @@
 mod exhibit;
 mod moment;
 mod record;
+mod standing;
 
 pub use exhibit::{Attachment, Figure, Finding, FindingPlace, Listing, RowLead, Severity};
 pub use moment::{Moment, blamed_collider};
 pub use record::{Ghost, RunRecord};
+pub use standing::Standing;
 
 use crate::base::error::{Error, Warning};
 use crate::base::verdict::{Status, Verdict};

@@ -14,9 +14,10 @@ use super::recipe::{Draft, Notes};
 use super::run::ScriptRun;
 use super::simulate::simulate;
 use crate::base::error::Error;
+use crate::base::provenance::Provenance;
 use crate::base::verdict::{Plot, Status, Verdict};
 use crate::results::outcome::{Figure, Moment};
-use crate::search::sweep::{Batches, KeptWork, Results, Sampled, Solver, Space};
+use crate::search::sweep::{Batches, KeptWork, Results, Sampled, Solver, Space, SweepShare};
 use crate::sim::run::Backend;
 use meter::Meter;
 use mlua::{Lua, Result, Table, UserData, UserDataMethods, Value};
@@ -60,6 +61,9 @@ impl Drop for FinishedSweeps {
     }
 }
 
+/// Marks a scenario that has finished a sweep.
+struct HasSwept;
+
 pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
     define(lua, lab, "sweep", sweep)?;
     search::register(lua, lab)?;
@@ -102,9 +106,17 @@ fn sweep(lua: &Lua, table: Value) -> Result<Sweep> {
             format!("`--world` ran world {} of {} alone, and the scenario stops there", name.world + 1, space.worlds);
         return Err(context.end_early(lua, WORLD_ALONE, &reason));
     }
-    let (runner, shard) = (&context.lab.runner, context.shard().map(|shard| (shard.index - 1, shard.count)));
+    let (lab, runner) = (&context.lab, &context.lab.runner);
+    let gathered: Vec<_> = lab.shards.iter().map(|folder| folder.join(KEPT_WORK)).collect();
+    let share = match context.shard() {
+        Some(shard) => SweepShare::Shard { index: shard.index - 1, count: shard.count },
+        // Shards stop at the scenario's first sweep.
+        None if !gathered.is_empty() && lua.app_data_ref::<HasSwept>().is_none() => SweepShare::Gathered(&gathered),
+        None => SweepShare::All,
+    };
     let solver = Solver::of(runner, &study.plan);
-    let batches = Batches { study, motion, solver, size, keep_in: &context.lab.out.join(KEPT_WORK), shard };
+    let provenance = &Provenance { files: Provenance::so_far().files, ..lab.provenance.clone() };
+    let batches = Batches { study, motion, solver, size, keep_in: &lab.out.join(KEPT_WORK), share, provenance };
 
     let mut meter = Meter::new(&context.outcome().name, space.worlds);
     let mut finished = lua.remove_app_data::<FinishedSweeps>().unwrap_or_default();
@@ -113,10 +125,14 @@ fn sweep(lua: &Lua, table: Value) -> Result<Sweep> {
         meter.advance(worlds, ran);
         check_time(lua)
             .map_err(|_| Error::input("sweep", "the scenario's time limit has passed; the finished batches are kept"))
-    })?;
-    if shard.is_some() {
-        return Err(context.defer(lua));
-    }
+    });
+    let ended = match (ended, share) {
+        (Ok(_), SweepShare::Shard { .. }) => return Err(context.defer(lua)),
+        // `pcall` must not hide that a shard's work is lost.
+        (Err(error), SweepShare::Gathered(_)) => return Err(fatal(lua, error.to_string())),
+        (ended, _) => ended?,
+    };
+    lua.set_app_data(HasSwept);
     finished.0 = earlier.into_iter().chain([ended.kept]).collect();
     lua.set_app_data(finished);
     if ended.resumed > 0 {

@@ -4,11 +4,13 @@ use super::{Judge, Motion, Results, Row, Solver, Space, Study};
 use crate::base::error::{At, Error, Result};
 use crate::base::fault::Subject;
 use crate::base::files::{self, MIB};
+use crate::base::provenance::Provenance;
 use crate::base::verdict::{Status, Verdict};
 use crate::checks::WorldVerdict;
 use crate::sim::run::Backend;
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
+use std::sync::RwLock;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 /// Joint-steps in a batch: seconds on a CPU, and enough to fill a GPU.
@@ -31,8 +33,21 @@ pub struct Batches<'a> {
     pub size: Option<usize>,
     /// The folder under which finished batches are kept.
     pub keep_in: &'a Path,
-    /// Of so many machines, the index from 0 of this one, which runs only its share.
-    pub shard: Option<(usize, usize)>,
+    /// Which batches are run here.
+    pub share: SweepShare<'a>,
+    /// The build, backend and shader, and the files that the scenario has read.
+    pub provenance: &'a Provenance,
+}
+
+/// A process's part in a sweep.
+#[derive(Clone, Copy)]
+pub enum SweepShare<'a> {
+    /// It runs every batch.
+    All,
+    /// It runs every `count`-th batch, from number `index`.
+    Shard { index: usize, count: usize },
+    /// It runs none, and reads each shard's from the folder that the shard kept them in.
+    Gathered(&'a [PathBuf]),
 }
 
 /// A sweep that has done what it was to do here.
@@ -56,12 +71,16 @@ struct Pending<'a> {
     worlds: &'a [u32],
 }
 
+/// Scenarios that make the same sweep share its folder, which one must not remove while another writes in it.
+static FOLDERS: RwLock<()> = RwLock::new(());
+
 /// The folder of one sweep's finished batches.
 pub struct KeptWork(PathBuf);
 
 impl KeptWork {
     /// Deletes them once their results are in the report, so that the next run does not resume from them.
     pub fn discard(&self) {
+        let _alone = FOLDERS.write();
         // What cannot be removed is found again, or else does no harm.
         std::fs::remove_dir_all(&self.0).ok();
         self.0.parent().map(std::fs::remove_dir);
@@ -85,12 +104,13 @@ impl KeptWork {
             }
         }
         bytes.extend(xxh3_64(&bytes).to_le_bytes());
+        let _writing = FOLDERS.read();
         files::write(&self.path(batch), bytes)
     }
 
     /// `None` for a batch that is absent or damaged, which is then run.
     fn load(&self, batch: usize, worlds: usize, checks: usize) -> Option<Vec<Row>> {
-        let bytes = files::read(&self.path(batch), 1024 * MIB).ok()?;
+        let bytes = files::read_own(&self.path(batch), 1024 * MIB).ok()?;
         let (body, sum) = bytes.split_last_chunk()?;
         let rows = body
             .strip_prefix(MAGIC)
@@ -115,7 +135,7 @@ impl KeptWork {
 
 impl Batches<'_> {
     /// Names the sweep by everything that its rows depend on, the backend being no part of that while it is sound.
-    fn kept_work(&self, space: &Space, size: usize) -> Result<KeptWork> {
+    fn name(&self, space: &Space, size: usize) -> Result<String> {
         let Study { plan, axes, criteria, .. } = self.study;
         let checks: Vec<_> =
             criteria.iter().map(|check| (&check.spec, check.reference.as_ref().map(|run| run.digest()))).collect();
@@ -128,13 +148,18 @@ impl Batches<'_> {
             .gpu()
             .filter(|gpu| self.solver.folding == Backend::Gpu && strays(gpu))
             .map(|gpu| &gpu.adapter);
+        // Shards may have different GPUs, and `merge` none.
+        let is_shared = !matches!(self.share, SweepShare::All);
+        let Provenance { build, backend, engine, shader, files, .. } = self.provenance;
+        let backend = backend.as_ref().filter(|_| is_shared);
+        let made_by = (build, backend, engine, shader, files.contents(), adapter.filter(|_| !is_shared));
         // The fastest world reaches the furthest into the script's functions of time.
         let fastest =
             self.study.at_speed(self.motion, &axes.iter().map(|axis| axis.values.range().1).collect::<Vec<_>>())?;
-        let described = (env!("CARGO_PKG_VERSION"), plan, fastest.plan, axes, checks, space, size, adapter);
+        let described = (made_by, plan, fastest.plan, axes, checks, space, size);
         let mut hash = Xxh3::new();
         hash.update(&serde_json::to_vec(&described).at("sweep")?);
-        Ok(KeptWork(self.keep_in.join(format!("{:032x}", hash.digest128()))))
+        Ok(format!("{:032x}", hash.digest128()))
     }
 
     /// Runs the worlds of `space` that are not kept already. After each batch `progress` is told how many more worlds
@@ -148,23 +173,36 @@ impl Batches<'_> {
         if size == 0 {
             return Err(Error::input("batch", "it must be at least 1"));
         }
-        let (kept, variants) = (self.kept_work(&space, size)?, space.variants());
+        let (name, variants) = (self.name(&space, size)?, space.variants());
+        let kept = KeptWork(self.keep_in.join(&name));
         let batches: Vec<(usize, &[u32])> = variants
             .iter()
             .enumerate()
             .flat_map(|(variant, worlds)| worlds.chunks(size).map(move |worlds| (variant, worlds)))
             .collect();
-        let is_worth_keeping = self.shard.is_some() || space.worlds > size;
+        let is_worth_keeping = matches!(self.share, SweepShare::Shard { .. }) || space.worlds > size;
         let mut ended =
             Ended { results: Results::new(space.clone(), checks), resumed: 0, folded: first.folds(), samples, kept };
 
         let mut pending = Vec::new();
         for (batch, &(variant, worlds)) in batches.iter().enumerate() {
-            if let Some(rows) = ended.kept.load(batch, worlds.len(), checks) {
+            let (rows, is_ours) = match self.share {
+                SweepShare::All => (ended.kept.load(batch, worlds.len(), checks), true),
+                SweepShare::Shard { index, count } => {
+                    (ended.kept.load(batch, worlds.len(), checks), batch % count == index)
+                }
+                SweepShare::Gathered(folders) => {
+                    let folder = &folders[batch % folders.len()];
+                    let rows = KeptWork(folder.join(&name)).load(batch, worlds.len(), checks);
+                    let cause = || format!("batch {batch} of the sweep is missing or damaged; run this shard again");
+                    (Some(rows.ok_or_else(|| Error::input(folder.display(), cause()))?), false)
+                }
+            };
+            if let Some(rows) = rows {
                 worlds.iter().zip(&rows).for_each(|(&world, row)| ended.results.set(world as usize, row));
                 ended.resumed += worlds.len();
                 progress(worlds.len(), false)?;
-            } else if self.shard.is_none_or(|(index, count)| batch % count == index) {
+            } else if is_ours {
                 pending.push(Pending { variant, batch, worlds });
             } else {
                 progress(worlds.len(), false)?;

@@ -17,7 +17,7 @@ mod tests;
 mod verify;
 
 pub use axis::{Axis, JointSetting, LimitAngle, Target, Values};
-pub use batches::{Batches, KeptWork};
+pub use batches::{Batches, KeptWork, SweepShare};
 pub use judge::Judge;
 pub use results::{Results, Row};
 pub use search::{Boundary, Tuned, boundary, tune};

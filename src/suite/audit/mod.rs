@@ -37,16 +37,17 @@ impl Audit<'_> {
     pub fn run(&self, agenda: &mut Agenda) -> (Findings, Vec<Outcome>) {
         let progress = Progress::new(agenda.jobs.len());
         let tried = in_parallel(&agenda.jobs, |job| {
-            let finished = job.run(&self.lab);
+            let (finished, files) = job.run_recording(&self.lab);
             let mut sound = Outcome { replay: (self.replay)(job, &finished.asked), ..finished.value };
             let trials = trial::Trials::of(self, job, &sound);
             condense(&mut sound);
             progress.scenario(&sound);
-            (trials, sound, finished.asked)
+            (trials, sound, finished.asked, files)
         });
         progress.finish();
-        let (trials, sound, asked): (Vec<_>, Vec<_>, Vec<_>) = tried.into_iter().collect();
+        let (trials, sound, asked, files): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = tried.into_iter().collect();
         agenda.asked.extend(asked.into_iter().flatten());
+        files.into_iter().for_each(|files| agenda.files.absorb(files));
         (Findings::new(self, trials, &sound), sound)
     }
 

@@ -38,7 +38,7 @@ fn what_cannot_be_written_is_refused_with_the_reason() {
     export(mannequin::AVATAR, "mannequin.fbx", &[]).exits(2).says(".vrm or .glb");
     assert!(!sandbox.path("old.vrm").exists());
     export(mannequin::AVATAR, "own.vrm", &[]).exits(0);
-    export("own.vrm", "./own.vrm", &[]).exits(2).says("this is the source");
+    export("own.vrm", "./own.vrm", &[]).exits(2).says("one of the command's inputs");
 }
 
 #[test]

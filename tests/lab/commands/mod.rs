@@ -6,6 +6,7 @@ mod bad_input;
 mod dataframes;
 mod exhaustion;
 mod manual;
+mod outputs;
 mod sandbox;
 mod shards;
 mod suites;

@@ -155,6 +155,8 @@ fn a_killed_recorder_leaves_what_it_had_and_its_port_works_again() {
     drop(recorder);
     sandbox.run(["inspect", "take.vmcrec"]).exits(0).says("3 in").says("cut short");
 
+    sandbox.run(args).exits(2).says("this is a recording");
+    std::fs::remove_file(sandbox.path("take.vmcrec")).unwrap();
     let (mut again, _) = self::recorder(&sandbox, address.port(), "0.1");
     again.finish().exits(0).says("recorded 0 datagrams");
     assert_eq!(inspect(&sandbox)["warnings"], json!([]));

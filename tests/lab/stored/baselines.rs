@@ -116,3 +116,97 @@ fn a_baseline_of_format_1_is_still_read() {
     // The root's swing grew by 2 cm, and the tip overshoots.
     assert!((0.02..0.04).contains(&check(&sandbox, "baseline")["measured"].as_f64().unwrap()));
 }
+
+/// A suite with baselines, and the Python template as `toy.py` and `other/toy.py`.
+fn project_with_engines() -> Sandbox {
+    let sandbox = project();
+    sandbox.write("suite.yaml", "baselines: kept\nscenarios: [hair.lua]\n");
+    ["toy.py", "other/toy.py"].iter().for_each(|file| drop(sandbox.run(["engine", "new", file]).exits(0)));
+    sandbox
+}
+
+#[test]
+fn each_engine_has_baselines_of_its_own() {
+    let sandbox = project_with_engines();
+    let status = |flags: &str, code| {
+        lab(&sandbox, &format!("run suite.yaml {flags}")).exits(code);
+        check(&sandbox, "baseline")["status"].take()
+    };
+    lab(&sandbox, "accept suite.yaml").exits(0);
+    let own = contents(&sandbox, "kept");
+    assert_eq!(status("--engine toy.py --baselines kept", 0), "not_run");
+    assert_eq!(status("--engine toy.py", 0), "not_run");
+    lab(&sandbox, "accept").exits(0).says("added    kept/suite/engine-toy-py-");
+    assert!(own.iter().all(|(path, bytes)| contents(&sandbox, "kept")[path] == *bytes));
+    assert_eq!(status("--engine ./toy.py", 0), "pass");
+    assert_eq!(status("--engine other/toy.py", 0), "not_run");
+    assert_eq!(status("--engine toy.py --set swing=0.1001", 1), "fail");
+    assert_eq!(status("--engine toy.py --set swing=0.1000001", 1), "fail");
+    assert_eq!(status("--engine toy.py --set swing=0.1000001 --baseline-tolerance 1e-5", 0), "pass");
+    assert_eq!(status("--engine toy.py --set swing=0.1001 --baseline-tolerance 1e-5", 1), "fail");
+}
+
+#[test]
+fn a_shader_has_baselines_of_its_own() {
+    if crate::support::has_gpu() {
+        let sandbox = project();
+        sandbox.write("suite.yaml", "baselines: kept\nscenarios: [hair.lua]\n");
+        let sound = std::fs::read_to_string(crate::support::repo("shaders/stages/predict.wgsl")).unwrap();
+        sandbox.write("stages/predict.wgsl", &sound);
+        let on_gpu = |command| sandbox.run([command, "suite.yaml", "--backend", "gpu", "--shader", "stages"]);
+        on_gpu("run").exits(0).says("shader stages has no baseline");
+        on_gpu("accept").exits(0).says("1 recorded");
+        on_gpu("run").exits(0).says("2 checks (2 passed)");
+        sandbox.write("stages/predict.wgsl", sound.replacen("let coasted = ", "let coasted = 0.999 * ", 1));
+        on_gpu("run").exits(1).says("differs from its baseline");
+    }
+}
+
+#[test]
+fn a_baseline_that_names_no_solver_still_holds_an_engine_in_a_named_folder() {
+    let sandbox = project_with_engines();
+    sample(&sandbox, "hair-sway-b0cbca5c.baseline");
+    lab(&sandbox, "run hair.lua --baselines . --engine toy.py --set swing=0.12")
+        .exits(1)
+        .says("differs from its baseline");
+}
+
+#[test]
+fn a_tolerance_is_judged_only_on_a_baseline_that_is_fine_enough() {
+    let sandbox = project();
+    lab(&sandbox, "accept suite.yaml").exits(0);
+    lab(&sandbox, "run suite.yaml --set swing=0.1000001 --baseline-tolerance 0.001").exits(0);
+    sandbox.write("suite.yaml", "baseline_tolerance: 0.00001\nscenarios: [hair.lua]\n");
+    lab(&sandbox, "run suite.yaml --set swing=0.1000001").exits(1).says("too coarse");
+    lab(&sandbox, "accept").exits(0).says("replaced");
+    lab(&sandbox, "run suite.yaml").exits(0);
+    let found = check(&sandbox, "baseline");
+    assert!(found["limit"] == 1e-5 && (1e-9..1e-5).contains(&found["measured"].as_f64().unwrap()), "{found}");
+    lab(&sandbox, "run suite.yaml --set swing=0.10002").exits(1).says("the tolerance is");
+}
+
+#[test]
+fn orphans_are_reported_and_drafts_cleared() {
+    let sandbox = project();
+    for path in ["suite.yaml", "hair.lua"] {
+        lab(&sandbox, &format!("accept {path} --baselines {path}.kept")).exits(0);
+        let folder = if path == "hair.lua" { "hair.lua.kept" } else { "suite.yaml.kept/suite" };
+        let [draft, notes] =
+            [".draft-Ab12Cd", ".draft-notes.md"].map(|name| sandbox.write(&format!("{folder}/{name}"), "{"));
+        let orphans = |flags: &str| {
+            lab(&sandbox, &format!("run {path} --baselines {path}.kept{flags}"));
+            report(&sandbox)["orphans"].as_array().map_or(0, Vec::len)
+        };
+        assert_eq!([orphans(""), orphans(" --set name=new --filter new"), orphans(" --set name=new")], [0, 0, 1]);
+        assert!(sandbox.read("reports/latest/summary.md").contains("hair-sway-"));
+        assert!(!draft.exists() && notes.exists());
+    }
+}
+
+#[test]
+fn a_run_that_is_not_finite_is_never_accepted() {
+    let sandbox = project();
+    sandbox.write("hair.lua", SCRIPT.replace("links = 3,", "links = 3, stiffness = 3e38, gravity = 3e38,"));
+    lab(&sandbox, "accept hair.lua --force").exits(1).says("not finite, so it can be no baseline");
+    assert!(contents(&sandbox, BASELINES).is_empty());
+}

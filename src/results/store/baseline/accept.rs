@@ -1,13 +1,16 @@
 //! Turning the candidates in a report into baselines.
 
+use super::BaselineSet;
 use super::KIND;
 use super::file::Baseline;
 use super::motion::KeptMotion;
 use crate::base::error::{At, Error, Result};
 use crate::base::files;
+use crate::base::verdict::Status;
 use crate::results::outcome::Outcome;
 use crate::results::report::Report;
 use std::collections::HashMap;
+use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
 /// A scenario whose runs differ from its baseline, or that has none.
@@ -19,6 +22,8 @@ pub struct Candidate {
     pub change: String,
     /// The checks of its own that failed. Such a run is no standard for later ones.
     pub failed: Vec<String>,
+    /// Whether a run with no fault on is not finite. Nothing makes that a standard.
+    pub is_not_finite: bool,
     /// The baseline file that accepting it writes.
     pub path: PathBuf,
     baseline: Baseline,
@@ -43,7 +48,8 @@ impl Candidate {
             _ if self.path.exists() => Acceptance::Replaced,
             _ => Acceptance::Added,
         };
-        files::write(&self.path, self.baseline.to_json()).map(|()| acceptance)
+        self.path.parent().into_iter().for_each(files::clear_drafts);
+        files::rewrite_with(&self.path, |out| out.write_all(self.baseline.to_json().as_bytes())).map(|()| acceptance)
     }
 }
 
@@ -65,18 +71,22 @@ pub fn candidates(report: &Report, report_folder: &Path, baselines: Option<&Path
 }
 
 fn candidate(outcome: &Outcome, report_folder: &Path, baselines: Option<&Path>) -> Result<Option<Candidate>> {
-    let (changes, failed): (Vec<_>, Vec<_>) = outcome.failures().partition(|check| check.verdict.kind == KIND);
-    let (Some(change), Some(compared_with)) = (changes.first(), &outcome.baselines) else { return Ok(None) };
+    let failed = outcome.failures().filter(|check| check.verdict.kind != KIND);
+    let is_offered = |status: Status| status.fails() || outcome.files.iter().any(|file| file.is_baseline());
+    let change = outcome.checks.iter().find(|check| check.verdict.kind == KIND && is_offered(check.verdict.status));
+    let (Some(change), Some(compared_with)) = (change, &outcome.baselines) else { return Ok(None) };
     let inside = |path: &&Path| path.components().all(|part| matches!(part, Component::Normal(_)));
     let attached = outcome.files.iter().rfind(|file| file.is_baseline()).map(|file| Path::new(&file.path));
     let Some(file) = attached.filter(inside).map(|path| report_folder.join(path)) else {
         return Err(Error::input(report_folder.display(), format!("the report lacks the runs of `{}`", outcome.name)));
     };
     let baseline = Baseline::read(&file)?;
+    let mut is_not_finite = false;
     for run in &baseline.runs {
-        KeptMotion::unpacked(&run.motion).map_err(|error| error.within(file.display()))?;
+        let motion = KeptMotion::unpacked(&run.motion).map_err(|error| error.within(file.display()))?;
+        is_not_finite |= run.faults.is_empty() && !motion.is_finite();
     }
-    let name = Baseline::new(outcome, None).file_name();
+    let name = Baseline::new(&outcome.file, &outcome.name, &BaselineSet::default()).file_name();
     let in_report = baseline.runs.iter().all(|kept| outcome.runs.iter().any(|run| run.digest == kept.digest));
     if baseline.file_name() != name || !in_report {
         return Err(Error::input(file.display(), format!("these are not the report's runs of `{}`", outcome.name)));
@@ -84,7 +94,8 @@ fn candidate(outcome: &Outcome, report_folder: &Path, baselines: Option<&Path>) 
     Ok(Some(Candidate {
         scenario: outcome.name.clone(),
         change: change.verdict.detail.clone(),
-        failed: failed.iter().map(|check| check.verdict.name.clone()).collect(),
+        failed: failed.map(|check| check.verdict.name.clone()).collect(),
+        is_not_finite,
         path: baseline.path_in(baselines.map_or_else(|| nearby(compared_with), Ok)?),
         baseline,
     }))

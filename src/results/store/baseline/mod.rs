@@ -1,14 +1,17 @@
-//! Baselines: a scenario's runs as they were accepted, against which later runs must be equal bit for bit.
+//! Baselines: a scenario's runs as they were accepted, which later runs must equal, bit for bit or within a
+//! tolerance.
 //!
 //! A run only reads them. What it found instead goes into its report as a candidate, and accepting copies that over.
 
 mod accept;
 mod file;
 mod motion;
+mod set;
 #[cfg(test)]
 mod tests;
 
 pub use accept::{Acceptance, Candidate, candidates};
+pub use set::{BaselineSet, survey};
 
 use crate::base::error::Result;
 use crate::base::fault::Fault;
@@ -18,7 +21,7 @@ use crate::results::diff::Overlap;
 use crate::results::outcome::{Attachment, Check, Ghost, Outcome, RunRecord};
 use crate::trajectories::Trajectory;
 use file::{Baseline, StoredRun};
-use motion::{KeptMotion, STEP_M};
+use motion::{FINEST_STEP_M, KeptMotion, STEP_M};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -27,50 +30,60 @@ pub const DEFAULT_FOLDER: &str = "reports/baselines";
 /// The kind of the verdicts made here.
 const KIND: &str = "baseline";
 
-/// Whether `folder` has a baseline for this scenario.
-pub fn exists(outcome: &Outcome, suite: Option<&str>, folder: &Path) -> bool {
-    Baseline::new(outcome, suite).path_in(folder).exists()
-}
-
-/// Compares a finished scenario's runs with its baseline in `folder`, and adds the verdict to its checks.
+/// Compares a finished scenario's runs with its baseline in `set`, and adds the verdict to its checks.
 ///
-/// `suite` is the path of the suite that ran it. A scenario that simulates nothing, was stopped or made no
-/// check of its own is left as it is.
-pub fn compare(outcome: &mut Outcome, suite: Option<&str>, folder: &Path) {
+/// A scenario that simulates nothing, was stopped or made no check of its own is left as it is.
+pub fn compare(outcome: &mut Outcome, set: &BaselineSet) {
     let simulated = |(index, run): (usize, &RunRecord)| Some((index, run.plan.as_ref().and(run.trajectory.clone())?));
     let runs: Vec<_> = outcome.runs.iter().enumerate().filter_map(simulated).collect();
-    let mut fresh = Baseline::new(outcome, suite);
-    let path = fresh.path_in(folder);
-    if outcome.error.is_some() || outcome.own_checks().next().is_none() || (runs.is_empty() && !path.exists()) {
+    let path = set.find(&outcome.file, &outcome.name);
+    if outcome.error.is_some() || outcome.own_checks().next().is_none() || (runs.is_empty() && path.is_none()) {
         return;
     }
-    outcome.baselines = Some(folder.display().to_string());
-    let failure = |detail| Check::new(Verdict::new(KIND, Status::Fail, detail), None, None);
-    let check = match path.exists().then(|| judge_all(outcome, &runs, &path)) {
-        None => failure(format!("there is no baseline in {} yet", folder.display())),
-        Some(Err(error)) => failure(format!("the baseline cannot be read: {error}")),
-        Some(Ok(check)) => check,
+    let folder = outcome.baselines.insert(set.folder.display().to_string()).clone();
+    let unjudged = |status, detail| Check::new(Verdict::new(KIND, status, detail), None, None);
+    let check = match (path.as_ref().map(|path| judge_all(outcome, &runs, path, set)), &set.solver) {
+        (None, None) => unjudged(Status::Fail, format!("there is no baseline in {folder} yet")),
+        (None, Some(solver)) => {
+            unjudged(Status::NotRun, format!("{solver} has no baseline in {folder} yet; `springlab accept` records it"))
+        }
+        (Some(Err(error)), _) => unjudged(Status::Fail, format!("the baseline cannot be read: {error}")),
+        (Some(Ok(check)), _) => check,
     };
-    if check.verdict.status.fails() {
-        fresh.runs = runs.iter().map(|(index, trajectory)| stored(&outcome.runs[*index], trajectory)).collect();
+    if path.is_none() || check.verdict.status.fails() {
+        let mut fresh = Baseline::new(&outcome.file, &outcome.name, set);
+        fresh.runs = runs.iter().map(|(index, trajectory)| stored(&outcome.runs[*index], trajectory, set)).collect();
         outcome.files.push(Attachment::new(fresh.file_name(), fresh.to_json().into_bytes()));
     }
     outcome.checks.push(check);
 }
 
-fn stored(run: &RunRecord, trajectory: &Trajectory) -> StoredRun {
-    let (model, faults, digest) = (run.model.clone(), run.faults.clone(), run.digest.clone());
-    StoredRun { model, faults, frames: run.frames, digest, motion: KeptMotion::of(trajectory).packed() }
+/// What the positions of `run` are rounded to. Another solver's are kept finely, as it is likely to need a tolerance.
+fn step_for(run: &Trajectory, set: &BaselineSet) -> f64 {
+    let wanted = if set.solver.is_some() { 0.0 } else { set.tolerance_m.map_or(STEP_M, |metres| metres / 100.0) };
+    let reach = run.world.iter().map(|point| point.abs().max_element()).fold(0.0, f32::max);
+    wanted.max(f64::from(reach) / 2e9).clamp(FINEST_STEP_M, STEP_M)
 }
 
-/// One verdict for the scenario: on the run that moved furthest, or else that all are equal.
-fn judge_all(outcome: &mut Outcome, runs: &[(usize, Arc<Trajectory>)], path: &Path) -> Result<Check> {
+fn stored(run: &RunRecord, trajectory: &Trajectory, set: &BaselineSet) -> StoredRun {
+    let (model, faults, digest) = (run.model.clone(), run.faults.clone(), run.digest.clone());
+    let motion = KeptMotion::of(trajectory, step_for(trajectory, set)).packed();
+    StoredRun { model, faults, frames: run.frames, digest, motion }
+}
+
+/// One verdict for the scenario: on the run that moved furthest, or else that all are equal or within the tolerance.
+fn judge_all(
+    outcome: &mut Outcome,
+    runs: &[(usize, Arc<Trajectory>)],
+    path: &Path,
+    set: &BaselineSet,
+) -> Result<Check> {
     let baseline = Baseline::read(path)?;
     if baseline.runs.len() != runs.len() {
         let detail = format!("the scenario makes {} runs, and its baseline has {}", runs.len(), baseline.runs.len());
         return Ok(Check::new(Verdict::new(KIND, Status::Fail, detail), None, None));
     }
-    let (mut changed, mut compared) = (Vec::new(), 0);
+    let (mut changed, mut compared, mut tolerated) = (Vec::new(), 0, None::<f64>);
     for (kept, (index, trajectory)) in baseline.runs.iter().zip(runs) {
         let before = KeptMotion::unpacked(&kept.motion).map_err(|error| error.within(path.display()))?;
         // A scenario that proves this fault has a run that never repeats.
@@ -79,10 +92,23 @@ fn judge_all(outcome: &mut Outcome, runs: &[(usize, Arc<Trajectory>)], path: &Pa
             continue;
         }
         compared += 1;
-        let now = KeptMotion::of(trajectory);
-        if kept.digest != outcome.runs[*index].digest || before.frame_hashes != now.frame_hashes {
-            changed.push((*index, change(trajectory, &now, &before), before));
+        let now = KeptMotion::of(trajectory, before.step_m);
+        if kept.digest == outcome.runs[*index].digest && before.frame_hashes == now.frame_hashes {
+            continue;
         }
+        let mut verdict = change(trajectory, &now, &before);
+        if let Some((limit, furthest)) = set.tolerance_m.and_then(|limit| Some((limit, before.furthest(trajectory)?))) {
+            if furthest.most <= limit {
+                tolerated = Some(furthest.metres.max(tolerated.unwrap_or_default()));
+                continue;
+            }
+            verdict.limit = Some(limit);
+            verdict.detail += &format!("; the tolerance is {}", amount(limit, "m"));
+            if furthest.least <= limit && before.step_m > step_for(trajectory, set) {
+                verdict.detail += ", which the baseline is too coarse to judge by: accept it again with this tolerance";
+            }
+        }
+        changed.push((*index, verdict, before));
     }
     let count = changed.len();
     let metres = |verdict: &Verdict| verdict.measured.unwrap_or_default();
@@ -90,12 +116,20 @@ fn judge_all(outcome: &mut Outcome, runs: &[(usize, Arc<Trajectory>)], path: &Pa
     let Some((index, mut verdict, before)) = worst else {
         let verdict = match compared {
             0 => Verdict::new(KIND, Status::NotRun, "the scenario has no run that repeats"),
+            _ if let Some((metres, limit)) = tolerated.zip(set.tolerance_m) => {
+                let (metres, limit) = (amount(metres, "m"), amount(limit, "m"));
+                Verdict::new(
+                    KIND,
+                    Status::Pass,
+                    format!("a bone is {metres} from its baseline; the tolerance is {limit}"),
+                )
+            }
             1 => Verdict::new(KIND, Status::Pass, "the run equals its baseline bit for bit"),
             _ => Verdict::new(KIND, Status::Pass, format!("{compared} runs equal their baseline bit for bit")),
         };
         // With a figure, so that a trend shows the nights on which nothing moved.
-        let zero = (compared > 0).then_some(0.0);
-        return Ok(Check::new(Verdict { measured: zero, limit: zero, unit: "m".into(), ..verdict }, None, None));
+        let [measured, limit] = [tolerated, set.tolerance_m].map(|it| (compared > 0).then(|| it.unwrap_or_default()));
+        return Ok(Check::new(Verdict { measured, limit, unit: "m".into(), ..verdict }, None, None));
     };
     if runs.len() > 1 {
         let bones = verdict.extent.map(|bones| format!("; in run {}, {bones}", index + 1)).unwrap_or_default();
@@ -123,7 +157,7 @@ fn change(run: &Trajectory, now: &KeptMotion, before: &KeptMotion) -> Verdict {
         verdict.extent = (frames[0] == frames[1]).then(|| format!("{} of {} bones", moved.len(), overlap.rows.len()));
         findings.push(format!("the run first differs from its baseline on frame {frame}"));
         // A single step may be a rounding that fell the other way.
-        if worst.metres > 2.0 * STEP_M {
+        if worst.metres > 2.0 * before.step_m {
             findings.push(format!("at worst {}", distances.worst()));
             verdict = Verdict {
                 measured: Some(worst.metres),
@@ -136,7 +170,7 @@ fn change(run: &Trajectory, now: &KeptMotion, before: &KeptMotion) -> Verdict {
             findings.push(format!(
                 "the bits of {} differ, but by less than the baseline's rounding can show: no bone is over {} off",
                 listed(&moved),
-                amount(3.0 * STEP_M, "m")
+                amount(3.0 * before.step_m, "m")
             ));
             verdict.plot = Some(differing_frames(&run.times, [now, before], frame, &listed(&moved)));
         }

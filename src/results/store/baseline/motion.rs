@@ -7,12 +7,14 @@ use crate::trajectories::{Bone, Label, Trajectory};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use flate2::Compression;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-/// Positions are kept to this many metres. They show a change; the hashes decide whether there is one.
+/// Positions that only show a change, which the hashes decide on, are kept to this many metres.
 pub(super) const STEP_M: f64 = 1e-4;
+/// Those that a tolerance is judged on are kept to as little as this: about the precision of an `f32` at 1 m.
+pub(super) const FINEST_STEP_M: f64 = 1e-7;
 /// The largest motion once decompressed: 21 million samples, more than a scenario may hold.
 const MAX_MOTION_BYTES: u64 = 256 * MIB;
 const NOT_FINITE: i32 = i32::MIN;
@@ -28,13 +30,56 @@ pub(super) struct KeptMotion {
     pub frame_hashes: Vec<u32>,
     /// The same, for each row over all frames.
     pub bone_hashes: Vec<u32>,
-    /// In steps of [`STEP_M`], by row, then axis, then frame.
+    /// What positions are rounded to, in metres.
+    #[serde(default = "usual_step", skip_serializing_if = "is_usual_step")]
+    pub step_m: f64,
+    /// In steps of `step_m`, by row, then axis, then frame.
     #[serde(skip)]
     pub steps: Vec<i32>,
 }
 
+fn usual_step() -> f64 {
+    STEP_M
+}
+
+fn is_usual_step(step_m: &f64) -> bool {
+    *step_m == STEP_M
+}
+
+/// The furthest that a run is from a baseline, in metres. Rounding leaves the true figure between `least` and `most`.
+#[derive(Default)]
+pub(super) struct Furthest {
+    pub least: f64,
+    pub metres: f64,
+    pub most: f64,
+}
+
 impl KeptMotion {
-    pub fn of(trajectory: &Trajectory) -> Self {
+    /// Whether every position is finite.
+    pub fn is_finite(&self) -> bool {
+        !self.steps.contains(&NOT_FINITE)
+    }
+
+    /// How far `run` is from it; `None` unless both are finite and have the same bones and frames.
+    pub fn furthest(&self, run: &Trajectory) -> Option<Furthest> {
+        let (frames, rows) = (self.frame_hashes.len(), self.bones.len());
+        let same_bones = self.bones.iter().map(|(label, _)| label).eq(run.bones.iter().map(|bone| &bone.label));
+        if !same_bones || frames != run.frames.len() || !self.is_finite() || !run.world.iter().all(|it| it.is_finite())
+        {
+            return None;
+        }
+        let (mut found, half) = (Furthest::default(), self.step_m / 2.0);
+        for (index, row) in (0..frames).flat_map(|index| (0..rows).map(move |row| (index, row))) {
+            let kept = [0, 1, 2].map(|axis| f64::from(self.steps[(row * 3 + axis) * frames + index]) * self.step_m);
+            let off = (run.world[run.sample(index, row)].as_dvec3() - DVec3::from(kept)).abs();
+            found.least = found.least.max((off - half).max(DVec3::ZERO).length());
+            found.metres = found.metres.max(off.length());
+            found.most = found.most.max((off + half).length());
+        }
+        Some(found)
+    }
+
+    pub fn of(trajectory: &Trajectory, step_m: f64) -> Self {
         let (frames, rows) = (trajectory.frames.len(), trajectory.bones.len());
         let (mut frame_hashes, mut bone_hashes) = (vec![0_u64; frames], vec![0_u64; rows]);
         let mut steps = vec![0; frames * rows * 3];
@@ -44,7 +89,7 @@ impl KeptMotion {
             frame_hashes[index] = xxh3_64_with_seed(&hash, frame_hashes[index]);
             bone_hashes[row] = xxh3_64_with_seed(&hash, bone_hashes[row]);
             for (axis, value) in trajectory.world[sample].to_array().into_iter().enumerate() {
-                let rounded = ((f64::from(value) / STEP_M).round() as i32).max(NOT_FINITE + 1);
+                let rounded = ((f64::from(value) / step_m).round() as i32).max(NOT_FINITE + 1);
                 steps[(row * 3 + axis) * frames + index] = if value.is_finite() { rounded } else { NOT_FINITE };
             }
         }
@@ -53,6 +98,7 @@ impl KeptMotion {
             bones: trajectory.bones.iter().map(|bone| (bone.label.clone(), bone.parent)).collect(),
             frame_hashes: shortened(frame_hashes),
             bone_hashes: shortened(bone_hashes),
+            step_m,
             steps,
         }
     }
@@ -60,7 +106,7 @@ impl KeptMotion {
     /// The rounded positions, on frames from 0 that have no times.
     pub fn trajectory(&self) -> Trajectory {
         let (frames, rows) = (self.frame_hashes.len(), self.bones.len());
-        let metres = |steps: i32| if steps == NOT_FINITE { f32::NAN } else { (f64::from(steps) * STEP_M) as f32 };
+        let metres = |steps: i32| if steps == NOT_FINITE { f32::NAN } else { (f64::from(steps) * self.step_m) as f32 };
         let point = |index: usize, row: usize| {
             Vec3::from_array([0, 1, 2].map(|axis| metres(self.steps[(row * 3 + axis) * frames + index])))
         };
@@ -107,7 +153,12 @@ impl KeptMotion {
         let (planes, frames, rows) = (parts.next().unwrap_or_default(), motion.frame_hashes.len(), motion.bones.len());
         let count = frames * rows * 3;
         let parents_exist = motion.bones.iter().all(|(_, parent)| parent.is_none_or(|parent| parent < rows));
-        if planes.len() != 4 * count || motion.bone_hashes.len() != rows || frames == 0 || !parents_exist {
+        if planes.len() != 4 * count
+            || motion.bone_hashes.len() != rows
+            || frames == 0
+            || !parents_exist
+            || motion.step_m <= 0.0
+        {
             return Err(Error::input("motion", "its bones, frames and positions do not fit together"));
         }
         let folded = (0..count).map(|at| u32::from_le_bytes([0, 1, 2, 3].map(|plane| planes[plane * count + at])));
@@ -151,7 +202,7 @@ mod tests {
         let mut trajectory = example(30);
         trajectory.world[179] = Vec3::new(f32::NAN, 1e30, -1e30);
         trajectory.bones[0].parent = Some(5);
-        let motion = KeptMotion::of(&trajectory);
+        let motion = KeptMotion::of(&trajectory, STEP_M);
         assert_eq!(KeptMotion::unpacked(&motion.packed())?, motion);
         let rounded = motion.trajectory().world;
         assert!(rounded[..179].iter().zip(&trajectory.world).all(|(a, b)| a.abs_diff_eq(*b, 0.51 * STEP_M as f32)));

@@ -6,10 +6,14 @@ use crate::trajectories::example::{LABELS, example};
 use proptest::prelude::*;
 use tempfile::TempDir;
 
+fn compare(outcome: &mut Outcome, folder: &Path) {
+    super::compare(outcome, &BaselineSet { folder: folder.into(), ..BaselineSet::default() });
+}
+
 /// Compares, writes the report, and accepts what it offers.
 fn accept(mut outcomes: Vec<Outcome>, folder: &Path) -> Result<Vec<Acceptance>> {
     let out = tempfile::tempdir().unwrap();
-    outcomes.iter_mut().for_each(|outcome| compare(outcome, None, folder));
+    outcomes.iter_mut().for_each(|outcome| compare(outcome, folder));
     Report::new("t", None, outcomes).write(out.path())?;
     candidates(&Report::read(out.path())?, out.path(), Some(folder))?.iter().map(Candidate::accept).collect()
 }
@@ -22,7 +26,7 @@ fn accepted(runs: Vec<Trajectory>) -> TempDir {
 
 fn judged(runs: Vec<Trajectory>, folder: &TempDir) -> Verdict {
     let mut outcome = scenario("sway", runs, 1.0);
-    compare(&mut outcome, None, folder.path());
+    compare(&mut outcome, folder.path());
     outcome.checks.pop().unwrap().verdict
 }
 
@@ -46,7 +50,7 @@ fn a_change_gives_its_first_frame_its_worst_bone_and_a_ghost() {
     let mut moved = example(9);
     (moved.world[3 * 6 + 1].z, moved.world[6 * 6 + 4].z) = (0.001, 0.02);
     let mut outcome = scenario("sway", [example(9), moved], 1.0);
-    compare(&mut outcome, None, folder.path());
+    compare(&mut outcome, folder.path());
     let Check { verdict, run, .. } = &outcome.checks[1];
     assert_eq!(
         (verdict.status, verdict.frame, verdict.bone.as_deref(), *run),
@@ -92,7 +96,7 @@ fn other_frames_bones_or_runs_are_named() {
 fn a_baseline_does_not_stand_in_for_a_scenarios_own_checks() {
     let folder = accepted(vec![example(9)]);
     let mut outcome = Outcome { checks: Vec::new(), ..scenario("sway", [example(9)], 1.0) };
-    compare(&mut outcome, None, folder.path());
+    compare(&mut outcome, folder.path());
     assert_eq!(outcome.exit_code(), 1);
 }
 
@@ -122,7 +126,7 @@ fn a_run_on_the_wall_clock_is_left_out_only_if_its_baseline_was_on_it_too() {
     accept(vec![on_wall_clock(9)], faulty.path()).unwrap();
     for (folder, code) in [(sound, 1), (faulty, 0)] {
         let mut outcome = on_wall_clock(8);
-        compare(&mut outcome, None, folder.path());
+        compare(&mut outcome, folder.path());
         assert_eq!(outcome.exit_code(), code);
     }
 }
@@ -147,8 +151,8 @@ proptest! {
 
     #[test]
     fn a_mutated_baseline_never_passes_a_changed_run(mutation in mutations(), inside in any::<bool>()) {
-        let mut baseline = Baseline::new(&scenario("sway", [], 1.0), None);
-        baseline.runs.push(stored(&scenario("sway", [example(5)], 1.0).runs[0], &example(5)));
+        let mut baseline = Baseline::new(&scenario("sway", [], 1.0).file, "sway", &BaselineSet::default());
+        baseline.runs.push(stored(&scenario("sway", [example(5)], 1.0).runs[0], &example(5), &BaselineSet::default()));
         let text = if inside {
             use base64::prelude::*;
             let plain = crate::results::store::gunzip(&BASE64_STANDARD.decode(&baseline.runs[0].motion).unwrap(), u64::MAX);
