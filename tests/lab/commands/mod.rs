@@ -7,6 +7,7 @@ mod dataframes;
 mod exhaustion;
 mod manual;
 mod outputs;
+mod random_suites;
 mod sandbox;
 mod shards;
 mod suites;
