@@ -6,7 +6,7 @@ mod search;
 mod tables;
 
 use super::arg::{Arg, FromArg};
-use super::budget::check_time;
+use super::budget::{check_time, fatal};
 use super::context::{Context, KEPT_WORK, WORLD_ALONE};
 use super::json::to_lua;
 use super::object::{Object, define, field, members, method};
