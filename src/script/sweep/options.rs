@@ -62,7 +62,7 @@ impl Written {
     pub fn motion(&self, speed: f64, clock: Option<Clock>) -> crate::base::error::Result<(Plan, Vec<Log>)> {
         let plan = self.table.options(|keys| {
             OWN_KEYS.into_iter().for_each(|key| drop(keys.arg(key)));
-            read_draft(keys, &Retime { speed, clock, ..Retime::default() }).map(|draft| (draft.plan, draft.notes.logs))
+            read_draft(keys, &Retime { speed, clock }).map(|draft| (draft.plan, draft.notes.logs))
         });
         plan.map_err(|error| {
             crate::base::error::Error::input(

@@ -21,7 +21,8 @@ pub fn warnings(scene: &Assembly, links: &[Link], hits: &[Vec<usize>], bind: &Po
     };
     let hinged =
         |link: &Link| matches!(scene.entries[link.entry].limit.map(|it| it.range), Some(LimitRange::Hinge { .. }));
-    let causes: [(&dyn Fn(&Link) -> bool, &str); 3] = [
+    type Exposure<'a> = &'a dyn Fn(&Link) -> bool;
+    let causes: [(Exposure, &str); 3] = [
         (&|link| bone(link).length() == 0.0, "gives NaN for a link of no length"),
         (&rests, "can give NaN for a link that is exactly at rest, most often a vertical one that no gravity bends"),
         (&hinged, "can give NaN for a link that points along its hinge's pin, or opposite the middle of its range"),

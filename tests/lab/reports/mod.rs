@@ -3,7 +3,6 @@
 mod animation;
 mod folder;
 mod page;
-mod picker;
 
 use crate::support::Sandbox;
 

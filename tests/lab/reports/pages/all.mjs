@@ -4,10 +4,11 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import controls from "./controls.mjs";
 import kinds from "./kinds.mjs";
+import picker from "./picker.mjs";
 import runs from "./runs.mjs";
 import { BROWSERS, Reader } from "./support.mjs";
 
-const chosen = Object.entries({ ...runs, ...kinds, ...controls }).filter(([name]) =>
+const chosen = Object.entries({ ...runs, ...kinds, ...controls, ...picker }).filter(([name]) =>
   name.includes(process.env.ONLY ?? ""),
 );
 

@@ -30,6 +30,7 @@ export const fixture = (name) => fileURLToPath(new URL(name, import.meta.url));
 export function springlab(code, ...words) {
   const { status, stdout, stderr } = spawnSync(process.env.SPRINGLAB, words, { encoding: "utf8" });
   assert.equal(status, code, `springlab ${words.join(" ")}\n${stdout}${stderr}`);
+  return stdout + stderr;
 }
 
 /** A function that gives the report in `folder`, which the command `words()` writes when it is first asked for. */
