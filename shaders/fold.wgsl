@@ -35,6 +35,22 @@ fn pushes(extras: FoldExtras) -> f32 { return tail(extras.joint, POSITION).w; }
 
 fn pusher(extras: FoldExtras) -> f32 { return select(-1.0, tail(extras.joint, PREVIOUS).w, pushes(extras) > 0.0); }
 
+fn point_of(node: u32, which: u32) -> vec3f {
+    let joint = node_op(node).particle;
+    if which == POINT_NODE || joint == NONE {
+        return snapped3(position_of(node));
+    }
+    return snapped3(out_of_center(joint_op(joint).center, tail(joint, select(PREVIOUS, POSITION, which == POINT_PARTICLE)).xyz));
+}
+
+fn pushes_of(node: u32) -> f32 {
+    let joint = node_op(node).particle;
+    if joint == NONE {
+        return 0.0;
+    }
+    return tail(joint, POSITION).w;
+}
+
 fn is_solid(op: ColliderOp) -> bool { return (op.kind == SPHERE || op.kind == CAPSULE) && !op.inside; }
 
 // By the bits, as a comparison with NaN may give anything.
@@ -55,6 +71,19 @@ fn gap(op: ColliderOp, shape: Shape, point: vec3f, radius: f32) -> f32 {
     return sub(select(outside, -outside, op.inside), radius);
 }
 
+fn swept_gap(before: Shape, after: Shape, origin: vec3f, to: vec3f, radius: f32) -> f32 {
+    let share = between(mul(dot3(sub3(origin, before.point), before.span), before.inverse_span), 0.0, 1.0);
+    let start = add3(origin, add3(sub3(after.point, before.point), mul3(sub3(after.span, before.span), share)));
+    let path = sub3(to, start);
+    var offset = sub3(start, after.point);
+    let across = sub3(path, mul3(after.span, mul(dot3(path, after.span), after.inverse_span)));
+    var along = between(-mul(dot3(offset, across), reciprocal(length_squared(across))), 0.0, 1.0);
+    let on_axis = between(mul(dot3(add3(offset, mul3(path, along)), after.span), after.inverse_span), 0.0, 1.0);
+    offset = sub3(offset, mul3(after.span, on_axis));
+    along = between(-mul(dot3(offset, path), reciprocal(length_squared(path))), 0.0, 1.0);
+    return sub(sub(root_of(length_squared(add3(offset, mul3(path, along)))), after.radius), radius);
+}
+
 fn rotated_left(hash: u32) -> u32 { return (hash << 11u) | (hash >> 21u); }
 
 fn merge(op: FoldOp, value: vec4f) {
@@ -65,6 +94,15 @@ fn merge(op: FoldOp, value: vec4f) {
         hash = (rotated_left(hash) ^ words.y) * 0x9e3779b1u;
         atomicAdd(&figures[at], (rotated_left(hash) ^ words.z) * 0x9e3779b1u);
         atomicOr(&figures[at + 1u], u32(value.w != 0.0));
+        return;
+    }
+    if op.fold == SQUARES_FOLD {
+        var rest = mul(between(value.x, 0.0, LARGEST_TERM), 256.0);
+        for (var word = 0u; word < 3u; word++) {
+            atomicAdd(&figures[at + word], u32(rest));
+            rest = mul(sub(rest, floor(rest)), 65536.0);
+        }
+        atomicOr(&figures[at + 3u], u32(value.x > LARGEST_TERM));
         return;
     }
     let bits = bitcast<vec4u>(snapped4(value));
@@ -84,11 +122,14 @@ fn observe(frame: u32) {
     }
     for (var index = 0u; index < island.folds; index++) {
         let op = fold_op(index);
+        if frame + 1u < op.first || frame >= op.end {
+            continue;
+        }
         let position = snapped3(position_of(op.node));
-        if frame == 0u {
+        if frame == op.first {
             keep(op.slot, vec4f(select(LOWEST, 0.0, op.fold == WATCH_FOLD)));
         }
-        if op.first <= frame && frame < op.end {
+        if op.first <= frame {
             // Most frames set no record, and so write nothing.
             let best = fetch(op.slot);
             let better = fold_add(op, best, frame, position, inputs[source_at(op.rigid, frame)]);

@@ -4,8 +4,8 @@
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u) {
     // A sweep gives a workgroup one island, which lets the compiler see that all its threads read the same operations.
     let index = select(id.x, group.y, FOLDS);
-    world = select(0u, id.x, FOLDS);
-    if index >= job.islands || world >= job.worlds {
+    world = select(0u, job.first_world + id.x, FOLDS);
+    if index >= job.islands || world >= job.end_world {
         return;
     }
     zero = job.zero;

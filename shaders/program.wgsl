@@ -19,6 +19,8 @@ struct Dispatch {
     tapping: u32,
     // Of each world, in a sweep.
     figures: u32,
+    first_world: u32,
+    end_world: u32,
 }
 
 @group(0) @binding(0) var<uniform> job: Dispatch;

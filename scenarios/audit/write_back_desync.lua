@@ -14,4 +14,5 @@ lab.scenario("a missing node leaves later joints in their places", function()
   -- Sound: no turn. Faulty: 145 degrees.
   check.peak(both, { y = "turn", max = math.deg(0.2) })
   check.agrees(alone, { with = both })
+  check.rms_distance(alone, { with = both, max = 1e-6 })
 end)

@@ -1,18 +1,5 @@
 // Twin: `src/sim/solver/kernel/folds/tunnel.rs`.
 
-fn swept_gap(before: Shape, after: Shape, origin: vec3f, to: vec3f, radius: f32) -> f32 {
-    let share = between(mul(dot3(sub3(origin, before.point), before.span), before.inverse_span), 0.0, 1.0);
-    let start = add3(origin, add3(sub3(after.point, before.point), mul3(sub3(after.span, before.span), share)));
-    let path = sub3(to, start);
-    var offset = sub3(start, after.point);
-    let across = sub3(path, mul3(after.span, mul(dot3(path, after.span), after.inverse_span)));
-    var along = between(-mul(dot3(offset, across), reciprocal(length_squared(across))), 0.0, 1.0);
-    let on_axis = between(mul(dot3(add3(offset, mul3(path, along)), after.span), after.inverse_span), 0.0, 1.0);
-    offset = sub3(offset, mul3(after.span, on_axis));
-    along = between(-mul(dot3(offset, path), reciprocal(length_squared(path))), 0.0, 1.0);
-    return sub(sub(root_of(length_squared(add3(offset, mul3(path, along)))), after.radius), radius);
-}
-
 fn tunnel(op: FoldOp, extras: FoldExtras, frame: u32, position: vec3f, radius: f32, so_far: vec3f) -> vec3f {
     let last = fetch(op.slot + 1u);
     var best = so_far;

@@ -63,3 +63,14 @@ pub fn not_built_in(name: &str, wanted: &str) -> Error {
         false => Error::input(name, unknown("built-in", name, known)),
     }
 }
+
+/// The avatar called `name` as one file that needs no other, and that file's document.
+pub fn whole_file(name: &str, base: &Path) -> Result<(Vec<u8>, Gltf)> {
+    let document = document(name, base)?;
+    let outside = |list: &str| document.json[list].as_array().into_iter().flatten().any(|it| it.get("uri").is_some());
+    if name == AVATAR || outside("buffers") || outside("images") {
+        let packed = document.packed().map_err(|error| error.within(name))?;
+        return Ok((packed.to_glb()?, packed));
+    }
+    Ok((crate::base::files::read(&base.join(name), vrm::MAX_GLTF_BYTES)?, document))
+}

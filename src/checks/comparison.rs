@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::base::verdict::ROWS_JUDGED;
+use glam::Vec3;
 use std::collections::HashMap;
 
 /// The reference run, whole, with the counterparts of the selected bones; and for each row of this run, its counterpart.
@@ -34,4 +35,42 @@ pub(super) fn mean_positions(scope: &Scope) -> Vec<DVec3> {
         sums[bone] += scope.position(index, bone);
     }
     sums.into_iter().map(|sum| sum / scope.window.len() as f64).collect()
+}
+
+impl RunAlignment {
+    /// The positions of `other` on the frames of `run`, and in its place; NaN where it has none.
+    pub(super) fn applied(self, run: &Trajectory, other: &Trajectory) -> Trajectory {
+        let RunAlignment { place, delay } = self;
+        let position = |time: f64, row: usize| {
+            let before = other.times.partition_point(|&their| their <= time + SAME_TIME).checked_sub(1)?;
+            let at = |index| place.transform_point3(other.world[other.sample(index, row)].as_dvec3());
+            let since = time - other.times[before];
+            if since <= SAME_TIME {
+                return Some(at(before).as_vec3());
+            }
+            let step = other.times.get(before + 1)? - other.times[before];
+            Some(at(before).lerp(at(before + 1), since / step).as_vec3())
+        };
+        let samples = run.times.iter().flat_map(|time| (0..other.bones.len()).map(move |row| (time + delay, row)));
+        Trajectory {
+            bones: other.bones.clone(),
+            frames: run.frames.clone(),
+            times: run.times.clone(),
+            world: samples.map(|(time, row)| position(time, row).unwrap_or(Vec3::NAN)).collect(),
+            ..Trajectory::default()
+        }
+    }
+}
+
+/// For each of the kernel's rows, where the reference run's bone of that name is on each frame. `None` unless it has
+/// them all, throughout the window.
+pub(super) fn reference_paths(kernel: &FoldBuilder, alignment: RunAlignment) -> Option<Vec<(usize, Vec<DVec3>)>> {
+    let (run, other) = (kernel.rigid, alignment.applied(kernel.rigid, kernel.reference?));
+    let path = |row: usize| {
+        let theirs = other.bone(&run.bones[row].label)?;
+        let at = |frame| if kernel.window.contains(&frame) { other.world[other.sample(frame, theirs)] } else { Vec3::ZERO };
+        let path: Vec<DVec3> = (0..run.frames.len()).map(|frame| at(frame).as_dvec3()).collect();
+        path.iter().all(|point| point.is_finite()).then_some((row, path))
+    };
+    kernel.rows()?.into_iter().map(path).collect()
 }

@@ -189,6 +189,23 @@ impl<'a> FoldBuilder<'a> {
         self.places[row].is_some_and(|(island, node)| self.program.islands[island].nodes[node].parent != NONE)
     }
 
+    /// The node of the row `other` within the island of `row`, if it is there.
+    pub(super) fn node_beside(&self, row: usize, other: usize) -> Option<u32> {
+        let ((island, _), (others, node)) = (self.places[row]?, self.places[other]?);
+        (island == others).then_some(node as u32)
+    }
+
+    /// Adds a figure for each of these frames and, within it, each node that springs may turn. Gives those nodes.
+    pub fn add_swings(&mut self, frames: &[usize]) -> Vec<usize> {
+        let is_head = |row: usize| self.rigid.bones.iter().any(|bone| bone.previous == Some(row));
+        let rows: Vec<usize> = (0..self.places.len()).filter(|&row| self.places[row].is_some() && is_head(row)).collect();
+        for (&frame, &row) in frames.iter().flat_map(|frame| rows.iter().map(move |row| (frame, row))) {
+            self.start_check(&[], frame..frame + 1, None);
+            self.add(row, Fold::Swing, [0.0; 3]);
+        }
+        rows.into_iter().filter_map(|row| self.rigid.bones[row].node).collect()
+    }
+
     /// Adds a fold on one of [`Self::rows`].
     pub(super) fn add(&mut self, row: usize, fold: Fold, [x, y, z]: [f64; 3]) -> &mut FoldOp {
         let (island, node) = self.places[row].expect("the row is in the kernel");
@@ -216,6 +233,16 @@ impl<'a> FoldBuilder<'a> {
     /// Adds a fold on each row against the colliders that `pattern` selects, unless one is carried by a chain or the
     /// solver does not meet it.
     pub(super) fn add_contacts(&mut self, pattern: &Option<String>, fold: Fold) -> Option<ContactWatch> {
+        let constants = [TOUCH - self.margin, TOUCH + self.margin, 0.0];
+        self.against_colliders(pattern, |kernel, row| Some(kernel.add(row, fold, constants)))
+    }
+
+    /// The same, where `add` makes each row's fold.
+    pub(super) fn against_colliders(
+        &mut self,
+        pattern: &Option<String>,
+        add: impl for<'k> Fn(&'k mut Self, usize) -> Option<&'k mut FoldOp>,
+    ) -> Option<ContactWatch> {
         let (bones, colliders) = (&self.rigid.bones, self.rigid.colliders.as_ref()?);
         let chosen = matching("colliders", pattern.as_deref(), colliders.paths.iter().map(|path| &*path.name)).ok()?;
         let mut reaches = BTreeMap::new();
@@ -242,7 +269,7 @@ impl<'a> FoldBuilder<'a> {
                 });
             }
             let end_hit = self.program.islands[island].fold_hits.len() as u32;
-            let op = self.add(row, fold, [TOUCH - self.margin, TOUCH + self.margin, 0.0]);
+            let op = add(self, row)?;
             (op.first_hit, op.end_hit) = (first_hit, end_hit);
             let hit_gain = op.gain;
             let hit_radius = f64::from(colliders.hit_radii[self.rigid.sample(last_frame, row)]);

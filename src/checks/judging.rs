@@ -1,15 +1,14 @@
 //! The one way in which a run is judged: for scripts, sweeps, `check`, repro files, the shrinker and the library.
 
-use super::contract::{Need, Reference, RunAlignment};
+use super::contract::{Need, Reference};
 use super::evidence::Evidence;
 use super::folding::{FoldBuilder, FoldReader};
-use super::scope::{Halt, Judged, SAME_TIME, Scope, Selection};
+use super::scope::{Halt, Judged, Scope, Selection};
 use super::spec::Spec;
 use crate::base::error::{Error, Result};
 use crate::base::verdict::{NOT_FINITE, Status, Verdict};
 use crate::sim::plan::{Model, Plan};
 use crate::trajectories::Trajectory;
-use glam::Vec3;
 use std::sync::Arc;
 
 /// The trajectory of a symmetry's second plan, or why there can be none.
@@ -144,25 +143,7 @@ impl Spec {
 
     /// The positions of `other` as it compares them with those of `run`: on that run's frames, and in its place.
     pub fn aligned(&self, run: &Trajectory, other: &Trajectory) -> Trajectory {
-        let RunAlignment { place, delay } = self.alignment(run, other);
-        let position = |time: f64, row: usize| {
-            let before = other.times.partition_point(|&their| their <= time + SAME_TIME).checked_sub(1)?;
-            let at = |index| place.transform_point3(other.world[other.sample(index, row)].as_dvec3());
-            let since = time - other.times[before];
-            if since <= SAME_TIME {
-                return Some(at(before).as_vec3());
-            }
-            let step = other.times.get(before + 1)? - other.times[before];
-            Some(at(before).lerp(at(before + 1), since / step).as_vec3())
-        };
-        let samples = run.times.iter().flat_map(|time| (0..other.bones.len()).map(move |row| (time + delay, row)));
-        Trajectory {
-            bones: other.bones.clone(),
-            frames: run.frames.clone(),
-            times: run.times.clone(),
-            world: samples.map(|(time, row)| position(time, row).unwrap_or(Vec3::NAN)).collect(),
-            ..Trajectory::default()
-        }
+        self.alignment(run, other).applied(run, other)
     }
 
     fn blamed(&self, error: Error) -> Error {

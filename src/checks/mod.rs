@@ -17,6 +17,7 @@ mod quantity;
 mod remake;
 mod roots;
 mod scope;
+mod sensing;
 mod spec;
 mod symmetry;
 #[cfg(test)]

@@ -186,11 +186,6 @@ impl<'a> Scope<'a> {
         Some(self.position(index, bone).distance(self.position(index.checked_sub(1)?, bone)))
     }
 
-    /// Whether a frame had a substep, without which particles are not brought up to date.
-    pub fn has_substeps(&self, index: usize) -> bool {
-        self.run.is_stepped(index) && self.run.stepping.as_ref().is_none_or(|stepping| stepping[index].substeps > 0)
-    }
-
     fn is_warmed_up_on(&self, index: usize) -> bool {
         self.run.marks.iter().any(|mark| mark.label == "warm-up" && mark.frame == self.run.frames[index])
     }
@@ -201,7 +196,7 @@ impl<'a> Scope<'a> {
         // Another engine need not say how many substeps it took.
         let counts_substeps = self.plan.is_some() && engine.is_none();
         let stepped = |index: usize| match counts_substeps {
-            true => self.has_substeps(index),
+            true => self.run.has_substeps(index),
             false => index > 0 && self.run.is_stepped(index) && times[index] > times[index - 1],
         };
         (!(0..frames.len()).any(|index| stepped(index) || self.is_warmed_up_on(index)))

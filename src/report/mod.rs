@@ -7,6 +7,7 @@ mod folder;
 mod html;
 mod junit;
 mod markdown;
+mod meter;
 mod picker;
 mod plot;
 mod progress;
@@ -19,6 +20,7 @@ mod wording;
 
 pub use animation::{Animation, Medium, attach_animation};
 pub use condense::{condense, condense_moment};
+pub use meter::Meter;
 pub use picker::landmark_picker;
 pub use plot::draw_svg;
 pub use progress::Progress;

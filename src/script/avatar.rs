@@ -40,7 +40,8 @@ type Edit = dyn Fn(Rig) -> Result<Rig>;
 
 enum Origin {
     Built(Arc<Rig>),
-    Document { gltf: Arc<Gltf>, strict: bool, faults: Faults },
+    /// `path` is there if the document is that file's as it stands.
+    Document { gltf: Arc<Gltf>, path: Option<PathBuf>, strict: bool, faults: Faults },
     Edited(Avatar, Box<Edit>),
 }
 
@@ -68,7 +69,7 @@ impl Avatar {
         }
         let rig = match &self.0.origin {
             Origin::Built(rig) => rig.clone(),
-            Origin::Document { gltf, strict, faults } => {
+            Origin::Document { gltf, strict, faults, .. } => {
                 let faults = faults.iter().chain(wanted.faults.iter()).collect();
                 Arc::new(named::with_source(gltf, &LoadOptions { strict: *strict, default_drag, faults })?)
             }
@@ -87,6 +88,20 @@ impl Avatar {
                 Ok(vrm::export(&rig, version.unwrap_or(rig.version))?)
             }
         }
+    }
+
+    /// The file that it came from, with the springs of `wanted`: its rig under `default_drag`, perhaps edited further.
+    pub fn file_with(&self, wanted: &Rig, default_drag: f64) -> Result<Vec<u8>> {
+        let (gltf, path) = match &self.0.origin {
+            Origin::Edited(base, _) => return base.file_with(wanted, default_drag),
+            Origin::Built(_) => return Ok(vrm::export(wanted, wanted.version)?.to_glb()?),
+            Origin::Document { gltf, path, .. } => (gltf, path),
+        };
+        // A document that was patched or made in the script has no bytes of its own to keep.
+        let unpatched = path.as_ref().map(|path| named::whole_file(&path.to_string_lossy(), Path::new("")));
+        let (file, document) = unpatched.unwrap_or_else(|| gltf.packed().and_then(|it| Ok((it.to_glb()?, it))))?;
+        let options = LoadOptions { default_drag, ..LoadOptions::default() };
+        Ok(vrm::with_springs(&file, &document, wanted, &options).map_err(|error| error.within(&gltf.name))?)
     }
 
     /// A copy whose rig is edited by reading `table`. Edits do not pile up without bound.
@@ -114,7 +129,7 @@ impl FromArg for Avatar {
                 .object()
                 .ok_or_else(|| arg.expected("a path, \"builtin:mannequin\", a `lab.rig` or a `lab.avatar`"));
         }
-        Self::new(&arg.lua(), Origin::Document { gltf: opened(arg)?, strict: false, faults: Faults::default() })
+        Self::new(&arg.lua(), Origin::Document { gltf: opened(arg)?, path: Some(arg.read()?), strict: false, faults: Faults::default() })
     }
 }
 
@@ -144,6 +159,11 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
         let arg = Arg::new(lua, "avatar", given);
         if arg.value.is_table() { arg.options(load) } else { arg.read() }
     })?;
+    method(lua, "save", |lua, avatar: &Avatar, name: Value| {
+        let name = super::values::file_name(&Arg::new(lua, "save", name))?;
+        let default_drag = LoadOptions::default().default_drag;
+        Context::of(lua).attach(lua, &name, avatar.file_with(&*avatar.rig(&Faults::default(), default_drag)?, default_drag)?)
+    })?;
     for (name, edit) in EDITS {
         method(lua, name, move |lua, avatar: &Avatar, table: Value| avatar.edited(&Arg::new(lua, name, table), edit))?;
     }
@@ -168,7 +188,9 @@ fn load(keys: &Options) -> Result<Avatar> {
         let returned = patch.call("document", &json.value)?;
         Arc::make_mut(&mut gltf).json = returned.given().unwrap_or(&json).read()?;
     }
-    Avatar::new(&lua, Origin::Document { gltf, strict, faults })
+    let is_unchanged = from.value.is_string() && version.is_none() && patch.given().is_none();
+    let path = is_unchanged.then(|| from.read()).transpose()?;
+    Avatar::new(&lua, Origin::Document { gltf, path, strict, faults })
 }
 
 fn read_document(arg: &Arg) -> Result<serde_json::Value> {

@@ -4,8 +4,9 @@ use super::actor::read_actor;
 use super::arg::{Arg, Options};
 use super::events::read_scene;
 use super::names::find_actor;
-use super::timeline::{Retime, ScriptClock, read_clock};
+use super::timeline::{ScriptClock, read_clock};
 use crate::base::fault::Faults;
+use crate::search::sweep::Retime;
 use crate::sim::devices::{Devices, Log};
 use crate::sim::plan::{Model, Plan, Remedy, Settings, Wind};
 use glam::DVec3;
@@ -54,7 +55,7 @@ pub(super) fn read_draft(keys: &Options, retime: &Retime) -> Result<Draft> {
         colliders: Vec::new(),
         clock: timeline.clock.clone(),
         events: Vec::new(),
-        settings: read_settings(keys)?,
+        settings: read_settings(keys, retime.model)?,
         faults: keys.arg("faults").read::<Faults>()?,
         humanoid: keys.or("humanoid", false)?,
     };
@@ -69,8 +70,8 @@ pub(super) fn read_draft(keys: &Options, retime: &Retime) -> Result<Draft> {
     Ok(Draft { plan, engine, label: keys.get("label")?, notes })
 }
 
-fn read_settings(keys: &Options) -> Result<Settings> {
-    let default = Settings::of(keys.arg_or_param("model")?.read::<Option<Model>>()?.unwrap_or_default());
+fn read_settings(keys: &Options, model: Option<Model>) -> Result<Settings> {
+    let default = Settings::of(model.or(keys.arg_or_param("model")?.read()?).unwrap_or_default());
     let switch = |(name, on): (String, Arg)| Ok((name.parse().map_err(|cause| on.error(cause))?, on.read()?));
     let departures = keys.arg("departures").given().map(Arg::entries).transpose()?.unwrap_or_default();
     let remedies = keys.arg_or_param("remedies")?.one_or_many()?;

@@ -6,7 +6,7 @@ use super::context::Context;
 use super::names::selected;
 use super::object::{field, method, object};
 use super::recipe::{Notes, Recipe};
-use super::values::Positive;
+use super::values::{Positive, file_name};
 use crate::base::error::{At, Warning, unknown};
 use crate::report::{Animation, Medium};
 use crate::results::outcome::RunRecord;
@@ -127,14 +127,6 @@ pub(super) fn register(lua: &Lua) -> Result<()> {
     })?;
     method(lua, "save", save)?;
     method(lua, "animate", animate)
-}
-
-pub(super) fn file_name(arg: &Arg) -> Result<String> {
-    let name: String = arg.read()?;
-    if name.contains(['/', '\\']) {
-        return Err(arg.error("give a file name with no folder: the file goes into the report's folder"));
-    }
-    Ok(name)
 }
 
 fn save(lua: &Lua, run: &ScriptRun, (name, options): (Value, Value)) -> Result<()> {

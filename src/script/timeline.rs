@@ -2,27 +2,12 @@
 
 use super::arg::{Arg, FromArg, Options};
 use super::values::{NonNegative, Positive};
+use crate::search::sweep::Retime;
 use crate::sim::plan::{Clock, MAX_FRAMES, Track};
 use mlua::{Result, Value};
 
 /// Two times closer than this, in seconds, fall on the same frame.
 const SAME_TIME: f64 = 1e-9;
-
-/// Another way to play a script's motion: at run time `t`, its functions, clips and events are at
-/// `speed * t`. Wind and a given character velocity keep their strength.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Retime {
-    /// The frames, in place of the script's own.
-    pub clock: Option<Clock>,
-    /// Script seconds for each second of the run.
-    pub speed: f64,
-}
-
-impl Default for Retime {
-    fn default() -> Self {
-        Self { clock: None, speed: 1.0 }
-    }
-}
 
 /// The frames of a run, and the script's time on each.
 pub(super) struct ScriptClock {

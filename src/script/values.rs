@@ -218,3 +218,12 @@ impl FromArg for Faults {
         Ok(faults)
     }
 }
+
+/// The name of a file for the report's folder.
+pub(super) fn file_name(arg: &Arg) -> Result<String> {
+    let name: String = arg.read()?;
+    if name.contains(['/', '\\']) {
+        return Err(arg.error("give a file name with no folder: the file goes into the report's folder"));
+    }
+    Ok(name)
+}

@@ -120,6 +120,16 @@ impl Trajectory {
         self.frames[index] != 0 && stepping.is_none_or(|stepping| stepping.reset.is_none() && !stepping.paused)
     }
 
+    /// Whether that frame had a substep, without which particles are not brought up to date.
+    pub(crate) fn has_substeps(&self, index: usize) -> bool {
+        self.is_stepped(index) && self.stepping.as_ref().is_none_or(|stepping| stepping[index].substeps > 0)
+    }
+
+    /// Where a bone would be on that frame if the springs were rigid. The trajectory must record that.
+    pub(crate) fn rigid_at(&self, index: usize, bone: usize) -> glam::DVec3 {
+        self.rigid[self.sample(index, bone)].as_dvec3()
+    }
+
     /// The row with exactly this label.
     pub fn bone(&self, label: &str) -> Option<usize> {
         self.bones.iter().position(|bone| bone.label == label)

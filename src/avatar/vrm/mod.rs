@@ -23,7 +23,7 @@ pub use export::{convert, export};
 pub(crate) use humanoid::EXPRESSION_PRESETS;
 pub use lint::lint;
 pub(crate) use lint::{Oddity, oddities};
-pub(crate) use retouch::with_settings;
+pub(crate) use retouch::with_springs;
 pub(crate) use springs_v0::LEAF_TAIL_M;
 pub(crate) use t_pose::{above, add_bones, t_pose};
 

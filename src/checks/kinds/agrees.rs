@@ -1,4 +1,4 @@
-use crate::checks::comparison::{other_run, peak_lag};
+use crate::checks::comparison::{other_run, peak_lag, reference_paths};
 use crate::checks::prelude::*;
 use glam::{DAffine3, DQuat};
 
@@ -106,6 +106,17 @@ impl Invariant for Agrees {
         let rotations = scope.gauge("quaternion difference", Unit::Count, twisted).every(Bounds::at_most(0.0))?;
         let same = format!("{} bones have the same bits over {}", other.bones.len(), scope.span());
         Ok(if rotations.status.fails() { rotations } else { Verdict { detail: same, ..verdict } })
+    }
+
+    fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
+let (run, other) = (kernel.rigid, kernel.reference?);
+let is_by_distance = self.tolerance > 0.0 && self.share == 0.0 && self.on == Points::Nodes;
+let finite = other.world.iter().all(|point| point.is_finite());
+(is_by_distance && finite && self.delay == 0.0 && other.times == run.times).then_some(())?;
+for (row, path) in reference_paths(kernel, self.alignment(run, other))? {
+    kernel.sense(row, Sensor::Distance, |frame| Some(SensorInput::at(path[frame])))?;
+}
+Some(Dial::plain(kernel.margin).every(Bounds::at_most(self.tolerance)))
     }
 }
 

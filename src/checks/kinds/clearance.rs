@@ -1,5 +1,4 @@
-use crate::checks::depth::{LEAST_CLEARANCE, clear};
-use crate::checks::folding::{Touched, admits_near};
+use crate::checks::depth::{LEAST_CLEARANCE, clear, clear_reader, sense_clear};
 use crate::checks::prelude::*;
 use crate::checks::touch::Touch;
 use crate::sim::solver::folds::DepthFold;
@@ -28,20 +27,18 @@ impl Invariant for Clearance {
     }
 
     fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
-        if self.on != Points::Nodes || self.max_frames.is_some() {
-            return None;
+        match (self.max_frames, self.on) {
+            (Some(_), _) => None,
+            (None, Points::Particles) => {
+                sense_clear(kernel, &self.colliders, Sensing::from(Sensor::Gap).on(self.on), self.min)
+            }
+            // The usual case has a fold of its own, which skips most square roots.
+            (None, Points::Nodes) => {
+                Some(clear_reader(kernel.add_contacts(&self.colliders, Fold::Depth)?, self.min, kernel.margin, |words| {
+                    let DepthFold { depth, pushes } = words.into();
+                    Some([-depth?, pushes?])
+                }))
+            }
         }
-        let (contact, min, margin) = (kernel.add_contacts(&self.colliders, Fold::Depth)?, self.min, kernel.margin);
-        Some(Box::new(move |words, gains| {
-            let DepthFold { depth, pushes } = words.into();
-            let least = -depth?;
-            let verdict =
-                WorldVerdict::passing_if(admits_near(Bounds::at_least(min), least, margin)?, [Some(least), None]);
-            contact.if_exercised(
-                verdict,
-                Touched { max_depth: -min, least_gap: least - min.max(0.0), pushes: pushes? },
-                gains,
-            )
-        }))
     }
 }

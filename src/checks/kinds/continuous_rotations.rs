@@ -19,4 +19,9 @@ impl Invariant for ContinuousRotations {
         let stepped = |index, bone| turn(index, bone).filter(|_| scope.run.is_stepped(index));
         scope.gauge("turn", Unit::Degrees, stepped).every(Bounds::at_most(self.max_degrees))
     }
+
+    fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
+let run = kernel.rigid;
+Some(kernel.sense_turns(|frame| run.is_stepped(frame))?.every(Bounds::at_most(self.max_degrees)))
+    }
 }

@@ -1,6 +1,7 @@
 use crate::checks::folding::{admits, root};
 use crate::checks::prelude::*;
 use crate::checks::quantity::{Quantity, lag_degrees};
+use crate::checks::sensing::{CHORD_SLACK, chord_degrees};
 use crate::sim::solver::folds::LagFold;
 
 options! {
@@ -14,9 +15,6 @@ options! {
 }
 
 impl Lag {
-    /// How far rounding may move a kernel's chord between two unit vectors.
-    const CHORD_SLACK: f64 = 2e-6;
-
     fn bounds(&self) -> Bounds {
         Bounds { min: self.min_degrees, max: self.max_degrees }
     }
@@ -50,9 +48,8 @@ impl Invariant for Lag {
         let bounds = self.bounds();
         Some(Box::new(move |words, _| {
             let chord = root(LagFold::from(words).chord_squared?);
-            let degrees = |chord: f64| 2.0 * libm::asin((chord / 2.0).clamp(0.0, 1.0)).to_degrees();
-            let passes = admits(bounds, degrees(chord - Self::CHORD_SLACK), degrees(chord + Self::CHORD_SLACK))?;
-            Some(WorldVerdict::passing_if(passes, [Some(degrees(chord)), None]))
+            let passes = admits(bounds, chord_degrees(chord - CHORD_SLACK), chord_degrees(chord + CHORD_SLACK))?;
+            Some(WorldVerdict::passing_if(passes, [Some(chord_degrees(chord)), None]))
         }))
     }
 }

@@ -1,4 +1,4 @@
-use crate::checks::depth::{LEAST_CLEARANCE, clear};
+use crate::checks::depth::{LEAST_CLEARANCE, clear, sense_clear};
 use crate::checks::prelude::*;
 use crate::checks::touch::Touch;
 
@@ -23,5 +23,10 @@ impl Invariant for LinkClearance {
 
     fn judge(&self, scope: &Scope) -> Judged {
         clear(&Touch::new(scope, &self.colliders, self.on)?.with_a_pair()?, true, self.min, self.max_frames)
+    }
+
+    fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
+self.max_frames.is_none().then_some(())?;
+sense_clear(kernel, &self.colliders, Sensing::from(Sensor::LinkGap).on(self.on), self.min)
     }
 }

@@ -1,4 +1,5 @@
 use crate::checks::prelude::*;
+use crate::checks::quantity::Quantity;
 use crate::trajectories::Reset;
 
 options! {
@@ -30,5 +31,13 @@ impl Invariant for NoGuards {
             verdict.detail += &format!(", first at {} on frame {}", scope.label(bone), run.frames[index]);
         }
         Ok(verdict.with_figure("guards", firings).with_figure("resets", resets))
+    }
+
+    fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
+let stepping = &kernel.rigid.stepping.as_ref()?[kernel.window.clone()];
+(self.allow_resets || stepping.iter().all(|it| it.reset != Some(Reset::Detected))).then_some(())?;
+let read = Quantity::Guards.sense(kernel, Points::Nodes)?.every(Bounds::at_most(0.0));
+// A failure's figure is a sum, for which the world is run in full.
+Some(Box::new(move |words, gains| read(words, gains).filter(|verdict| verdict.status == Status::Pass)))
     }
 }

@@ -37,4 +37,8 @@ impl Invariant for Peak {
         let bounds = Bounds { min: self.min, max: self.max }.validated(["min", "max"])?;
         scope.gauge(figure, unit, self.y.reader(&scope)?).peak(bounds)
     }
+
+    fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
+Some(self.y.sense(kernel, self.on)?.peak(Bounds { min: self.min, max: self.max }))
+    }
 }

@@ -1,5 +1,5 @@
 use crate::checks::prelude::*;
-use crate::checks::roots::animated_roots;
+use crate::checks::roots::{animated_roots, animated_rows};
 
 options! {
     /// Each chain's root particle is where the animation puts it.
@@ -18,8 +18,16 @@ impl Invariant for RootsFollowAnimation {
         let (particles, roots) = (channel(&scope.run.particles, "particles")?, animated_roots(scope)?);
         let error = |index, bone| {
             let particle = particles[scope.run.sample(index, bone)].position.as_dvec3();
-            scope.has_substeps(index).then(|| particle.distance(scope.position(index, bone)))
+            scope.run.has_substeps(index).then(|| particle.distance(scope.position(index, bone)))
         };
         roots.gauge("root particle error", Unit::Length, error).every(Bounds::at_most(self.tolerance))
+    }
+
+    fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
+let (run, particle) = (kernel.rigid, Sensing::from(Sensor::Distance).on(Points::Particles));
+for row in animated_rows(kernel)? {
+    kernel.sense(row, particle, |frame| run.has_substeps(frame).then(|| SensorInput::at(run.rigid_at(frame, row))))?;
+}
+Some(Dial::plain(2.0 * kernel.margin).every(Bounds::at_most(self.tolerance)))
     }
 }

@@ -36,4 +36,8 @@ impl Invariant for Stays {
         let (scope, (figure, unit)) = (scope.on(self.on)?, self.y.named());
         scope.gauge(figure, unit, self.y.reader(&scope)?).every(Bounds { min: self.min, max: self.max })
     }
+
+    fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
+Some(self.y.sense(kernel, self.on)?.every(Bounds { min: self.min, max: self.max }))
+    }
 }

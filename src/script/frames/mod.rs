@@ -11,7 +11,7 @@ pub(super) use cost::made;
 use super::arg::{Arg, Options};
 use super::context::Context;
 use super::object::{define, field, method, object};
-use super::run::file_name;
+use super::values::file_name;
 use super::values::Positive;
 use crate::base::dataframe::{Aggregate, CellValue, DataColumn, Dataframe, Statistic};
 use crate::base::table::Table as FileTable;

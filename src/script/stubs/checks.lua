@@ -404,6 +404,16 @@ function lab.check.stays(run, options) end
 ---@return springlab.Verdict
 function lab.check.agrees(run, options) end
 
+---@class springlab.RmsDistanceOptions: springlab.CheckOptions
+---@field with springlab.Run The run to compare with.
+---@field max? number In metres. Default 0.005.
+
+---Over all selected bones and frames, the root mean square distance from another run is small.
+---@param run springlab.Run
+---@param options springlab.RmsDistanceOptions
+---@return springlab.Verdict
+function lab.check.rms_distance(run, options) end
+
 ---@class springlab.SameAtRateOptions: springlab.CheckOptions
 ---@field fps? number The other rate; by default, twice the run's.
 ---@field share? number The tolerance, as a share of the run's peak lag distance. Default 0.1.

@@ -1,6 +1,7 @@
 //! `lab.sweep`, and the object that it gives.
 
-mod meter;
+mod figures;
+mod optimise;
 mod options;
 mod search;
 mod tables;
@@ -15,11 +16,13 @@ use super::run::ScriptRun;
 use super::simulate::simulate;
 use crate::base::error::Error;
 use crate::base::provenance::Provenance;
+use crate::base::table::Column;
 use crate::base::verdict::{Plot, Status, Verdict};
+use crate::report::Meter;
 use crate::results::outcome::{Figure, Moment};
-use crate::search::sweep::{Batches, KeptWork, Results, Sampled, Solver, Space, SweepShare};
+use crate::search::sweep::{Batches, KeptWork, Results, Sampled, Space, SweepShare};
 use crate::sim::run::Backend;
-use meter::Meter;
+use figures::FigureFunctions;
 use mlua::{Lua, Result, Table, UserData, UserDataMethods, Value};
 use options::Written;
 use std::cell::RefCell;
@@ -36,6 +39,8 @@ struct Sweep(Rc<Swept>);
 struct Swept {
     written: Written,
     results: Results,
+    /// Each of the script's own figures, by name and then world.
+    figures: BTreeMap<String, Vec<f64>>,
     /// Which of the scenario's sweeps it is, from 0.
     number: usize,
     replayed: RefCell<BTreeMap<usize, ScriptRun>>,
@@ -66,6 +71,7 @@ struct HasSwept;
 
 pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
     define(lua, lab, "sweep", sweep)?;
+    define(lua, lab, "optimise", optimise::optimise)?;
     search::register(lua, lab)?;
     field(lua, "worlds", |_, sweep: &Sweep| Ok(sweep.0.results.space.worlds))?;
     field(lua, "failed", |_, sweep: &Sweep| Ok(sweep.0.results.failing().count()))?;
@@ -74,7 +80,9 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
         Ok(sweep.0.results.failing().take(most.unwrap_or(1000) as usize).map(|world| world + 1).collect::<Vec<_>>())
     })?;
     method(lua, "row", |lua, sweep: &Sweep, world: Value| {
-        let mut row = world_row(&sweep.0.written, &sweep.0.results, sweep.0.world(&Arg::new(lua, "row", world))?);
+        let world = sweep.0.world(&Arg::new(lua, "row", world))?;
+        let mut row = world_row(&sweep.0.written, &sweep.0.results, world);
+        row.extend(sweep.0.figures.iter().map(|(name, column)| (name.clone(), column[world].into())));
         row.retain(|_, value| !value.is_null());
         to_lua(lua, &row.into())
     })?;
@@ -82,23 +90,27 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
         sweep.0.replay(lua, sweep.0.world(&Arg::new(lua, "replay", world))?)
     })?;
     method(lua, "dataframe", |lua, sweep: &Sweep, (): ()| {
-        super::frames::made(lua, Ok((&sweep.0.results.table(&sweep.0.written.study)).into()))
+        super::frames::made(lua, Ok((&sweep.0.table()).into()))
     })?;
     method(lua, "save", |lua, sweep: &Sweep, name: Value| {
-        sweep.0.save(lua, &super::run::file_name(&Arg::new(lua, "save", name))?)
+        sweep.0.save(lua, &super::values::file_name(&Arg::new(lua, "save", name))?)
     })
 }
 
 fn sweep(lua: &Lua, table: Value) -> Result<Sweep> {
-    let (written, space, size, verify) = Arg::new(lua, "sweep", table).snapshot()?.options(|keys| {
+    let (written, space, size, verify, figures) = Arg::new(lua, "sweep", table).snapshot()?.options(|keys| {
         let count = |key| Ok::<_, mlua::Error>(keys.get::<u32>(key)?.map(|count| count as usize));
         let (written, seed) = (Written::read(keys, None)?, keys.or("seed", 0_u32)?);
         let (worlds, size, verify) = (count("worlds")?, count("batch")?, keys.or("verify", VERIFIED_WORLDS)?.max(1));
+        let figures = keys.arg("figures").entries_or_none()?;
+        if let Some((_, twin)) = figures.iter().find(|(name, _)| written.study.columns().contains(name)) {
+            return Err(twin.error("two columns of the results would have this name"));
+        }
         keys.refuse_unknown_keys()?;
         let space = Space::new(&written.study, worlds, seed.into()).map_err(|error| error.within("sweep"))?;
-        Ok((written, space, size, verify))
+        Ok((written, space, size, verify, figures))
     })?;
-    let (context, study, motion) = (Context::of(lua), &written.study, &|speed, clock| written.motion(speed, clock));
+    let (context, study, motion) = (Context::of(lua), &written.study, &|retime: &_| written.motion(retime));
     let number = context.sweeps.replace(context.sweeps.get() + 1);
     if let Some(name) = context.world().filter(|name| name.sweep == number) {
         written.judge_alone(lua, &space, name.world)?;
@@ -106,6 +118,11 @@ fn sweep(lua: &Lua, table: Value) -> Result<Sweep> {
             format!("`--world` ran world {} of {} alone, and the scenario stops there", name.world + 1, space.worlds);
         return Err(context.end_early(lua, WORLD_ALONE, &reason));
     }
+    written.require_engine_for(space.worlds)?;
+    if !figures.is_empty() && context.shard().is_some() {
+        return Err(Error::input("sweep.figures", "shards cannot share them; leave out `split`").into());
+    }
+    let mut functions = FigureFunctions::new(lua, figures.values().cloned().collect())?;
     let (lab, runner) = (&context.lab, &context.lab.runner);
     let gathered: Vec<_> = lab.shards.iter().map(|folder| folder.join(KEPT_WORK)).collect();
     let share = match context.shard() {
@@ -114,7 +131,7 @@ fn sweep(lua: &Lua, table: Value) -> Result<Sweep> {
         None if !gathered.is_empty() && lua.app_data_ref::<HasSwept>().is_none() => SweepShare::Gathered(&gathered),
         None => SweepShare::All,
     };
-    let solver = Solver::of(runner, &study.plan);
+    let solver = written.solver(lab);
     let provenance = &Provenance { files: Provenance::so_far().files, ..lab.provenance.clone() };
     let batches = Batches { study, motion, solver, size, keep_in: &lab.out.join(KEPT_WORK), share, provenance };
 
@@ -138,14 +155,17 @@ fn sweep(lua: &Lua, table: Value) -> Result<Sweep> {
     if ended.resumed > 0 {
         context.print(lua, format!("sweep: resumed, with {} worlds already done", ended.resumed))?;
     }
-    if !ended.folded {
+    if !ended.folded && written.engine.is_none() {
         let text = "the kernel has no fold for one of its checks as asked, so every world was run in full";
         context.warn(lua, crate::base::error::Warning::new("sweep", text))?;
     }
-    let lockstep = runner.backend() == Backend::Lockstep;
+    let lockstep = runner.backend() == Backend::Lockstep && written.engine.is_none();
     let comparisons = if lockstep { ended.results.verify(study, motion, solver, verify as usize)? } else { Vec::new() };
     let idle = ended.results.idle_axes(study, motion, solver, &ended.samples)?;
-    let swept = Swept { results: ended.results, written, number, replayed: RefCell::default() };
+    let space = &ended.results.space;
+    let columns = functions.columns(lua, &written, (0..space.worlds).map(|world| space.values(world)))?;
+    let figures = figures.into_keys().zip(columns).collect();
+    let swept = Swept { results: ended.results, figures, written, number, replayed: RefCell::default() };
     swept.report(lua, &ended.samples, comparisons)?;
     swept.written.record_idle(lua, idle)?;
     Ok(Sweep(Rc::new(swept)))
@@ -153,14 +173,14 @@ fn sweep(lua: &Lua, table: Value) -> Result<Sweep> {
 
 impl Written {
     fn world(&self, values: &[f64]) -> Result<Sampled> {
-        Ok(self.study.world(&|speed, clock| self.motion(speed, clock), values)?)
+        Ok(self.study.world(&|retime| self.motion(retime), values)?)
     }
 
     /// Runs the world with these `values` in full, as one of the scenario's runs.
     fn run(&self, lua: &Lua, what: &str, values: &[f64]) -> Result<ScriptRun> {
         let Sampled { plan, logs, .. } = self.world(values)?;
         let label = self.label.as_ref().map_or(what.into(), |label| format!("{label}, {what}"));
-        simulate(lua, Draft { plan, engine: None, label: Some(label), notes: Notes { logs } }, None)
+        simulate(lua, Draft { plan, engine: self.engine.clone(), label: Some(label), notes: Notes { logs } }, None)
     }
 
     fn record_idle(&self, lua: &Lua, idle: Vec<Verdict>) -> Result<()> {
@@ -193,7 +213,10 @@ impl Written {
 
     /// `stiffness 0.5, drag 0.2`.
     fn describe(&self, values: &[f64]) -> String {
-        let named = self.study.axes.iter().zip(values).map(|(axis, &value)| format!("{} {}", axis.name, value as f32));
+        let named = self.study.axes.iter().zip(values).map(|(axis, &value)| match axis.cell(value).as_str() {
+            Some(name) => format!("{} {name}", axis.name),
+            None => format!("{} {}", axis.name, value as f32),
+        });
         named.collect::<Vec<_>>().join(", ")
     }
 
@@ -237,8 +260,13 @@ impl Swept {
         Ok(self.replayed.borrow_mut().entry(world).or_insert(run).clone())
     }
 
+    fn table(&self) -> crate::base::table::Table {
+        let table = self.results.table(&self.written.study);
+        self.figures.iter().fold(table, |table, (name, column)| table.with(name, Column::Double(column.clone())))
+    }
+
     fn save(&self, lua: &Lua, name: &str) -> Result<()> {
-        Context::of(lua).attach(lua, name, self.results.table(&self.written.study).bytes_of(name)?)
+        Context::of(lua).attach(lua, name, self.table().bytes_of(name)?)
     }
 
     /// Each check's verdict is that of its worst world, run in full, so that it has a plot, a player and a repro file.

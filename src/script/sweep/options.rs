@@ -1,20 +1,24 @@
-//! From the tables given to `lab.sweep`, `lab.boundary` and `lab.tune` to a [`Study`].
+//! From the tables given to `lab.sweep`, `lab.boundary`, `lab.tune` and `lab.optimise` to a [`Study`].
 
-use crate::base::error::unknown;
+use crate::base::error::{Error, unknown};
 use crate::checks::Spec;
 use crate::script::arg::{Arg, Options};
 use crate::script::checks::Asked;
 use crate::script::names::{joint_labels, selected};
 use crate::script::recipe::read_draft;
-use crate::script::timeline::Retime;
-use crate::search::sweep::{Axis, Criterion, JointSetting, LimitAngle, MAX_WORLDS, Study, Target, Values};
+use crate::search::sweep::{Axis, Criterion, JointSetting, LimitAngle, MAX_WORLDS, Retime, Solver, Study, Target, Values};
 use crate::sim::devices::Log;
-use crate::sim::plan::{Clock, ColliderId, NodeId, Plan};
+use crate::sim::lab::Lab;
+use crate::sim::plan::{ColliderId, Model, NodeId, Plan};
 use mlua::Result;
 use std::collections::BTreeSet;
 
-/// The keys of the three functions that `lab.simulate` does not have.
-const OWN_KEYS: [&str; 8] = ["vary", "checks", "worlds", "seed", "batch", "verify", "tolerance", "save"];
+/// The keys of those functions that `lab.simulate` does not have.
+const OWN_KEYS: [&str; 13] = [
+    "vary", "checks", "worlds", "seed", "batch", "verify", "tolerance", "save", "figures", "rounds", "minimise", "maximise", "target",
+];
+/// The most joint-steps that one study asks of another engine: some minutes of three-vrm.
+const MAX_ENGINE_WORK: f64 = 2e8;
 
 const JOINT_SETTINGS: [(&str, JointSetting); 4] = [
     ("stiffness", JointSetting::Stiffness),
@@ -23,14 +27,17 @@ const JOINT_SETTINGS: [(&str, JointSetting); 4] = [
     ("radius", JointSetting::Radius),
 ];
 const LIMIT_ANGLES: [(&str, LimitAngle); 2] = [("limit", LimitAngle::Swing), ("limit_yaw", LimitAngle::Yaw)];
-const WHOLE_RUN: [(&str, Target); 5] = [
+const WHOLE_RUN: [(&str, Target); 7] = [
+    ("fps", Target::FrameRate),
+    ("model", Target::Model),
     ("force", Target::Force),
     ("velocity", Target::Velocity),
     ("wind", Target::Wind),
     ("speed", Target::Speed),
     ("amplitude", Target::Amplitude),
 ];
-const COLLIDER_RADIUS: &str = "collider_radius";
+/// The position along each axis, and then the radius.
+const COLLIDER_SETTINGS: [&str; 4] = ["collider_x", "collider_y", "collider_z", "collider_radius"];
 
 /// A study as a script wrote it.
 pub struct Written {
@@ -38,37 +45,59 @@ pub struct Written {
     /// For each criterion.
     pub asked: Vec<Asked>,
     pub label: Option<String>,
+    /// What runs its worlds, if not the lab's own solvers.
+    pub engine: Option<String>,
     table: Arg,
 }
 
 impl Written {
     /// A range with no `steps` is random, unless `scan` gives it that many. `keys` must be of a snapshot.
     pub fn read(keys: &Options, scan: Option<usize>) -> Result<Self> {
-        let draft = read_draft(keys, &Retime::default())?;
-        if let Some(engine) = draft.engine.filter(|engine| engine != crate::sim::engine::OWN) {
-            let reason = format!("many worlds are run by the lab's own solvers, not by `{engine}`");
-            return Err(keys.whole().context().give_up(&keys.whole().lua(), &reason));
-        }
-        let (plan, vary, checks) = (draft.plan, keys.require::<Arg>("vary")?, keys.require::<Arg>("checks")?);
-        let axes =
-            vary.entries()?.into_iter().map(|(name, table)| axis(&plan, name, &table, scan)).collect::<Result<_>>()?;
-        let criteria = checks.entries()?.into_iter().map(|(name, table)| criterion(name, &table));
-        let (criteria, asked) = criteria.collect::<Result<Vec<_>>>()?.into_iter().unzip();
-        let study = Study { plan, logs: draft.notes.logs, axes, criteria }.validated()?;
-        Ok(Self { study, asked, label: draft.label, table: keys.whole().clone() })
+        Self::led_by(None, &keys.require("checks")?, keys, scan)
     }
 
-    /// The plan with the script's functions of time sampled again, `speed` times faster, on `clock` or else its own.
-    pub fn motion(&self, speed: f64, clock: Option<Clock>) -> crate::base::error::Result<(Plan, Vec<Log>)> {
+    /// The same, with a criterion that comes before the `checks`.
+    pub fn led_by(first: Option<(Criterion, Asked)>, checks: &Arg, keys: &Options, scan: Option<usize>) -> Result<Self> {
+        let draft = read_draft(keys, &Retime::default())?;
+        let (plan, vary) = (draft.plan, keys.require::<Arg>("vary")?);
+        let axes =
+            vary.entries()?.into_iter().map(|(name, table)| axis(&plan, name, &table, scan)).collect::<Result<_>>()?;
+        let criteria = checks.entries_or_none()?.into_iter().map(|(name, table)| criterion(name.clone(), &name, &table));
+        let (criteria, asked) = first.map(Ok).into_iter().chain(criteria).collect::<Result<Vec<_>>>()?.into_iter().unzip();
+        let study = Study { plan, logs: draft.notes.logs, axes, criteria }.validated()?;
+        let engine = draft.engine.filter(|engine| engine != crate::sim::engine::OWN);
+        Ok(Self { study, asked, label: draft.label, engine, table: keys.whole().clone() })
+    }
+
+    /// What steps its worlds.
+    pub fn solver<'a>(&'a self, lab: &'a Lab) -> Solver<'a> {
+        let engine = self.engine.as_deref().map(|name| (&lab.engines, name));
+        Solver { engine, ..Solver::of(&lab.runner, &self.study.plan) }
+    }
+
+    /// Ends the scenario as `not_run` if its engine cannot run the study, or would take too long over so many `worlds`.
+    pub fn require_engine_for(&self, worlds: usize) -> Result<()> {
+        let Some(engine) = &self.engine else { return Ok(()) };
+        let (context, work) = (self.table.context(), worlds as f64 * self.study.plan.joint_steps());
+        let reason = if work > MAX_ENGINE_WORK {
+            format!("{worlds} worlds are {work:.1e} joint-steps, and `{engine}` is given at most {MAX_ENGINE_WORK:e}")
+        } else {
+            match self.solver(&context.lab).run(self.study.plan.clone()) {
+                Err(Error::Unsupported(reason)) => reason,
+                run => return Ok(run.map(drop)?),
+            }
+        };
+        Err(context.give_up(&self.table.lua(), &reason))
+    }
+
+    /// The plan with the script's functions of time sampled again.
+    pub fn motion(&self, retime: &Retime) -> crate::base::error::Result<(Plan, Vec<Log>)> {
         let plan = self.table.options(|keys| {
             OWN_KEYS.into_iter().for_each(|key| drop(keys.arg(key)));
-            read_draft(keys, &Retime { speed, clock }).map(|draft| (draft.plan, draft.notes.logs))
+            read_draft(keys, retime).map(|draft| (draft.plan, draft.notes.logs))
         });
         plan.map_err(|error| {
-            crate::base::error::Error::input(
-                format!("at speed {speed}"),
-                error.to_string().lines().next().unwrap_or_default(),
-            )
+            Error::input(format!("at speed {}", retime.speed), error.to_string().lines().next().unwrap_or_default())
         })
     }
 }
@@ -78,7 +107,14 @@ fn axis(plan: &Plan, name: String, table: &Arg, scan: Option<usize>) -> Result<A
     let read = |keys: &Options| {
         let target = target(plan, &keys.or("set", name.clone())?, keys)?;
         let scale = keys.or("scale", false)? || matches!(target, Target::Speed | Target::Amplitude);
-        let values = if listed { Values::Grid(table.read()?) } else { values(keys, scan)? };
+        let values = match target {
+            Target::Model => {
+                let models: Vec<Model> = if listed { table.read()? } else { keys.require("values")? };
+                Values::Grid(models.into_iter().map(|model| model as u8 as f64).collect())
+            }
+            _ if listed => Values::Grid(table.read()?),
+            _ => values(keys, scan)?,
+        };
         Ok(Axis { name: name.clone(), target, scale, values })
     };
     if listed { table.with(mlua::Value::Nil).options(read) } else { table.options(read) }
@@ -99,14 +135,15 @@ fn target(plan: &Plan, setting: &str, keys: &Options) -> Result<Target> {
     if let Some(&(_, angle)) = LIMIT_ANGLES.iter().find(|(name, _)| *name == setting) {
         return Ok(Target::Limit(angle, joints()?));
     }
-    if setting == COLLIDER_RADIUS {
+    if let Some(axis) = COLLIDER_SETTINGS.iter().position(|name| *name == setting) {
         let names: Vec<(ColliderId, String)> = plan.collider_ids().map(|id| (id, plan.collider_name(id))).collect();
-        return Ok(Target::ColliderRadius(selected(&keys.arg("colliders"), "collider", &names)?.into_iter().collect()));
+        let ids = selected(&keys.arg("colliders"), "collider", &names)?.into_iter().collect();
+        return Ok(if axis < 3 { Target::ColliderShift(axis, ids) } else { Target::ColliderRadius(ids) });
     }
     WHOLE_RUN.into_iter().find(|(name, _)| *name == setting).map(|(_, target)| target).ok_or_else(|| {
         let known = JOINT_SETTINGS.map(|(name, _)| name).into_iter().chain(WHOLE_RUN.map(|(name, _)| name));
         keys.error(
-            unknown("setting", setting, known.chain([COLLIDER_RADIUS]).chain(LIMIT_ANGLES.map(|(name, _)| name)))
+            unknown("setting", setting, known.chain(COLLIDER_SETTINGS).chain(LIMIT_ANGLES.map(|(name, _)| name)))
                 + "; under a name of your own, give it as `set`",
         )
     })
@@ -129,8 +166,9 @@ fn values(keys: &Options, scan: Option<usize>) -> Result<Values> {
     }
 }
 
-fn criterion(name: String, table: &Arg) -> Result<(Criterion, Asked)> {
-    let kind = table.entries()?.get("check").map_or(Ok(name.clone()), Arg::read)?;
+/// The check that `table` describes. It is of the kind `usual`, unless it says otherwise.
+pub fn criterion(name: String, usual: &str, table: &Arg) -> Result<(Criterion, Asked)> {
+    let kind = table.entries()?.get("check").map_or(Ok(usual.to_owned()), Arg::read)?;
     if !Spec::KINDS.contains(&kind.as_str()) {
         let hint = "; under a name of your own, give it as `check`";
         return Err(table.error(unknown("check", &kind, Spec::KINDS.iter().copied()) + hint));

@@ -5,7 +5,7 @@ use crate::base::verdict::{Status, Verdict, amount};
 use crate::results::outcome::{Listing, Moment, RowLead, RunRecord};
 use crate::script::budget::check_time;
 use crate::script::context::Context;
-use crate::search::sweep::{Results, Solver, WorldName};
+use crate::search::sweep::{Results, WorldName};
 use mlua::{Lua, Result};
 use serde_json::{Map, Value as Json, json};
 
@@ -30,13 +30,13 @@ pub(super) fn world_row(written: &Written, results: &Results, world: usize) -> M
     let (study, row) = (&written.study, results.row(world));
     let mut cells = Map::from_iter([("world".into(), json!(world + 1))]);
     let values = study.axes.iter().zip(results.space.values(world));
-    cells.extend(values.map(|(axis, value)| (axis.name.clone(), json!(value))));
+    cells.extend(values.map(|(axis, value)| (axis.name.clone(), axis.cell(value))));
     for (criterion, finding) in study.criteria.iter().zip(&row.findings) {
         cells.extend(criterion.figure_columns().into_iter().zip(finding.figures.map(|figure| json!(figure))));
         cells.insert(criterion.status_column(), json!(finding.status));
     }
     cells.extend([("passed".into(), json!(row.passes())), ("fingerprint".into(), json!(row.fingerprint))]);
-    cells.insert("backend".into(), row.backend.name().into());
+    cells.insert("backend".into(), row.backend_name().into());
     cells
 }
 
@@ -91,8 +91,8 @@ impl SweepTables<'_> {
     fn moment(&self, lua: &Lua, check: usize, world: usize) -> Result<Moment> {
         check_time(lua)?;
         let (context, study) = (Context::of(lua), &self.written.study);
-        let (solver, values) = (Solver::of(&context.lab.runner, &study.plan), self.results.space.values(world));
-        let (run, verdicts) = study.examined(solver, &|speed, clock| self.written.motion(speed, clock), &values)?;
+        let (solver, values) = (self.written.solver(&context.lab), self.results.space.values(world));
+        let (run, verdicts) = study.examined(solver, &|retime| self.written.motion(retime), &values)?;
         let mut moment = Moment::in_own_run(&verdicts[check], RunRecord::from(&run));
         crate::report::condense_moment(&mut moment);
         Ok(moment)

@@ -1,17 +1,9 @@
 //! A parameter of a sweep: what it changes, and the values that it takes.
 
-use super::motion::amplify;
-use crate::avatar::rig::{Joint, JointParams, LimitRange, Shape};
-use crate::base::error::{Error, Result};
-use crate::base::fault::Fault;
-use crate::sim::plan::{Action, ColliderId, Departure, NodeId, Plan, Remedy, Velocity};
-use glam::DVec3;
+use crate::avatar::rig::{JointParams, LimitRange};
+use crate::sim::plan::{ColliderId, Model, NodeId};
 use serde::Serialize;
 use std::collections::BTreeSet;
-use std::sync::Arc;
-
-/// The most parameters in a sweep.
-const MAX_AXES: usize = 64;
 
 /// One parameter.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -35,6 +27,12 @@ pub enum Target {
     Limit(LimitAngle, BTreeSet<NodeId>),
     /// The radius of these colliders.
     ColliderRadius(BTreeSet<ColliderId>),
+    /// How far these colliders are moved along one axis of the frame that they are given in.
+    ColliderShift(usize, BTreeSet<ColliderId>),
+    /// Frames a second. The run keeps its length in seconds.
+    FrameRate,
+    /// The model, by its place among [`Model::all`].
+    Model,
     /// The character velocity's length.
     Velocity,
     /// The external force's strength.
@@ -67,7 +65,7 @@ pub enum LimitAngle {
 }
 
 impl LimitAngle {
-    fn of(self, range: &mut LimitRange) -> Option<&mut f64> {
+    pub(super) fn of(self, range: &mut LimitRange) -> Option<&mut f64> {
         match (self, range) {
             (Self::Swing, LimitRange::Cone { angle } | LimitRange::Hinge { angle }) => Some(angle),
             (Self::Swing, LimitRange::Spherical { pitch, .. }) => Some(pitch),
@@ -112,12 +110,51 @@ impl Values {
     }
 }
 
+/// The model that a value of [`Target::Model`] stands for.
+pub(super) fn model(number: f64) -> Option<Model> {
+    Model::all().nth(number as usize)
+}
+
 impl Axis {
+    /// One of its values as tables show it: a model's name, or else the number.
+    pub fn cell(&self, value: f64) -> serde_json::Value {
+        model(value).filter(|_| self.target == Target::Model).map_or(value.into(), |model| model.name().into())
+    }
+
+    /// The value `share` of the way through its range, as a person would type it: of a grid, or of four digits.
+    pub(super) fn at(&self, share: f64) -> f64 {
+        match &self.values {
+            Values::Grid(grid) => grid[((share * grid.len() as f64) as usize).min(grid.len() - 1)],
+            &Values::Random { from, to, log } => self.nearest(Values::between(from, to, log, share)),
+        }
+    }
+
+    /// The share of the way through its range at which `value` lies.
+    pub(super) fn share_of(&self, value: f64) -> f64 {
+        let value = self.nearest(value);
+        match self.values {
+            Values::Grid(ref grid) => (grid.iter().take_while(|&&it| it != value).count() as f64 + 0.5) / grid.len() as f64,
+            Values::Random { from, to, log: true } => libm::log(value / from) / libm::log(to / from),
+            Values::Random { from, to, log: false } => (value - from) / (to - from),
+        }
+    }
+
+    /// The nearest to `value` of its grid, or of the numbers of four digits in its range.
+    pub fn nearest(&self, value: f64) -> f64 {
+        match &self.values {
+            Values::Grid(grid) => {
+                grid.iter().copied().min_by(|a, b| (a - value).abs().total_cmp(&(b - value).abs())).unwrap_or(value)
+            }
+            Values::Random { from, to, .. } => format!("{value:.3e}").parse().unwrap_or(value).clamp(*from, *to),
+        }
+    }
+
     /// The unit of its values; empty if they have none.
     pub fn unit(&self) -> &'static str {
         match self.target {
             _ if self.scale => "",
-            Target::Joints(JointSetting::Radius, _) | Target::ColliderRadius(_) => "m",
+            Target::Joints(JointSetting::Radius, _) | Target::ColliderRadius(_) | Target::ColliderShift(..) => "m",
+            Target::FrameRate => "fps",
             Target::Limit(..) => "deg",
             Target::Velocity => "m/s",
             _ => "",
@@ -135,211 +172,4 @@ impl JointSetting {
             Self::Radius => &mut params.radius,
         }
     }
-}
-
-/// The joints on `nodes`.
-fn joints<'a>(plan: &'a mut Plan, nodes: &'a BTreeSet<NodeId>) -> impl Iterator<Item = &'a mut Joint> {
-    plan.actors.iter_mut().enumerate().flat_map(move |(actor, source)| {
-        let joints = Arc::make_mut(&mut source.rig).chains.iter_mut().flat_map(|chain| &mut chain.joints);
-        joints.filter(move |joint| nodes.contains(&NodeId { actor, node: joint.node }))
-    })
-}
-
-/// The product as a kernel works it out, so that a world's own plan has the bits that the sweep gave it.
-fn times(authored: f64, gain: f64) -> f64 {
-    (authored as f32 * gain as f32).into()
-}
-
-impl Axis {
-    /// Calls `change` on every number of the rigs and colliders that this parameter stands for.
-    fn each_setting(&self, plan: &mut Plan, mut change: impl FnMut(&mut f64)) {
-        match &self.target {
-            Target::Joints(setting, nodes) => {
-                joints(plan, nodes).for_each(|joint| change(setting.of(&mut joint.params)))
-            }
-            Target::Limit(angle, nodes) => {
-                for radians in joints(plan, nodes).filter_map(|joint| angle.of(&mut joint.limit.as_mut()?.range)) {
-                    let mut degrees = radians.to_degrees();
-                    change(&mut degrees);
-                    *radians = degrees.to_radians();
-                }
-            }
-            Target::ColliderRadius(ids) => {
-                for &id in ids {
-                    let mut resized = |shape: &Shape| {
-                        let mut shape = *shape;
-                        shape.radius_mut().map(&mut change);
-                        shape
-                    };
-                    match id {
-                        ColliderId::Scene(index) => {
-                            plan.colliders[index].shape = plan.colliders[index].shape.map(resized)
-                        }
-                        ColliderId::Own { actor, collider } => {
-                            let collider = &mut Arc::make_mut(&mut plan.actors[actor].rig).colliders[collider];
-                            collider.shapes_mut().for_each(|shape| *shape = resized(shape));
-                        }
-                    }
-                }
-            }
-            Target::Wind => plan.settings.wind.iter_mut().for_each(|wind| change(&mut wind.amplitude)),
-            Target::Velocity | Target::Force | Target::Speed | Target::Amplitude => {}
-        }
-    }
-
-    /// The authored values that it stands for.
-    fn settings(&self, plan: &Plan) -> Vec<f64> {
-        let mut found = Vec::new();
-        self.each_setting(&mut plan.clone(), |value| found.push(*value));
-        found
-    }
-
-    /// The value that comes nearest to leaving `plan` as it is.
-    pub fn authored(&self, plan: &Plan) -> f64 {
-        let settings = self.settings(plan);
-        if self.scale || settings.is_empty() { 1.0 } else { settings.iter().sum::<f64>() / settings.len() as f64 }
-    }
-
-    /// Gives the parameter `value` in `plan`. The speed is not set here: only the script can resample its motion.
-    pub fn apply(&self, plan: &mut Plan, value: f64) {
-        self.each_setting(plan, |setting| *setting = times(if self.scale { *setting } else { 1.0 }, value));
-        let resized = |vector: DVec3| {
-            (if self.scale { vector } else { vector.normalize_or_zero() }).map(|part| times(part, value))
-        };
-        match self.target {
-            Target::Amplitude => amplify(plan, value),
-            Target::Force => {
-                plan.actors
-                    .iter_mut()
-                    .flat_map(|actor| &mut actor.force)
-                    .for_each(|force| *force = force.map(|&it| resized(it)));
-            }
-            Target::Velocity => {
-                for actor in plan.actors.iter_mut().filter(|actor| actor.velocity != Velocity::Unset) {
-                    let given = (0..=plan.clock.steps()).map(|frame| resized(actor.velocity_on(&plan.clock, frame)));
-                    actor.velocity = Velocity::Given(given.collect());
-                }
-            }
-            _ => {}
-        }
-    }
-
-    /// Whether a kernel can vary it from world to world by a gain. Otherwise each value needs a bake of its own, as
-    /// the host works on the number before the kernel sees it.
-    pub fn is_gain(&self, plan: &Plan) -> bool {
-        let (settings, has) = (&plan.settings, |fault| plan.faults.has(fault));
-        let scales =
-            |radii| settings.scale_radii || settings.departs(radii) && plan.scales().any(|it| it != DVec3::ONE);
-        match &self.target {
-            _ if plan.events.iter().any(|event| self.is_overridden_by(&event.action)) => false,
-            Target::Joints(JointSetting::Stiffness | JointSetting::Drag | JointSetting::Gravity, _)
-                if settings.is_remedied(Remedy::FixedStep) =>
-            {
-                false
-            }
-            Target::Joints(JointSetting::Stiffness | JointSetting::Gravity, _)
-                if settings.departs(Departure::ForcesInCenterUnits) =>
-            {
-                false
-            }
-            Target::Joints(JointSetting::Stiffness, _) => {
-                !(settings.scale_forces || settings.particle.stiffness_follows_rate || has(Fault::StiffnessClamped))
-            }
-            Target::Joints(JointSetting::Gravity, _) => !(settings.scale_forces || has(Fault::GravityTimesG)),
-            Target::Joints(JointSetting::Drag, _) | Target::Velocity | Target::Force | Target::Wind => true,
-            Target::Joints(JointSetting::Radius, _) => !scales(Departure::HitRadiusScaled),
-            Target::ColliderRadius(ids) => {
-                let changes = |id: &ColliderId| match *id {
-                    ColliderId::Scene(index) => {
-                        let radii = plan.colliders[index].shape.map(|shape| shape.radius());
-                        radii.values().iter().any(|radius| radius != radii.at(0))
-                    }
-                    ColliderId::Own { .. } => false,
-                };
-                let replaced = settings.departs(Departure::ExtendedCollidersIgnored);
-                !(replaced || scales(Departure::ColliderRadiiScaled) || self.scale && ids.iter().any(changes))
-            }
-            // A kernel has no trigonometry to turn an angle into its cosine.
-            Target::Limit(..) | Target::Speed | Target::Amplitude => false,
-        }
-    }
-
-    fn is_overridden_by(&self, action: &Action) -> bool {
-        let (Target::Joints(setting, _), Action::SetJoints { change, .. }) = (&self.target, action) else {
-            return false;
-        };
-        [change.stiffness, change.drag, change.gravity, change.radius][*setting as usize].is_some()
-    }
-
-    fn overlaps(&self, other: &Self) -> bool {
-        match (&self.target, &other.target) {
-            (Target::Joints(a, ours), Target::Joints(b, theirs)) => a == b && !ours.is_disjoint(theirs),
-            (Target::Limit(a, ours), Target::Limit(b, theirs)) => a == b && !ours.is_disjoint(theirs),
-            (Target::ColliderRadius(ours), Target::ColliderRadius(theirs)) => !ours.is_disjoint(theirs),
-            (ours, theirs) => ours == theirs,
-        }
-    }
-
-    /// Why varying it would be a mistake.
-    fn objection(&self, plan: &Plan) -> Option<&'static str> {
-        let (low, high) = self.values.range();
-        let moving = |actor: &crate::sim::plan::Actor| {
-            (0..=plan.clock.steps()).any(|frame| actor.velocity_on(&plan.clock, frame) != DVec3::ZERO)
-        };
-        let signed = matches!(
-            self.target,
-            Target::Joints(JointSetting::Gravity, _)
-                | Target::Velocity
-                | Target::Force
-                | Target::Wind
-                | Target::Amplitude
-        );
-        Some(match self.target {
-            _ if low > high => "it has no values, or `from` is above `to`",
-            _ if low.abs().max(high.abs()) > f64::from(f32::MAX) => "its values are beyond a 32-bit number",
-            _ if low < 0.0 && !signed => "it cannot be negative",
-            _ if low <= 0.0 && matches!(self.values, Values::Random { log: true, .. }) => "`log` needs values above 0",
-            Target::Velocity | Target::Wind if !plan.settings.model.traits().uses_wind => "it acts on `particle` alone",
-            Target::Velocity if !plan.actors.iter().any(moving) => "give the run a `velocity`, for its direction",
-            Target::Wind if plan.settings.wind.is_none() => "give the run a `wind`, for its direction",
-            Target::Force if !plan.settings.model.traits().follows_specification => "this model has no external force",
-            Target::Force
-                if plan
-                    .actors
-                    .iter()
-                    .flat_map(|it| &it.force)
-                    .flat_map(|it| it.values())
-                    .all(|it| *it == DVec3::ZERO) =>
-            {
-                "give the run a `force`, for its direction"
-            }
-            Target::Limit(..) if !plan.settings.obeys_limits() => "this model ignores joint limits",
-            Target::Joints(..) | Target::Limit(..) | Target::ColliderRadius(_) if self.settings(plan).is_empty() => {
-                "it selects nothing that has one"
-            }
-            Target::Joints(..) | Target::Limit(..) | Target::ColliderRadius(_) | Target::Wind
-                if self.scale && self.settings(plan).iter().all(|&value| value == 0.0) =>
-            {
-                "it is authored as 0, which no factor changes; leave out `scale`"
-            }
-            _ => return None,
-        })
-    }
-}
-
-/// Refuses parameters that would have no effect, or that set the same number.
-pub fn validate(plan: &Plan, axes: &[Axis]) -> Result<()> {
-    if !(1..=MAX_AXES).contains(&axes.len()) {
-        return Err(Error::input("vary", format!("give from 1 to {MAX_AXES} parameters")));
-    }
-    for (index, axis) in axes.iter().enumerate() {
-        let place = format!("vary.{}", axis.name);
-        if let Some(cause) = axis.objection(plan) {
-            return Err(Error::input(place, cause));
-        }
-        if let Some(other) = axes[..index].iter().find(|other| axis.overlaps(other)) {
-            return Err(Error::input(place, format!("`{}` already varies some of the same settings", other.name)));
-        }
-    }
-    Ok(())
 }

@@ -94,7 +94,7 @@ impl KeptWork {
         let mut bytes = MAGIC.to_vec();
         for row in rows {
             bytes.extend(row.fingerprint.to_le_bytes());
-            bytes.push(row.backend as u8);
+            bytes.push(row.backend.map_or(u8::MAX, |backend| backend as u8));
             for finding in &row.findings {
                 bytes.push(
                     STATUSES.iter().take_while(|&&status| status != finding.status).count() as u8
@@ -125,7 +125,7 @@ impl KeptWork {
         };
         let row = |bytes: &[u8]| {
             let (&[a, b, c, d, backend], findings) = bytes.split_first_chunk()?;
-            let &(_, backend) = Backend::NAMED.get(usize::from(backend))?;
+            let backend = Backend::NAMED.get(usize::from(backend)).map(|&(_, backend)| backend);
             let findings = findings.as_chunks().0.iter().map(finding).collect::<Option<_>>()?;
             Some(Row { fingerprint: u32::from_le_bytes([a, b, c, d]), backend, findings })
         };
@@ -152,6 +152,7 @@ impl Batches<'_> {
         let is_shared = !matches!(self.share, SweepShare::All);
         let Provenance { build, backend, engine, shader, files, .. } = self.provenance;
         let backend = backend.as_ref().filter(|_| is_shared);
+        let engine = (engine, self.solver.engine.map(|(_, name)| name));
         let made_by = (build, backend, engine, shader, files.contents(), adapter.filter(|_| !is_shared));
         // The fastest world reaches the furthest into the script's functions of time.
         let fastest =
@@ -168,7 +169,7 @@ impl Batches<'_> {
         let (study, checks) = (self.study, self.study.criteria.len());
         let samples = study.samples(self.solver, self.motion, &space.values(0))?;
         let first = Judge::new(study, self.motion, &space.values(0))?;
-        let work = study.plan.joint_steps().max(1.0) * if first.folds() { 1.0 } else { 50.0 };
+        let work = study.plan.joint_steps().max(1.0) * if first.folds(self.solver) { 1.0 } else { 50.0 };
         let size = self.size.unwrap_or(((BATCH_WORK / work) as usize).clamp(64, 1 << 17).next_multiple_of(64));
         if size == 0 {
             return Err(Error::input("batch", "it must be at least 1"));
@@ -182,7 +183,7 @@ impl Batches<'_> {
             .collect();
         let is_worth_keeping = matches!(self.share, SweepShare::Shard { .. }) || space.worlds > size;
         let mut ended =
-            Ended { results: Results::new(space.clone(), checks), resumed: 0, folded: first.folds(), samples, kept };
+            Ended { results: Results::new(space.clone(), checks), resumed: 0, folded: first.folds(self.solver), samples, kept };
 
         let mut pending = Vec::new();
         for (batch, &(variant, worlds)) in batches.iter().enumerate() {

@@ -84,7 +84,7 @@ pub fn single(plan: &Plan, width: Width, duration: Duration) -> Result<f64> {
 /// Joint-steps a second of a sweep, from its worlds' values to their rows, on `threads` or else the whole pool.
 pub fn sweep(study: &Study, solver: Solver, threads: Option<usize>, duration: Duration) -> Result<f64> {
     let space = Space::new(study, Some(MAX_BATCH * GPU_BATCHES), 0)?;
-    let judge = Judge::new(study, &|_, _| Ok((study.plan.clone(), Vec::new())), &space.values(0))?;
+    let judge = Judge::new(study, &|_| Ok((study.plan.clone(), Vec::new())), &space.values(0))?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or_else(rayon::current_num_threads));
     let pool = pool.build().at("threads")?;
     let timed = |size: usize, batches: usize| {

@@ -18,9 +18,14 @@ pub struct SharedBake {
 
 impl SharedBake {
     /// Bakes the variant of the world with these `values`, from its plan at its speed.
-    pub fn new(study: &Study, mut plan: Plan, values: &[f64]) -> Result<Self> {
+    pub fn new(study: &Study, plan: Plan, values: &[f64]) -> Result<Self> {
+        Self::adding(study, plan, values, |_| {})
+    }
+
+    /// The same, with the figures that `more` adds after the criteria's.
+    pub fn adding(study: &Study, mut plan: Plan, values: &[f64], more: impl FnOnce(&mut FoldBuilder)) -> Result<Self> {
         let gain = |(index, axis): (usize, &Axis)| match axis.target {
-            _ if !axis.is_gain(&study.plan) => None,
+            _ if !study.is_gain(index) => None,
             Target::Velocity | Target::Force => Some(VELOCITY_GAIN),
             Target::Wind => Some(WIND_GAIN),
             _ => Some(FIXED_GAINS + index),
@@ -36,6 +41,7 @@ impl SharedBake {
         let mut kernel = FoldBuilder::new(&mut baked, &plan);
         let readers = study.criteria.iter().map(|it| checks::fold(&it.spec, it.reference.as_deref(), &mut kernel));
         let readers: Vec<Option<FoldReader>> = readers.collect::<Result<_>>()?;
+        more(&mut kernel);
         Ok(Self { program: baked.program, readers: readers.into_iter().collect(), gains })
     }
 

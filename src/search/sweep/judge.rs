@@ -2,10 +2,11 @@
 
 use super::compile::SharedBake;
 use super::{Criterion, Motion, Row, Sampled, Solver, Study};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::num::Real;
 use crate::base::verdict::Verdict;
 use crate::checks::{Evidence, judge_rerunning, watched};
+use crate::sim::devices::Log;
 use crate::sim::run::{Backend, Run};
 use crate::sim::solver::folds::{FoldWords, scrambled};
 use crate::trajectories::Trajectory;
@@ -31,9 +32,9 @@ impl<'a> Judge<'a> {
         Ok(Self { study, variant: SharedBake::new(study, at_speed.plan.clone(), values)?, at_speed })
     }
 
-    /// Whether the kernel has a fold for every check. If not, every world runs in full.
-    pub fn folds(&self) -> bool {
-        self.variant.readers.is_some()
+    /// Whether `solver` has a kernel, with a fold for every check. If not, every world runs in full.
+    pub fn folds(&self, solver: Solver) -> bool {
+        self.variant.readers.is_some() && solver.engine.is_none()
     }
 
     /// The rows of the worlds with these values.
@@ -70,12 +71,12 @@ impl<'a> Judge<'a> {
 
     fn fold(&self, solver: Solver, worlds: &[Vec<f64>]) -> Result<Vec<FoldWords>> {
         let gains: Vec<Vec<f32>> = worlds.iter().map(|values| self.variant.gains(values)).collect();
-        if self.folds() { solver.fold(&self.variant.program, &gains) } else { Ok(Vec::new()) }
+        if self.folds(solver) { solver.fold(&self.variant.program, &gains) } else { Ok(Vec::new()) }
     }
 
     fn read(&self, solver: Solver, worlds: &[Vec<f64>], figures: &[FoldWords]) -> Result<Vec<Row>> {
         let in_full = |values: &Vec<f64>| self.study.run_alone(solver, &self.study.world_of(&self.at_speed, values));
-        let SharedBake { program, readers: Some(readers), .. } = &self.variant else {
+        let (SharedBake { program, readers: Some(readers), .. }, None) = (&self.variant, solver.engine) else {
             return worlds.par_iter().map(in_full).collect();
         };
         let row = |(values, figures): (&Vec<f64>, &[FoldWords])| {
@@ -83,7 +84,7 @@ impl<'a> Judge<'a> {
             let gains = self.variant.gains(values);
             let findings = readers.iter().zip(&figures[1..]).map(|(read, &figure)| read(figure, &gains));
             match (wild == 0).then(|| findings.collect()).flatten() {
-                Some(findings) => Ok(Row { fingerprint, backend: solver.folding, findings }),
+                Some(findings) => Ok(Row { fingerprint, backend: Some(solver.folding), findings }),
                 None => in_full(values),
             }
         };
@@ -107,17 +108,37 @@ impl Study {
         self.verdicts(solver, &self.world(motion, values)?)
     }
 
+    /// Runs these worlds in full, a few at a time, and gives each in turn to `visit`.
+    pub fn each_run<E: From<Error>>(
+        &self,
+        solver: Solver,
+        motion: &Motion,
+        mut worlds: impl Iterator<Item = Vec<f64>>,
+        mut visit: impl FnMut(Run, Vec<Log>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        loop {
+            let few = worlds.by_ref().take(rayon::current_num_threads()).map(|values| self.world(motion, &values));
+            let few: Vec<Sampled> = few.collect::<Result<_>>()?;
+            if few.is_empty() {
+                return Ok(());
+            }
+            let runs: Vec<_> = few.into_par_iter().map(|world| (solver.run(world.plan), world.logs)).collect();
+            runs.into_iter().try_for_each(|(run, logs)| visit(run?, logs))?;
+        }
+    }
+
     /// Runs a world in full, and judges it as any run is.
     pub(super) fn run_alone(&self, solver: Solver, world: &Sampled) -> Result<Row> {
         let (run, verdicts) = self.verdicts(solver, world)?;
         let findings =
             self.criteria.iter().zip(&verdicts).map(|(criterion, verdict)| criterion.brief(verdict)).collect();
-        Ok(Row { fingerprint: fingerprint(&run.trajectory), backend: solver.in_full, findings })
+        let backend = solver.engine.is_none().then_some(solver.in_full);
+        Ok(Row { fingerprint: fingerprint(&run.trajectory), backend, findings })
     }
 
     /// Each criterion's verdict on one world, for its limit and unit. Every search starts with this, so that a mistake
     /// in a check is reported as it is anywhere else.
-    pub(super) fn samples(&self, solver: Solver, motion: &Motion, values: &[f64]) -> Result<Vec<Verdict>> {
+    pub fn samples(&self, solver: Solver, motion: &Motion, values: &[f64]) -> Result<Vec<Verdict>> {
         let (_, verdicts) = self.examined(solver, motion, values)?;
         Ok(self.criteria.iter().zip(verdicts).map(|(criterion, verdict)| criterion.sample(verdict)).collect())
     }

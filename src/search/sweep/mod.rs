@@ -7,37 +7,60 @@ mod compile;
 mod idle;
 mod judge;
 mod motion;
+mod optimum;
 mod plots;
 mod results;
 mod search;
+mod snapshots;
 mod solver;
 mod space;
 #[cfg(test)]
 mod tests;
+mod varying;
 mod verify;
 
 pub use axis::{Axis, JointSetting, LimitAngle, Target, Values};
 pub use batches::{Batches, KeptWork, SweepShare};
 pub use judge::Judge;
+pub use optimum::{Optimum, Effort};
 pub use results::{Results, Row};
-pub use search::{Boundary, Tuned, boundary, tune};
+pub use search::{Boundary, TUNING_ROUNDS, Tuned, boundary, rows, tune};
+pub use snapshots::Snapshots;
 pub use solver::Solver;
 pub use space::{MAX_WORLDS, Space, WorldName};
 
 use crate::base::error::{Error, Result};
 use crate::checks::{Reference, Spec};
 use crate::sim::devices::Log;
-use crate::sim::plan::{Clock, Plan};
+use crate::sim::plan::{Clock, Model, Plan};
 use crate::trajectories::Trajectory;
 use std::sync::Arc;
 
 /// The most checks in a sweep.
 const MAX_CHECKS: usize = 32;
 
-/// Samples the script's motion again: so many times faster and, if one is given, on another clock.
-pub type Motion<'a> = dyn Fn(f64, Option<Clock>) -> Result<(Plan, Vec<Log>)> + 'a;
+/// Another way to play a script's motion: at run time `t`, its functions, clips and events are at
+/// `speed * t`. Wind and a given character velocity keep their strength.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Retime {
+    /// The frames, in place of the script's own.
+    pub clock: Option<Clock>,
+    /// Script seconds for each second of the run.
+    pub speed: f64,
+    /// The model, in place of the script's own. It bears on how an avatar is loaded.
+    pub model: Option<Model>,
+}
 
-/// What the worlds of one speed start from. Sampling calls the script, so it is done before worlds go to other threads.
+impl Default for Retime {
+    fn default() -> Self {
+        Self { clock: None, speed: 1.0, model: None }
+    }
+}
+
+/// Samples the script's motion again.
+pub type Motion<'a> = dyn Fn(&Retime) -> Result<(Plan, Vec<Log>)> + 'a;
+
+/// What the worlds of one speed, frame rate and model start from. Sampling calls the script, so it is done before worlds go to other threads.
 #[derive(Clone)]
 pub struct Sampled {
     pub plan: Plan,
@@ -76,12 +99,8 @@ impl Study {
         if !(1..=MAX_CHECKS).contains(&self.criteria.len()) {
             return Err(Error::input("checks", format!("give from 1 to {MAX_CHECKS} checks")));
         }
-        axis::validate(&self.plan, &self.axes)?;
-        let mut names: Vec<String> = results::FIXED_COLUMNS.map(String::from).into();
-        names.extend(self.axes.iter().map(|axis| axis.name.clone()));
-        names.extend(
-            self.criteria.iter().flat_map(|check| check.figure_columns().into_iter().chain([check.status_column()])),
-        );
+        varying::validate(&self.plan, &self.axes)?;
+        let mut names = self.columns();
         names.sort_unstable();
         match names.windows(2).find(|pair| pair[0] == pair[1]) {
             Some(pair) => Err(Error::input(&pair[0], "two columns of the results would have this name")),
@@ -89,18 +108,47 @@ impl Study {
         }
     }
 
-    /// How much faster the motion plays in the world that has these `values`.
-    fn speed(&self, values: &[f64]) -> f64 {
-        self.axes.iter().position(|axis| axis.target == Target::Speed).map_or(1.0, |axis| values[axis])
+    /// The names of its results' columns.
+    pub fn columns(&self) -> Vec<String> {
+        let checks = self.criteria.iter().flat_map(|it| it.figure_columns().into_iter().chain([it.status_column()]));
+        let axes = self.axes.iter().map(|axis| axis.name.clone());
+        results::FIXED_COLUMNS.map(String::from).into_iter().chain(axes).chain(checks).collect()
     }
 
-    /// The plan at the speed that `values` give, with nothing else varied.
+    /// Whether a kernel can vary parameter number `axis` by a gain, under every model that a world may have.
+    fn is_gain(&self, axis: usize) -> bool {
+        let axis = &self.axes[axis];
+        let Some(Axis { values: Values::Grid(models), .. }) = self.axes.iter().find(|it| it.target == Target::Model) else {
+            return axis.is_gain(&self.plan);
+        };
+        let mut plan = self.plan.clone();
+        // Models give one gain different meanings.
+        let is_plain = !matches!(axis.target, Target::Velocity | Target::Force | Target::Wind);
+        is_plain && models.iter().filter_map(|&number| axis::model(number)).all(|model| {
+            plan.settings.model = model;
+            axis.is_gain(&plan)
+        })
+    }
+
+    /// How the script is sampled for the world that has these `values`.
+    fn retime(&self, values: &[f64]) -> Retime {
+        let value = |target: Target| self.axes.iter().position(|axis| axis.target == target).map(|axis| values[axis]);
+        let seconds = || self.plan.clock.times().last().copied().unwrap_or(0.0);
+        Retime {
+            clock: value(Target::FrameRate).map(|fps| Clock::Steady { fps, steps: (seconds() * fps + 1e-6) as u32 }),
+            speed: value(Target::Speed).unwrap_or(1.0),
+            model: value(Target::Model).and_then(axis::model),
+        }
+    }
+
+    /// The plan at the speed, frame rate and model that `values` give, with nothing else varied.
     fn at_speed(&self, motion: &Motion, values: &[f64]) -> Result<Sampled> {
-        let speed = self.speed(values);
-        let (plan, logs) = if speed == 1.0 { (self.plan.clone(), self.logs.clone()) } else { motion(speed, None)? };
+        let retime = self.retime(values);
+        let (plan, logs) = if retime == Retime::default() { (self.plan.clone(), self.logs.clone()) } else { motion(&retime)? };
         let mut resampled = Vec::new();
         for Criterion { spec, .. } in self.criteria.iter().filter(|it| it.spec.reference() == Reference::Resampled) {
-            resampled.push(motion(speed, spec.second_plan_of(&plan)?.map(|second| second.clock))?.0);
+            let clock = spec.second_plan_of(&plan)?.map(|second| second.clock);
+            resampled.push(motion(&Retime { clock, ..retime.clone() })?.0);
         }
         Ok(Sampled { plan, logs, resampled })
     }

@@ -1,10 +1,11 @@
 //! Pictures of a sweep: a figure against one parameter, or a heat map over two with the edge of the failing region.
 
 use super::results::by_badness;
-use super::{Axis, Results, Study, Values, WorldName};
+use super::{Axis, Results, Study, Target, Values, WorldName};
 use crate::base::verdict::{Annotation, AxisScale, Drawing, Grid, Plot, Series, Status, Verdict, amount};
 use crate::checks::WorldVerdict;
 use crate::results::outcome::Figure;
+use crate::sim::plan::Model;
 
 /// The most bins along an axis of a heat map, and along a curve.
 const MAP_BINS: usize = 48;
@@ -35,6 +36,10 @@ impl Bins {
         let scale = if is_log { AxisScale::Log } else { AxisScale::Linear };
         let rim = if high == low { 0.5 } else { 0.0 };
         let label = match (axis.scale, axis.unit()) {
+            _ if axis.target == Target::Model => {
+                let numbered = Model::all().enumerate().map(|(number, model)| format!("{number} {model}"));
+                format!("{} ({})", axis.name, Vec::from_iter(numbered).join(", "))
+            }
             (true, _) => format!("{} (factor)", axis.name),
             (false, "") => axis.name.clone(),
             (false, unit) => format!("{} ({unit})", axis.name),

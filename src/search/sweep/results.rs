@@ -1,9 +1,11 @@
 //! A row of figures for each world.
 
-use super::{Criterion, Space, Study};
+use super::axis::model;
+use super::{Criterion, Space, Study, Target};
 use crate::base::table::{Column, Table};
 use crate::base::verdict::{Status, Verdict};
 use crate::checks::WorldVerdict;
+use crate::sim::plan::Model;
 use crate::sim::run::Backend;
 use std::cmp::Ordering;
 
@@ -54,13 +56,22 @@ pub(super) fn by_badness(a: &WorldVerdict, b: &WorldVerdict, sample: &Verdict) -
 pub struct Row {
     /// A hash of where the chains' ends were on every frame.
     pub fingerprint: u32,
-    /// The backend that stepped it.
-    pub backend: Backend,
+    /// The backend that stepped it; `None` for another engine.
+    pub backend: Option<Backend>,
     /// One for each criterion.
     pub findings: Vec<WorldVerdict>,
 }
 
+fn backend_name(backend: Option<Backend>) -> &'static str {
+    backend.map_or("engine", Backend::name)
+}
+
 impl Row {
+    /// What stepped it.
+    pub fn backend_name(&self) -> &'static str {
+        backend_name(self.backend)
+    }
+
     /// Whether some check failed. One that had nothing to judge in this world did not.
     pub fn fails(&self) -> bool {
         self.findings.iter().any(|finding| finding.status == Status::Fail)
@@ -79,7 +90,7 @@ pub struct Results {
     pub space: Space,
     checks: usize,
     fingerprints: Vec<u32>,
-    backends: Vec<Backend>,
+    backends: Vec<Option<Backend>>,
     findings: Vec<WorldVerdict>,
 }
 
@@ -88,7 +99,7 @@ impl Results {
         let findings = vec![WorldVerdict::new(Status::NotRun, [None; 2]); space.worlds * checks];
         Self {
             fingerprints: vec![0; space.worlds],
-            backends: vec![Backend::default(); space.worlds],
+            backends: vec![None; space.worlds],
             space,
             checks,
             findings,
@@ -142,7 +153,11 @@ impl Results {
         let worlds = self.space.worlds;
         let mut table = Table::default().with("world", Column::Count((1..=worlds as u32).collect()));
         for (axis, column) in study.axes.iter().zip(self.space.columns()) {
-            table = table.with(&axis.name, Column::Double(column));
+            let column = match axis.target {
+                Target::Model => Column::Text(column.into_iter().filter_map(model).map(Model::name).collect()),
+                _ => Column::Double(column),
+            };
+            table = table.with(&axis.name, column);
         }
         for (check, criterion) in study.criteria.iter().enumerate() {
             for (index, name) in criterion.figure_columns().into_iter().enumerate() {
@@ -159,7 +174,7 @@ impl Results {
         table = table
             .with("passed", Column::Count(passed.collect()))
             .with("fingerprint", Column::Count(self.fingerprints.clone()))
-            .with("backend", Column::Text(self.backends.iter().map(|backend| backend.name()).collect()));
+            .with("backend", Column::Text(self.backends.iter().copied().map(backend_name).collect()));
         table.notes.insert("springlab.sweep".into(), FORMAT.into());
         table
     }

@@ -4,18 +4,22 @@ use super::{Judge, Motion, Row, Solver, Study, Target, Values};
 use crate::base::error::{Error, Result};
 use crate::base::num::random;
 use crate::base::verdict::Verdict;
+use rayon::prelude::*;
 
 /// The values tried in each round of a boundary search, after the first.
 const REFINEMENT: usize = 15;
 /// The rounds of tuning, each in a smaller neighbourhood than the last.
-const TUNING_ROUNDS: u64 = 6;
+pub const TUNING_ROUNDS: u64 = 6;
 
 /// The rows of worlds with any values; those that share a bake are run together.
-pub(super) fn rows(study: &Study, motion: &Motion, solver: Solver, worlds: &[Vec<f64>]) -> Result<Vec<Row>> {
-    let baked: Vec<usize> = (0..study.axes.len()).filter(|&axis| !study.axes[axis].is_gain(&study.plan)).collect();
+pub fn rows(study: &Study, motion: &Motion, solver: Solver, worlds: &[Vec<f64>]) -> Result<Vec<Row>> {
+    let baked: Vec<usize> = (0..study.axes.len()).filter(|&axis| !study.is_gain(axis)).collect();
+    let variants: Vec<_> = worlds.chunk_by(|a, b| baked.iter().all(|&axis| a[axis] == b[axis])).collect();
     let mut rows = Vec::new();
-    for sharing in worlds.chunk_by(|a, b| baked.iter().all(|&axis| a[axis] == b[axis])) {
-        rows.extend(Judge::new(study, motion, &sharing[0])?.rows(solver, sharing)?);
+    for few in variants.chunks(rayon::current_num_threads()) {
+        let plans: Vec<_> = few.iter().map(|sharing| study.at_speed(motion, &sharing[0])).collect::<Result<_>>()?;
+        let judged = plans.into_par_iter().zip(few).map(|(plan, sharing)| Judge::baking(study, plan, &sharing[0])?.rows(solver, sharing));
+        rows.extend(judged.collect::<Result<Vec<_>>>()?.into_iter().flatten());
     }
     Ok(rows)
 }
@@ -64,6 +68,8 @@ pub enum Tuned {
     /// No world passes, which is certain if some checks had nothing to judge.
     Nothing {
         idle: Vec<Verdict>,
+        /// The values that broke their limits least.
+        nearest: Vec<f64>,
     },
 }
 
@@ -71,7 +77,7 @@ pub enum Tuned {
 /// Distance is measured in shares of each parameter's range.
 pub fn tune(study: &Study, motion: &Motion, solver: Solver, draws: usize, seed: u64) -> Result<Tuned> {
     if let Some(axis) =
-        study.axes.iter().find(|axis| !matches!(axis.target, Target::Joints(..) | Target::ColliderRadius(_)))
+        study.axes.iter().find(|axis| !matches!(axis.target, Target::Joints(..) | Target::ColliderRadius(_) | Target::ColliderShift(..)))
     {
         return Err(Error::input(format!("vary.{}", axis.name), "only an avatar's own settings can be tuned"));
     }
@@ -85,15 +91,8 @@ pub fn tune(study: &Study, motion: &Motion, solver: Solver, draws: usize, seed: 
             .map(|((value, authored), (low, high))| (value - authored) / (high - low).max(1e-12));
         shares.map(|share| share * share).sum::<f64>().sqrt()
     };
-    let allowed = |axis: usize, value: f64| match &study.axes[axis].values {
-        Values::Grid(grid) => {
-            grid.iter().copied().min_by(|a, b| (a - value).abs().total_cmp(&(b - value).abs())).unwrap_or(value)
-        }
-        // Four digits, as a person would type them.
-        Values::Random { from, to, .. } => format!("{value:.3e}").parse().unwrap_or(value).clamp(*from, *to),
-    };
     let (samples, mut idle) = (study.samples(solver, motion, &authored)?, None);
-    let mut best: Option<Vec<f64>> = None;
+    let (mut best, mut miss): (Option<Vec<f64>>, _) = (None, (f64::INFINITY, authored.clone()));
     for round in 0..TUNING_ROUNDS {
         let draw = |world: usize, axis: usize| {
             let (unit, (low, high)) = (
@@ -110,7 +109,7 @@ pub fn tune(study: &Study, motion: &Motion, solver: Solver, draws: usize, seed: 
                     best[axis] + (high - low) * distance(best) * (2.0 * unit(0) - 1.0) / f64::from(1 << (round - 1))
                 }
             };
-            allowed(axis, value)
+            study.axes[axis].nearest(value)
         };
         let mut worlds: Vec<Vec<f64>> =
             (0..draws).map(|world| (0..ranges.len()).map(|axis| draw(world, axis)).collect()).collect();
@@ -119,8 +118,14 @@ pub fn tune(study: &Study, motion: &Motion, solver: Solver, draws: usize, seed: 
         worlds.dedup();
         let rows = rows(study, motion, solver, &worlds)?;
         idle.get_or_insert_with(|| study.idle_checks(rows.iter(), &samples));
+        for (row, values) in rows.iter().zip(&worlds) {
+            let violation = row.violation(&samples, 0);
+            if (violation, distance(values)) < (miss.0, distance(&miss.1)) {
+                miss = (violation, values.clone());
+            }
+        }
         let passing = rows.into_iter().zip(worlds).filter(|(row, _)| row.passes());
         best = passing.map(|(_, values)| values).min_by(|a, b| distance(a).total_cmp(&distance(b))).or(best);
     }
-    Ok(best.map_or_else(|| Tuned::Nothing { idle: idle.unwrap_or_default() }, Tuned::Values))
+    Ok(best.map_or_else(|| Tuned::Nothing { idle: idle.unwrap_or_default(), nearest: miss.1 }, Tuned::Values))
 }

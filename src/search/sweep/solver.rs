@@ -3,6 +3,7 @@
 use crate::base::error::Result;
 use crate::base::fault::Subject;
 use crate::base::num::Width;
+use crate::sim::engine::Engines;
 use crate::sim::plan::Plan;
 use crate::sim::run::{Backend, Run, Runner};
 use crate::sim::solver::folds::FoldWords;
@@ -17,12 +18,14 @@ pub struct Solver<'a> {
     pub folding: Backend,
     /// Runs in full each world that the folds leave in doubt.
     pub in_full: Backend,
+    /// Another engine, by name, which then runs every world in full.
+    pub engine: Option<(&'a Engines, &'a str)>,
 }
 
 impl<'a> Solver<'a> {
     /// One backend for everything.
     pub fn on(runner: &'a Runner, backend: Backend) -> Self {
-        Self { runner, folding: backend, in_full: backend }
+        Self { runner, folding: backend, in_full: backend, engine: None }
     }
 
     /// The one that `--backend` names. Under `lockstep`, the fastest that has the CPU's bits.
@@ -32,7 +35,7 @@ impl<'a> Solver<'a> {
         match (runner.backend(), gpu) {
             // A CPU runs a single world much sooner, and to the same bits.
             (Backend::Lockstep, Some(gpu)) if !gpu.adapter.software && !has_gpu_fault => {
-                Self { runner, folding: Backend::Gpu, in_full: Backend::Simd }
+                Self { runner, folding: Backend::Gpu, in_full: Backend::Simd, engine: None }
             }
             (Backend::Lockstep, _) => Self::on(runner, Backend::Simd),
             (backend, _) => Self::on(runner, backend),
@@ -47,7 +50,11 @@ impl<'a> Solver<'a> {
         }
     }
 
-    pub(super) fn run(self, plan: Plan) -> Result<Run> {
-        self.runner.run_on(self.in_full, plan.into())
+    /// Runs one world in full.
+    pub fn run(self, plan: Plan) -> Result<Run> {
+        match self.engine {
+            Some((engines, name)) => engines.run(name, plan.into()),
+            None => self.runner.run_on(self.in_full, plan.into()),
+        }
     }
 }

@@ -2,7 +2,7 @@ use super::*;
 use crate::base::num::Width;
 use crate::base::testing::seeded;
 use crate::base::verdict::Status;
-use crate::checks::{Clearance, Drift, Finite, Lag, NoFlutter, NoTunnelling, Settles, Stable};
+use crate::checks::{self, Points, Quantity, Clearance, Drift, Finite, Lag, NoFlutter, NoTunnelling, Settles, Stable};
 use crate::sim::plan::NodeId;
 use crate::sim::plan::arbitrary::Dice;
 use crate::sim::run::Backend;
@@ -10,7 +10,7 @@ use crate::sim::run::tests::LOCKSTEP;
 use crate::sim::solver::cpu;
 use proptest::prelude::*;
 
-fn no_motion(_: f64, _: Option<Clock>) -> Result<(Plan, Vec<Log>)> {
+fn no_motion(_: &Retime) -> Result<(Plan, Vec<Log>)> {
     unreachable!("the speed is not varied")
 }
 
@@ -46,7 +46,7 @@ fn study(dice: &mut Dice, plan: fn(&mut Dice) -> Plan) -> Study {
     };
     let axes = targets.into_iter().enumerate().map(axis).collect();
     let frames = dice.one_in(2).then_some([2, 12]);
-    let specs: [Spec; 8] = [
+    let usual: [Spec; 8] = [
         Finite::default().into(),
         Stable {
             max_coordinate: dice.between(0.3, 1.0),
@@ -74,17 +74,52 @@ fn study(dice: &mut Dice, plan: fn(&mut Dice) -> Plan) -> Study {
         Clearance { min: dice.between(-0.05, 0.0), frames, ..Clearance::default() }.into(),
         NoTunnelling { frames, ..NoTunnelling::default() }.into(),
     ];
+    let specs = if dice.one_in(2) { usual.into() } else { sensed(dice, frames) };
     let reference = Some(LOCKSTEP.run(plan.clone()).unwrap().trajectory);
     let criterion = |spec: Spec| Criterion {
         name: spec.kind().into(),
         reference: reference.clone().filter(|_| spec.reference_key().is_some()),
         spec,
     };
-    // Without the larger folds, a simple rig gets the GPU's plain kernel.
-    let small_folds_only = dice.one_in(2);
-    let large = |spec: &Spec| matches!(spec, Spec::NoFlutter(_) | Spec::Drift(_) | Spec::NoTunnelling(_));
-    let criteria = specs.into_iter().filter(|spec| !(small_folds_only && large(spec))).map(criterion).collect();
-    Study { plan, logs: Vec::new(), axes, criteria }
+    let mut study = Study { plan, logs: Vec::new(), axes, criteria: specs.into_iter().map(criterion).collect() };
+    // One check that has no fold on this plan would hide the folds of all the others.
+    let values = Space::new(&study, Some(1), 0).unwrap().values(0);
+    let alone = Study { criteria: Vec::new(), ..study.clone() };
+    study.criteria.retain(|it| {
+        let study = Study { criteria: vec![it.clone()], ..alone.clone() };
+        Judge::new(&study, &no_motion, &values).unwrap().folds(on(Backend::Scalar))
+    });
+    study
+}
+
+/// The checks that go by sensors, sums and limits.
+fn sensed(dice: &mut Dice, frames: Option<[u32; 2]>) -> Vec<Spec> {
+    use Quantity::*;
+    let on = if dice.one_in(2) { Points::Nodes } else { Points::Particles };
+    let mut specs: Vec<Spec> = vec![
+        checks::LinkLength { in_contact: dice.one_in(2), frames, ..Default::default() }.into(),
+        checks::Attached { frames, ..Default::default() }.into(),
+        checks::UnitRotations { frames, ..Default::default() }.into(),
+        checks::ContinuousRotations { frames, ..Default::default() }.into(),
+        checks::StaysAtRest { max: dice.between(0.0, 0.2), ..Default::default() }.into(),
+        checks::LinkClearance { min: dice.between(-0.05, 0.0), on, frames, ..Default::default() }.into(),
+        checks::Clearance { on: Points::Particles, frames, ..Default::default() }.into(),
+        checks::WithinLimits { frames, ..Default::default() }.into(),
+        checks::NoGuards { frames, ..Default::default() }.into(),
+        checks::RootHistory { frames, ..Default::default() }.into(),
+        checks::RootsFollowAnimation { frames, ..Default::default() }.into(),
+        checks::Agrees { tolerance: dice.between(0.01, 0.3), frames, ..Default::default() }.into(),
+        checks::RmsDistance { max: dice.between(0.0, 0.1), frames, ..Default::default() }.into(),
+    ];
+    for y in [Lag, LagDistance, LagY, X, RootZ, Step, Speed, Sag, LinkLength, Turn, Clearance, LinkClearance, Contacts] {
+        let limit = Some(dice.between(0.01, 0.5) * if matches!(y, Lag | Sag | Turn) { 150.0 } else { 1.0 });
+        let (min, max) = if dice.one_in(2) { (limit, None) } else { (None, limit) };
+        specs.push(match dice.one_in(2) {
+            true => checks::Peak { y, min, max, on, frames, ..Default::default() }.into(),
+            false => checks::Stays { y, min, max, on, frames, ..Default::default() }.into(),
+        });
+    }
+    specs
 }
 
 fn assert_folds_agree(seed: u64, plan: fn(&mut Dice) -> Plan) {
@@ -111,8 +146,13 @@ fn assert_folds_agree(seed: u64, plan: fn(&mut Dice) -> Plan) {
         assert_eq!(row.fingerprint, alone.fingerprint);
         for ((ours, theirs), criterion) in row.findings.iter().zip(&alone.findings).zip(&study.criteria) {
             assert_eq!(ours.status, theirs.status, "{}", &criterion.name);
-            // A chord between unit vectors is good to 2e-6, which is 1.2e-4 degrees.
-            let resolution = if criterion.name == "lag" { 1.2e-4 } else { 1e-5 };
+            // A chord between unit vectors is good to 2e-6: 1.2e-4 degrees, and far more where they are nearly opposed.
+            let resolution = match &criterion.spec {
+                Spec::Peak(checks::Peak { y: Quantity::Sag, .. }) | Spec::Stays(checks::Stays { y: Quantity::Sag, .. }) => 0.1,
+                Spec::Lag(_) | Spec::Peak(_) | Spec::Stays(_) | Spec::ContinuousRotations(_) => 1.2e-4,
+                Spec::WithinLimits(_) => 0.025,
+                _ => 1e-5,
+            };
             for (a, b) in ours.figures.into_iter().zip(theirs.figures) {
                 let close = (a - b).abs() <= 1e-3 * b.abs() + resolution || a.is_nan() && b.is_nan();
                 assert!(close, "{}: {a} against {b}", criterion.name);
@@ -142,11 +182,11 @@ proptest! {
 #[test]
 fn most_random_studies_are_folded_and_meet_both_verdicts() {
     let (mut folded, mut seen) = (0, std::collections::BTreeSet::new());
-    for seed in 0..40 {
+    for seed in 0..120 {
         let study = study(&mut Dice(seed, 0), Dice::plan);
         let values = Space::new(&study, Some(1), 0).unwrap().values(0);
         let judge = Judge::new(&study, &no_motion, &values).unwrap();
-        folded += usize::from(judge.folds());
+        folded += usize::from(study.criteria.len() >= 6);
         let row = judge.rows(on(Backend::Scalar), &[values]).unwrap().remove(0);
         seen.extend(
             study
@@ -156,8 +196,8 @@ fn most_random_studies_are_folded_and_meet_both_verdicts() {
                 .map(|(criterion, finding)| (criterion.name.clone(), finding.status)),
         );
     }
-    assert!(folded >= 20, "{folded}");
-    for name in ["stable", "lag", "settles", "no_flutter", "drift", "clearance"] {
+    assert!(folded >= 60, "{folded}");
+    for name in ["stable", "lag", "settles", "no_flutter", "drift", "clearance", "peak", "stays", "link_clearance", "rms_distance"] {
         assert!([Status::Pass, Status::Fail].iter().all(|&status| seen.contains(&(name.into(), status))), "{name}");
     }
 }

@@ -4,7 +4,7 @@ use super::{Judge, Motion, Results, Row, Solver, Study};
 use crate::base::error::Result;
 use crate::base::num::random;
 use crate::base::verdict::{Status, Verdict};
-use crate::sim::run::{Backend, NO_GPU};
+use crate::sim::run::Backend;
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 
@@ -38,14 +38,14 @@ impl Results {
         let replayed =
             self.compare(&worlds, &alone, |a, b| statuses(a) == statuses(b), "scalar, with each world alone,");
 
-        let not_run = |reason| Verdict::new("lockstep", Status::NotRun, format!("gpu was not compared: {reason}"));
+        let not_run = |reason: &str| Verdict::new("lockstep", Status::NotRun, format!("gpu was not compared: {reason}"));
         // Each may need a bake of its own.
         let few = &worlds[..worlds.len().min(8)];
-        let other = match runner.gpu() {
-            _ if few.iter().all(|&world| self.row(world).backend == Backend::Gpu) => Backend::Simd,
-            Some(gpu) if gpu.adapter.tolerance_m.is_none() => Backend::Gpu,
-            Some(_) => return Ok(vec![replayed, not_run("a sweep cannot be followed within a tolerance")]),
-            None => return Ok(vec![replayed, not_run(NO_GPU)]),
+        let other = match runner.required_gpu() {
+            _ if few.iter().all(|&world| self.row(world).backend == Some(Backend::Gpu)) => Backend::Simd,
+            Ok(gpu) if gpu.adapter.tolerance_m.is_none() => Backend::Gpu,
+            Ok(_) => return Ok(vec![replayed, not_run("a sweep cannot be followed within a tolerance")]),
+            Err(reason) => return Ok(vec![replayed, not_run(&reason.to_string())]),
         };
         let mut swept = Vec::new();
         for values in few.iter().map(|&world| self.space.values(world)) {
@@ -56,7 +56,7 @@ impl Results {
 
     fn compare(&self, worlds: &[usize], rows: &[Row], alike: impl Fn(&Row, &Row) -> bool, other: &str) -> Verdict {
         let (count, ours) = (worlds.len(), worlds.iter().map(|&world| (world, self.row(world))));
-        let used: BTreeSet<_> = ours.clone().map(|(_, row)| row.backend.name()).collect();
+        let used: BTreeSet<_> = ours.clone().map(|(_, row)| row.backend_name()).collect();
         let differing: Vec<_> = ours
             .zip(rows)
             .filter(|((_, ours), row)| ours.fingerprint != row.fingerprint || !alike(ours, row))
@@ -71,7 +71,7 @@ impl Results {
                 )
             }
             Some(((world, ours), row)) => {
-                let (world, used) = (world + 1, ours.backend.name());
+                let (world, used) = (world + 1, ours.backend_name());
                 let detail = format!("world {world} has {ours} in the {used} sweep, but {other} gives {row}");
                 let extent = Some(format!("{} of {count} worlds", differing.len()));
                 Verdict { extent, ..Verdict::new("lockstep", Status::Fail, detail) }

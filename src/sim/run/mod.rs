@@ -88,7 +88,8 @@ pub struct Runner {
     backend: Backend,
     /// Whether work that the GPU cannot take is an error, rather than `not_run`.
     needs_gpu: bool,
-    gpu: Option<Gpu>,
+    /// Or why there is none.
+    gpu: Result<Gpu>,
 }
 
 impl Runner {
@@ -100,11 +101,12 @@ impl Runner {
         }
         let needs_gpu = require_gpu || shader.is_some() || backend == Backend::Gpu;
         let stages = shader.as_deref().map(UserStages::read).transpose()?.unwrap_or_default();
-        let gpu = if uses_gpu || needs_gpu { Gpu::open(stages)? } else { None };
-        if needs_gpu && gpu.is_none() {
-            return Err(Error::Machine(NO_GPU.into()));
+        let absent = || Error::Machine(NO_GPU.into());
+        let gpu = if uses_gpu || needs_gpu { Gpu::open(stages) } else { Ok(None) };
+        match gpu.and_then(|gpu| gpu.ok_or_else(absent)) {
+            Err(error) if needs_gpu => Err(error),
+            gpu => Ok(Self { backend, needs_gpu, gpu: if uses_gpu { gpu } else { Err(absent()) } }),
         }
-        Ok(Self { backend, needs_gpu, gpu: gpu.filter(|_| uses_gpu) })
     }
 
     /// Which solvers run.
@@ -114,15 +116,15 @@ impl Runner {
 
     /// The adapter in use.
     pub fn adapter(&self) -> Option<Adapter> {
-        self.gpu.as_ref().map(|gpu| gpu.adapter.clone())
+        self.gpu().map(|gpu| gpu.adapter.clone())
     }
 
     pub(crate) fn gpu(&self) -> Option<&Gpu> {
-        self.gpu.as_ref()
+        self.gpu.as_ref().ok()
     }
 
     pub(crate) fn required_gpu(&self) -> Result<&Gpu> {
-        self.gpu().ok_or(Error::Machine(NO_GPU.into()))
+        self.gpu.as_ref().map_err(Error::clone)
     }
 
     /// Runs `plan`. Under `lockstep` the trajectory is the scalar solver's.

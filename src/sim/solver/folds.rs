@@ -10,6 +10,66 @@ pub const LOWEST: f32 = -1e9;
 /// A coordinate this large, or not finite, makes a world's figures meaningless.
 pub const WILD: f32 = 1e9;
 
+/// The most that one node may add to a [`total`].
+pub const LARGEST_TERM: f32 = 255.0;
+
+/// Declares a choice that the host hands to the kernels as a number.
+macro_rules! numbered {
+    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $name { $($(#[$about])* $variant,)* }
+
+        impl $name {
+            /// In the order of their numbers.
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+        }
+    };
+}
+
+numbered! {
+    /// What [`RangeFold`] reads on each frame. The *other* node is [`FoldOp::parent`].
+    Sensor {
+        /// The distance from the point.
+        Distance,
+        /// The offset from the point, along the direction.
+        Along,
+        /// How far the distance from the other node is from the offset.
+        Link,
+        /// The distance moved since the last frame, times the weight.
+        Step,
+        /// The chord between two unit vectors from the other node: to this one, and along the direction plus the offset
+        /// times the way to the point.
+        Aim,
+        /// The chord between this frame's rotation and the last one's, as quaternions.
+        Turn,
+        /// How far the rotation's length is from 1.
+        RotationLength,
+        /// How often it was pushed.
+        Pushes,
+        /// How often a guard repaired it.
+        Guards,
+        /// The least gap to a collider. The weight is the hit radius.
+        Gap,
+        /// The same for the whole link from the other node.
+        LinkGap,
+        /// The lesser [`Sensor::Link`] from the other node or its particle. A weight above 0 leaves out frames with a push.
+        Stretch,
+    }
+}
+
+numbered! {
+    /// Which of a node's points a [`Sensor`] reads.
+    SensedPoint {
+        /// The node itself.
+        Node,
+        /// Its particle.
+        Particle,
+        /// The position from which that particle's velocity is measured.
+        PreviousParticle,
+    }
+}
+
 /// One fold on one node.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FoldOp {
@@ -52,6 +112,16 @@ pub fn merge(figure: &mut FoldWords, fold: Fold, value: Quad) {
         figure[1] |= u32::from(value[3] != 0.0);
         return;
     }
+    if fold == Fold::Squares {
+        // In whole numbers, so that the order of the nodes does not matter.
+        let mut rest = value[0].between(0.0, LARGEST_TERM) * 256.0;
+        for word in &mut figure[..3] {
+            *word += rest as u32;
+            rest = rest.fract() * 65536.0;
+        }
+        figure[3] |= u32::from(value[0] > LARGEST_TERM);
+        return;
+    }
     for (key, word) in figure.iter_mut().zip(value) {
         let bits = word.snapped().to_bits();
         *key = (*key).max(if bits >> 31 == 1 { !bits } else { bits | 1 << 31 });
@@ -64,6 +134,11 @@ pub fn values(figure: FoldWords) -> [Option<f64>; 4] {
         let value = f32::from_bits(if key >> 31 == 1 { key ^ 1 << 31 } else { !key });
         (value > LOWEST).then_some(value.into())
     })
+}
+
+/// The sum that [`SquaresFold`] made; `None` if a term was too large.
+pub fn total([high, middle, low, too_large]: FoldWords) -> Option<f64> {
+    (too_large == 0).then(|| (f64::from(high) + (f64::from(middle) + f64::from(low) / 65536.0) / 65536.0) / 256.0)
 }
 
 /// One node's share of the fingerprint, from what [`Real::stirred`] made of its three coordinates.

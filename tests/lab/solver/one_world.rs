@@ -23,7 +23,7 @@ end
 -- What a check has no default for, and a selection that lets the kernel fold it.
 local needed = {
   lag = { min_degrees = 1 }, peak = { near = 0.1, tolerance = 0.09 }, stays = { max = 0.05 }, drift = { max = 0.002 },
-  returns_to_neutral = { after = 0.2, within = 0.1 }, says = { viseme = "aa" }, same_when_delayed = { delay = 0.1 },
+  agrees = { tolerance = 0.1 }, returns_to_neutral = { after = 0.2, within = 0.1 }, says = { viseme = "aa" }, same_when_delayed = { delay = 0.1 },
 }
 local whole = { reach = 1, hold = 1, continuity = 1, skeleton_lengths = 1, inputs_accounted = 1 }
 
@@ -32,7 +32,7 @@ lab.scenario("every kind", function()
   for _, kind in ipairs { KINDS } do
     local options = needed[kind] or {}
     options.bones = not whole[kind] and "^hair|^skirt" or nil
-    options[({ drift = "from", agrees = "with", expressions_agree = "with" })[kind] or "record"] = other
+    options[({ drift = "from", agrees = "with", rms_distance = "with", expressions_agree = "with" })[kind] or "record"] = other
     options.record = true
     local alone = lab.check[kind](run, options)
     local row = lab.sweep(scene { vary = { amplitude = { 1 } }, checks = { [kind] = options } }):row(1)

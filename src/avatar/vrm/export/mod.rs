@@ -2,8 +2,8 @@
 
 mod figure;
 mod skin;
-mod v0;
-mod v1;
+pub(super) mod v0;
+pub(super) mod v1;
 
 pub use skin::{CarriedPoint, SkinPatch};
 

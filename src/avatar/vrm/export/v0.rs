@@ -1,7 +1,7 @@
 //! The VRM 0.x extension, for the rigs that it can hold.
 
 use super::{children, write_nodes};
-use crate::avatar::rig::{Chain, Rig, Shape, Version};
+use crate::avatar::rig::{Chain, Collider, Rig, Shape, Version};
 use crate::avatar::vrm::{EXPRESSION_PRESETS, Gltf, VRM0};
 use crate::base::error::{Error, Result};
 use glam::DVec3;
@@ -30,7 +30,7 @@ pub(super) fn write(gltf: &mut Gltf, rig: &Rig) -> Result<()> {
     Ok(())
 }
 
-fn cannot_hold(what: &str, why: &str) -> Error {
+pub fn cannot_hold(what: &str, why: &str) -> Error {
     Error::input(what, format!("VRM 0.x cannot hold this: {why}"))
 }
 
@@ -64,22 +64,26 @@ fn check_chains(rig: &Rig, labels: &[String], children: &[Vec<usize>]) -> Result
     Ok(())
 }
 
-/// The 0.x groups, each on one node, and which of them make up each of the rig's groups.
-fn collider_groups(rig: &Rig) -> Result<(Vec<Value>, Vec<Vec<usize>>)> {
-    let sphere = |&index: &usize| match rig.colliders[index].shape {
+/// An entry of a collider group.
+pub fn sphere_json(collider: &Collider) -> Result<Value> {
+    match collider.shape {
         Shape::Sphere { center, radius, inside: false } => {
             let offset = vector(center * DVec3::new(1.0, 1.0, -1.0));
-            Ok(json!({ "offset": offset, "radius": radius, "extras": { "name": rig.colliders[index].name } }))
+            Ok(json!({ "offset": offset, "radius": radius, "extras": { "name": collider.name } }))
         }
         Shape::Sphere { inside: true, .. } | Shape::Capsule { .. } | Shape::Plane { .. } => {
-            Err(cannot_hold(&rig.colliders[index].name, "its only colliders are spheres that keep joints out"))
+            Err(cannot_hold(&collider.name, "its only colliders are spheres that keep joints out"))
         }
-    };
+    }
+}
+
+/// The 0.x groups, each on one node, and which of them make up each of the rig's groups.
+fn collider_groups(rig: &Rig) -> Result<(Vec<Value>, Vec<Vec<usize>>)> {
     let (mut groups, mut numbers) = (Vec::new(), Vec::new());
     for group in &rig.groups {
         let first = groups.len();
         for run in group.colliders.chunk_by(|&a, &b| rig.colliders[a].node == rig.colliders[b].node) {
-            let spheres = run.iter().map(sphere).collect::<Result<Vec<_>>>()?;
+            let spheres = run.iter().map(|&index| sphere_json(&rig.colliders[index])).collect::<Result<Vec<_>>>()?;
             groups.push(json!({ "node": rig.colliders[run[0]].node, "colliders": spheres }));
         }
         numbers.push((first..groups.len()).collect());
@@ -133,6 +137,6 @@ fn expression(rig: &Rig, name: &str) -> Value {
     group
 }
 
-fn vector(v: DVec3) -> Value {
+pub fn vector(v: DVec3) -> Value {
     json!({ "x": v.x, "y": v.y, "z": v.z })
 }

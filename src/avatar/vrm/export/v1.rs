@@ -85,7 +85,7 @@ fn joint_json(&Joint { node, params, .. }: &Joint) -> Value {
     })
 }
 
-fn shape_json(shape: Shape) -> Value {
+pub fn shape_json(shape: Shape) -> Value {
     let mut body = match shape {
         Shape::Sphere { center, radius, .. } => json!({ "offset": center, "radius": radius }),
         Shape::Capsule { from, to, radius, .. } => json!({ "offset": from, "tail": to, "radius": radius }),
@@ -98,7 +98,7 @@ fn shape_json(shape: Shape) -> Value {
     json!({ kind: body })
 }
 
-fn collider_json(collider: &Collider) -> Value {
+pub fn collider_json(collider: &Collider) -> Value {
     let base = collider.base_shape();
     let mut entry = json!({ "node": collider.node, "shape": shape_json(base), "extras": { "name": collider.name } });
     if base != collider.shape {

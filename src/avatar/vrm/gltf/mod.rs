@@ -8,9 +8,11 @@ mod entry;
 mod image;
 mod meshopt;
 mod required;
+mod splice;
 mod write;
 
 pub use entry::Entry;
+pub(super) use splice::spliced;
 
 use crate::base::error::{At, Error, Result};
 use crate::base::files::{self, MIB};

@@ -1,7 +1,7 @@
 //! Finding adapters, and what is reported of them.
 
 use super::{Adapter, Gpu};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use wgpu::DeviceType;
 
 /// What each stage may differ by under the `tolerance` tier, in metres; beyond 1 m from the origin, this share of the
@@ -38,7 +38,24 @@ pub(super) fn candidates() -> Vec<wgpu::Adapter> {
     adapters
 }
 
-/// Opens and tests every adapter. Runs use the first.
+/// The first of `attempts` that succeeds. If all fail, the error gives every reason; with no attempt it is `None`.
+pub(super) fn first_working<T>(mut attempts: impl Iterator<Item = Result<T>>) -> Result<Option<T>> {
+    let mut reasons = Vec::new();
+    match attempts.find_map(|attempt| attempt.map_err(|error| reasons.push(error.to_string())).ok()) {
+        None if !reasons.is_empty() => Err(Error::Machine(reasons.join("; "))),
+        found => Ok(found),
+    }
+}
+
+/// Opens and tests every adapter. Runs use the first that works.
 pub fn adapters() -> Vec<Result<Adapter>> {
     candidates().iter().map(|adapter| Gpu::on(adapter).map(|gpu| gpu.adapter)).collect()
+}
+
+#[test]
+fn an_adapter_that_fails_gives_way_to_the_next() {
+    let broken = |name: &str| Err(Error::Machine(format!("{name} is broken")));
+    assert_eq!(first_working([broken("a"), Ok(2), Ok(3)].into_iter()), Ok(Some(2)));
+    let none: Result<Option<u8>> = first_working([broken("a"), broken("b")].into_iter());
+    assert_eq!(none.unwrap_err().to_string(), "a is broken; b is broken");
 }

@@ -9,9 +9,10 @@ use crate::sim::solver::program::{FIXED_GAINS, Program, Quad, Sample, Taps};
 use crate::sim::solver::{Recorded, Stepper, Stretch, Tapping};
 use bytemuck::{Pod, Zeroable};
 use std::ops::Range;
+use std::time::Instant;
 
 /// The loop iterations that one thread may be given in a dispatch. Mesa 22's lavapipe silently ends loops after about
-/// 65,535, and a display's driver resets a GPU that is busy for seconds.
+/// 65,535.
 const ITERATION_BUDGET: usize = 50_000;
 
 /// The most device memory that a sweep takes for its worlds: enough to fill the largest GPU with threads.
@@ -38,7 +39,8 @@ struct Dispatch {
     joints: u32,
     tapping: u32,
     figures: u32,
-    padding: [u32; 2],
+    first_world: u32,
+    end_world: u32,
 }
 
 /// The bindings of `shaders/program.wgsl`, whichever of them a kernel uses.
@@ -113,30 +115,44 @@ impl<'a> Batch<'a> {
         })
     }
 
+    /// The loop iterations that a thread may need for step number `row`.
+    fn cost(&self, row: usize) -> usize {
+        self.costs.0 + self.costs.1 * self.program.substeps_of(row).len()
+    }
+
+    /// Takes the pass's steps in as many dispatches, each of some worlds and some steps, as the adapter's pace asks for.
     fn run(&self, pass: Pass) -> Result<()> {
         let (gpu, islands, worlds) = (self.gpu, pass.job.islands as usize, pass.job.worlds as usize);
-        let (threads, grid) = (islands * worlds, if pass.shader.folds { [worlds, islands] } else { [islands, 1] });
-        if threads == 0 {
+        if islands * worlds == 0 {
             return Ok(());
         }
         let (pipeline, finished) = (gpu.pipeline(pass.shader)?, gpu.zeroed(4)?);
         let buffers =
             [&self.uniform, &self.code, &self.inputs, pass.gains, &self.state, pass.output, pass.taps, &finished];
         let bindings = gpu.bind(&pipeline, &buffers);
-        let (mut first, mut dispatches) = (pass.steps.start, 0);
-        while first < pass.steps.end {
-            let mut spent = 0;
-            let affordable = (first..pass.steps.end).take_while(|&row| {
-                spent += self.costs.0 + self.costs.1 * self.program.substeps_of(row).len();
-                spent <= ITERATION_BUDGET
-            });
-            let end = first + affordable.count().max(1);
-            let job = Dispatch { first_step: first as u32, end_step: end as u32, ..pass.job };
-            gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&job));
-            gpu.dispatch(&pipeline, &bindings, grid);
-            (first, dispatches) = (end, dispatches + 1);
+        let dearest = pass.steps.clone().map(|row| self.cost(row)).max().unwrap_or(1);
+        let (mut first_world, mut started) = (0, 0_u32);
+        while first_world < worlds {
+            let fitting = gpu.pace.allowance() as usize / (islands * dearest) / WORKGROUP * WORKGROUP;
+            let count = fitting.max(WORKGROUP).min(worlds - first_world);
+            let (threads, grid) = (islands * count, if pass.shader.folds != 0 { [count, islands] } else { [islands, 1] });
+            let job = Dispatch { first_world: first_world as u32, end_world: (first_world + count) as u32, ..pass.job };
+            let mut first = pass.steps.start;
+            while first < pass.steps.end {
+                let budget = ITERATION_BUDGET.min(gpu.pace.allowance() as usize / threads);
+                let (mut end, mut spent) = (first + 1, self.cost(first));
+                while end < pass.steps.end && spent + self.cost(end) <= budget {
+                    (spent, end) = (spent + self.cost(end), end + 1);
+                }
+                let (job, clock) = (Dispatch { first_step: first as u32, end_step: end as u32, ..job }, Instant::now());
+                gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&job));
+                gpu.dispatch(&pipeline, &bindings, grid)?;
+                gpu.pace.learn((threads * spent) as u64, clock.elapsed());
+                (first, started) = (end, started.wrapping_add(threads as u32));
+            }
+            first_world += count;
         }
-        if gpu.download::<u32>(&finished, 1)? != [(threads * dispatches) as u32] {
+        if gpu.download::<u32>(&finished, 1)? != [started] {
             let cause = "cut a step short: its driver limits loops, and one island has too many joints and colliders";
             return Err(Error::Machine(format!("{} {cause}", gpu.adapter.name)));
         }
@@ -146,7 +162,7 @@ impl<'a> Batch<'a> {
 
 /// Runs a world for each of `gains`, as many at a time as the adapter takes, and gives their figures world by world.
 pub fn fold_worlds(gpu: &Gpu, program: &Program, gains: &[Vec<f32>]) -> Result<Vec<FoldWords>> {
-    let encoded = Encoded::new(program);
+    let (encoded, folds) = (Encoded::new(program), super::folds::used(program));
     // A plain kernel skips far colliders by itself, which a user's collide stage must be left to decide.
     let plain = is_plain(program) && gpu.stages.is_empty();
     let by_memory = gpu.max_buffer_bytes().min(STATE_BYTES) as usize / (encoded.slots * size_of::<Quad>()).max(1);
@@ -161,7 +177,7 @@ pub fn fold_worlds(gpu: &Gpu, program: &Program, gains: &[Vec<f32>]) -> Result<V
             (0..worlds[0].len()).flat_map(|gain| worlds.iter().map(move |world| world[gain])).collect();
         let output = gpu.zeroed((worlds.len() * program.figures * size_of::<FoldWords>()) as u64)?;
         batch.run(Pass {
-            shader: ShaderOptions { kernel: program.kernel, instrumented: program.faults != 0, folds: true, plain },
+            shader: ShaderOptions { kernel: program.kernel, instrumented: program.faults != 0, folds, plain },
             job: Dispatch { worlds: worlds.len() as u32, ..batch.job },
             steps: 0..program.steps().len(),
             gains: &gpu.upload(&by_gain)?,
@@ -195,7 +211,7 @@ impl Stepper for GpuStepper<'_> {
         let output = gpu.zeroed((samples * size_of::<Sample>()) as u64)?;
         let instrumented = mode != 0 || program.faults != 0;
         self.0.run(Pass {
-            shader: ShaderOptions { kernel: program.kernel, instrumented, folds: false, plain: false },
+            shader: ShaderOptions { kernel: program.kernel, instrumented, folds: 0, plain: false },
             job: Dispatch {
                 first_frame: stretch.frames.start as u32,
                 first_substep: stretch.substeps.start as u32,

@@ -39,7 +39,7 @@ struct IslandHeader {
 }
 
 /// Whether a sweep has none of the rarer cases: centers, carried, inside and plane colliders, the general path, limits,
-/// forces, remedies, most departures, and the larger folds.
+/// forces, remedies and most departures.
 /// A kernel without them needs fewer registers, and so keeps more threads in flight.
 pub fn is_plain(program: &Program) -> bool {
     let round = |kind| match kind {
@@ -50,7 +50,6 @@ pub fn is_plain(program: &Program) -> bool {
         island.joints.iter().all(|op| op.center == NONE && op.flags & !PLAIN_JOINT_FLAGS == 0)
             && island.visits.iter().all(|visit| visit.joint != Visit::KEEP_WORLD_ROTATION)
             && island.colliders.iter().all(|op| op.carrier == NONE && !op.inside && round(op.kind))
-            && island.folds.iter().all(|op| op.fold.is_small())
     })
 }
 
@@ -93,7 +92,7 @@ impl Encoded {
         let most = |count: fn(&Island) -> usize| program.islands.iter().map(count).max().unwrap_or(0);
         let hits = most(|island| island.joints.iter().map(collision_laps).max().unwrap_or(0));
         let (visits, joints) = (most(|island| island.visits.len()), most(|island| island.joints.len()));
-        let folding = most(|island| island.folds.len()) * (3 + most(|island| island.colliders.len()));
+        let folding = most(|island| island.folds.iter().map(|op| 6 + (op.end_hit - op.first_hit) as usize).sum());
         let mut encoded = Self {
             code: vec![[0; 4]; 4 * program.islands.len()],
             inputs: [&program.inputs, bytemuck::cast_slice(&program.substeps)].concat(),

@@ -4,6 +4,7 @@ mod adapter;
 mod batch;
 mod encode;
 mod folds;
+mod pace;
 mod self_test;
 mod shader;
 
@@ -33,6 +34,7 @@ pub struct Gpu {
     device: wgpu::Device,
     queue: wgpu::Queue,
     stages: UserStages,
+    pace: pace::Pace,
     /// Each is compiled once, by the first thread to need it, while other threads compile others.
     pipelines: Mutex<HashMap<ShaderOptions, Arc<Compiled>>>,
     /// The first error that the device reported. It is not used after that.
@@ -40,16 +42,18 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// Opens the best adapter and tests its arithmetic. `None` if there is none.
+    /// Opens the best adapter that compiles the solver, and tests its arithmetic. `None` if there is no adapter at all.
     pub fn open(stages: UserStages) -> Result<Option<Self>> {
-        let Some(adapter) = adapter::candidates().into_iter().next() else { return Ok(None) };
-        let mut gpu = Self::on(&adapter)?;
+        let usual = ShaderOptions { kernel: Kernel::Vrm, instrumented: false, folds: 0, plain: false };
+        let working = |adapter: wgpu::Adapter| Self::on(&adapter).and_then(|gpu| gpu.pipeline(usual).map(|_| gpu));
+        let Some(mut gpu) = adapter::first_working(adapter::candidates().into_iter().map(working))? else {
+            return Ok(None);
+        };
         if !stages.is_empty() {
             gpu.adapter.lower_to_tolerance();
-            gpu.stages = stages;
+            (gpu.stages, gpu.pipelines) = (stages, Mutex::default());
             // A mistake in the user's files is reported once, before any scenario.
-            let options = ShaderOptions { kernel: Kernel::Vrm, instrumented: true, folds: false, plain: false };
-            gpu.compile(&gpu.stages.source(options))?;
+            gpu.compile(&gpu.stages.source(ShaderOptions { instrumented: true, ..usual }))?;
         }
         Ok(Some(gpu))
     }
@@ -63,8 +67,8 @@ impl Gpu {
         let (on_error, on_loss) = (failure.clone(), failure.clone());
         device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
         device.set_device_lost_callback(move |_, message| drop(on_loss.set(format!("device lost: {message}"))));
-        let (stages, pipelines) = Default::default();
-        let mut gpu = Self { adapter: Adapter::exact(&info), device, queue, stages, pipelines, failure };
+        let (stages, pace, pipelines) = Default::default();
+        let mut gpu = Self { adapter: Adapter::exact(&info), device, queue, stages, pace, pipelines, failure };
         if !self_test::passes(&gpu, shader::EXACT)? {
             gpu.adapter.lower_to_tolerance();
         }
@@ -98,6 +102,8 @@ impl Gpu {
         module: &wgpu::ShaderModule,
         layout: Option<&wgpu::PipelineLayout>,
     ) -> Result<wgpu::ComputePipeline> {
+        // A driver that cannot compile one kernel may still run the others.
+        let scope = self.device.push_error_scope(wgpu::ErrorFilter::Internal);
         let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
             layout,
@@ -106,7 +112,10 @@ impl Gpu {
             compilation_options: Default::default(),
             cache: None,
         });
-        self.health().map(|()| pipeline)
+        match pollster::block_on(scope.pop()) {
+            Some(cause) => Err(Error::Machine(format!("{} cannot compile the solver: {cause}", self.adapter.name))),
+            None => self.health().map(|()| pipeline),
+        }
     }
 
     fn require_room(&self, bytes: u64) -> Result<()> {
@@ -158,14 +167,22 @@ impl Gpu {
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
     }
 
-    fn dispatch(&self, pipeline: &wgpu::ComputePipeline, bindings: &wgpu::BindGroup, [across, rows]: [usize; 2]) {
+    /// Runs a kernel, and waits for it.
+    fn dispatch(&self, pipeline: &wgpu::ComputePipeline, bindings: &wgpu::BindGroup, [across, rows]: [usize; 2]) -> Result<()> {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, bindings, &[]);
         pass.dispatch_workgroups(across.div_ceil(shader::WORKGROUP) as u32, rows as u32, 1);
         drop(pass);
-        self.queue.submit([encoder.finish()]);
+        self.finish(encoder)
+    }
+
+    fn finish(&self, encoder: wgpu::CommandEncoder) -> Result<()> {
+        let submission_index = self.queue.submit([encoder.finish()]);
+        self.health()?;
+        let waited = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: Some(PATIENCE) });
+        waited.map(drop).map_err(|error| self.fail(error))
     }
 
     /// Waits for all work so far, and gives the first `count` values of `buffer`.
@@ -181,11 +198,7 @@ impl Gpu {
         encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, size);
         let (mapped, wait) = std::sync::mpsc::channel();
         encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |result| drop(mapped.send(result)));
-        let submission_index = self.queue.submit([encoder.finish()]);
-        self.health()?;
-        self.device
-            .poll(wgpu::PollType::Wait { submission_index, timeout: Some(PATIENCE) })
-            .map_err(|error| self.fail(error))?;
+        self.finish(encoder)?;
         // Another thread's poll may be the one that runs the callback.
         wait.recv_timeout(PATIENCE).map_err(|error| self.fail(error))?.map_err(|error| self.fail(error))?;
         let view = staging.get_mapped_range(..).map_err(|error| self.fail(error))?;

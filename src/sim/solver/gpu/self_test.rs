@@ -30,7 +30,7 @@ pub fn passes(gpu: &Gpu, arithmetic: &str) -> Result<bool> {
     let pipeline = gpu.link(&gpu.compile(&ShaderText::of([arithmetic, test]))?, None)?;
     let cases: Vec<[Quad; 2]> = (0..CASES).map(case).collect();
     let buffer = gpu.upload(&cases)?;
-    gpu.dispatch(&pipeline, &gpu.bind(&pipeline, &[&buffer]), [CASES, 1]);
+    gpu.dispatch(&pipeline, &gpu.bind(&pipeline, &[&buffer]), [CASES, 1])?;
     let results: Vec<[u32; 8]> = gpu.download(&buffer, CASES)?;
     Ok(cases.into_iter().zip(results).all(|(case, result)| bytemuck::cast::<_, [u32; 8]>(expected(case)) == result))
 }

@@ -60,8 +60,8 @@ pub struct ShaderOptions {
     pub kernel: Kernel,
     /// Whether faults and taps are compiled in.
     pub instrumented: bool,
-    /// Whether frames are folded into a sweep's figures, or recorded.
-    pub folds: bool,
+    /// The folds that make a sweep's figures, as [`super::folds::used`] gives them. With none, frames are recorded.
+    pub folds: u32,
     /// Whether the rarer cases are compiled out; see [`super::encode::is_plain`].
     pub plain: bool,
 }
@@ -111,14 +111,15 @@ impl UserStages {
             .zip(STAGES)
             .filter(|(stage, _)| !self.0.contains_key(stage))
             .for_each(|(_, text)| source.add(text));
-        source.add(&format!("const INSTRUMENTED = {instrumented}; const FOLDS = {folds}; const PLAIN = {plain};"));
+        let sweeps = folds != 0;
+        source.add(&format!("const INSTRUMENTED = {instrumented}; const FOLDS = {sweeps}; const PLAIN = {plain};"));
         source.add(&shared_constants());
         COMMON.iter().for_each(|text| source.add(text));
         source.add(match kernel {
             Kernel::Vrm => concat!(shader!("limit"), shader!("remedies"), shader!("vrm")),
             Kernel::Particle => shader!("particle"),
         });
-        source.add(&if folds { super::folds::wgsl(plain, !self.is_empty()) } else { shader!("record").into() });
+        source.add(&if sweeps { super::folds::wgsl(folds, !self.is_empty()) } else { shader!("record").into() });
         source
     }
 }
@@ -190,5 +191,41 @@ impl Gpu {
             false => self.device.create_shader_module(descriptor),
         };
         self.health().map(|()| module)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use naga::back::{hlsl, msl};
+    use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+    /// The text of the function whose name begins so, in a language that puts its closing brace on a line of its own.
+    fn body<'a>(text: &'a str, name: &str) -> &'a str {
+        let defines = |&(at, _): &(usize, &str)| text[..at].rsplit('\n').next().is_some_and(|it| it.starts_with("float"));
+        let (start, _) = text.match_indices(&format!(" {name}(")).find(defines).unwrap();
+        &text[start..start + text[start..].find("\n}").unwrap()]
+    }
+
+    #[test]
+    fn every_shader_keeps_its_pins_in_metals_and_direct3ds_languages() {
+        for (kernel, folds, plain) in [Kernel::Vrm, Kernel::Particle]
+            .into_iter()
+            .flat_map(|kernel| [(kernel, 0, false), (kernel, u32::MAX, false), (kernel, u32::MAX, true)])
+        {
+            let source = UserStages::default().source(ShaderOptions { kernel, instrumented: true, folds, plain }).text;
+            let module = naga::front::wgsl::parse_str(&source).unwrap_or_else(|it| panic!("{}", it.emit_to_string(&source)));
+            let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).unwrap();
+            let options = msl::Options { lang_version: (2, 0), ..Default::default() };
+            let (metal, _) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
+            let (mut direct3d, options, pipeline) = (String::new(), hlsl::Options::default(), Default::default());
+            hlsl::Writer::new(&mut direct3d, &options, &pipeline).write(&module, &info, None).unwrap();
+            for (text, to_bits) in [(&metal, "as_type<uint>("), (&direct3d, "asuint(")] {
+                let pin = body(text, "pin");
+                assert!(pin.contains(to_bits) && pin.contains(" | ") && pin.contains("zero"), "{pin}");
+                assert!(body(text, "add").contains("pin("), "{}", body(text, "add"));
+                assert!(!text.contains("fma(") && !text.contains("mad("));
+            }
+        }
     }
 }

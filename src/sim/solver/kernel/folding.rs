@@ -5,8 +5,8 @@ use super::inputs::LaneShape;
 use super::stages::nearest_offset;
 use crate::avatar::rig::ShapeKind;
 use crate::base::num::{Real, V3, V4};
-use crate::sim::solver::folds::{Fold, FoldOp, LOWEST};
-use crate::sim::solver::program::{ColliderOp, Island};
+use crate::sim::solver::folds::{Fold, FoldOp, LOWEST, SensedPoint};
+use crate::sim::solver::program::{ColliderOp, Island, NONE};
 
 /// The square of the shortest link that has a direction, and of the stillest third of a window.
 pub const MICROMETRE_SQUARED: f32 = 1e-12;
@@ -37,7 +37,7 @@ pub trait Folding {
     /// Takes in a frame of the window. Twin: `<name>_add`.
     fn add<R: Real>(node: &FoldedNode<R>, slots: &mut [V4<R>]);
 
-    /// Keeps what the next frame needs, on every frame of the run. Twin: `<name>_remember`, if there is one.
+    /// Keeps what the next frame needs, from the frame before the window. Twin: `<name>_remember`, if there is one.
     #[inline(always)]
     fn remember<R: Real>(_: &FoldedNode<R>, _: &mut [V4<R>]) {}
 
@@ -83,6 +83,21 @@ pub fn gap<R: Real>(op: &ColliderOp, shape: &LaneShape<R>, point: V3<R>, radius:
     }
 }
 
+/// The least [`gap`] to a solid on the way from `from` to `to`, seen from the collider as it ends up.
+#[inline(always)]
+pub fn swept_gap<R: Real>([before, after]: [&LaneShape<R>; 2], [from, to]: [V3<R>; 2], radius: R) -> R {
+    let share = ((from - before.point).dot(before.span) * before.inverse_span).between(0.0, 1.0);
+    let start = from + ((after.point - before.point) + (after.span - before.span) * share);
+    let (path, offset) = (to - start, start - after.point);
+    // Across the axis, the nearest point of the path is that of a line to a point.
+    let across = path - after.span * (path.dot(after.span) * after.inverse_span);
+    let along = (-(offset.dot(across) * across.length_squared().reciprocal())).between(0.0, 1.0);
+    let on_axis = ((offset + path * along).dot(after.span) * after.inverse_span).between(0.0, 1.0);
+    let offset = offset - after.span * on_axis;
+    let along = (-(offset.dot(path) * path.length_squared().reciprocal())).between(0.0, 1.0);
+    (root((offset + path * along).length_squared()) - after.radius) - radius
+}
+
 /// Whether a collider keeps joints out of a sphere or a capsule.
 #[inline(always)]
 pub fn is_solid(op: &ColliderOp) -> bool {
@@ -107,14 +122,62 @@ impl<R: Real> FoldedNode<'_, R> {
     /// See [`FoldOp::rigid`].
     #[inline(always)]
     pub fn rigid(&self) -> V3<R> {
-        V4::splat(self.bundle.program.inputs[self.op.rigid.at(self.frame as usize)]).xyz
+        self.input(0).xyz
+    }
+
+    /// One of this frame's quads of [`FoldOp::rigid`].
+    #[inline(always)]
+    pub fn input(&self, quad: usize) -> V4<R> {
+        V4::splat(self.bundle.program.inputs[self.op.rigid.at(self.frame as usize) + quad])
+    }
+
+    /// False where the last word of the first quad is negative.
+    #[inline(always)]
+    pub fn has_reading(&self) -> bool {
+        self.bundle.program.inputs[self.op.rigid.at(self.frame as usize)][3] >= 0.0
+    }
+
+    /// The rotation that its joint adds.
+    #[inline(always)]
+    pub fn swing(&self) -> V4<R> {
+        self.bundle.swings[self.op.node as usize]
+    }
+
+    /// A point of any of the island's nodes. One with no particle stands for its own.
+    #[inline(always)]
+    pub fn point(&self, node: u32, which: SensedPoint) -> V3<R> {
+        let (bundle, joint) = (self.bundle, self.bundle.island.nodes[node as usize].particle);
+        if which == SensedPoint::Node || joint == NONE {
+            return bundle.position(node as usize);
+        }
+        let tail = &bundle.tails[joint as usize];
+        let kept = if which == SensedPoint::Particle { tail.position } else { tail.previous };
+        bundle.out_of_center(bundle.island.joints[joint as usize].center, kept).snapped()
+    }
+
+    /// How often any of the island's nodes was pushed in this frame.
+    #[inline(always)]
+    pub fn pushes_of(&self, node: u32) -> R {
+        let joint = self.bundle.island.nodes[node as usize].particle;
+        if joint == NONE { R::splat(0.0) } else { self.bundle.tails[joint as usize].contacts }
+    }
+
+    /// How often a guard repaired it in this frame.
+    #[inline(always)]
+    pub fn guards(&self) -> R {
+        if self.op.joint == NONE { R::splat(0.0) } else { self.bundle.tails[self.op.joint as usize].guards }
+    }
+
+    /// What multiplies its hit radius in this world.
+    #[inline(always)]
+    pub fn radius_gain(&self) -> R {
+        self.gains[self.op.gain as usize]
     }
 
     /// Its hit radius; `None` if the springs did not step.
     #[inline(always)]
     pub fn radius(&self) -> Option<R> {
-        let [.., radius] = self.bundle.program.inputs[self.op.rigid.at(self.frame as usize)];
-        if radius >= 0.0 { Some(R::splat(radius) * self.gains[self.op.gain as usize]) } else { None }
+        if self.has_reading() { Some(self.input(0).w * self.radius_gain()) } else { None }
     }
 
     /// How often it was pushed in this frame.
@@ -177,6 +240,9 @@ impl<R: Real> Bundle<'_, R> {
             #[inline(always)]
             || {
                 for op in &self.island.folds {
+                    if frame + 1 < op.first || frame >= op.end {
+                        continue;
+                    }
                     let position = self.position(op.node as usize);
                     let node = FoldedNode { op, frame, position, bundle: self, gains: folds.gains };
                     op.fold.observe(&node, &mut folds.slots[op.slot as usize..]);

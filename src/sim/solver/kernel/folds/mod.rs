@@ -43,10 +43,3 @@ macro_rules! folds {
 }
 
 for_each_fold!(folds);
-
-impl Fold {
-    /// Whether the GPU's plain kernel has it. More state than one quad would cost that kernel its speed.
-    pub fn is_small(self) -> bool {
-        self.slots() == 1
-    }
-}

@@ -1,8 +1,7 @@
 //! Twin: `shaders/folds/tunnel.wgsl`.
 
-use crate::base::num::{Real, V3, V4};
+use crate::base::num::{Real, V4};
 use crate::sim::solver::kernel::folding::*;
-use crate::sim::solver::kernel::inputs::LaneShape;
 
 figure! {
     /// How deep a node's path between two frames cuts into a collider. The constants are two gaps, just under and just
@@ -17,21 +16,6 @@ figure! {
         /// The most in a frame.
         pushes,
     }
-}
-
-/// The least [`gap`] to a solid on the way from `from` to `to`, seen from the collider as it ends up.
-#[inline(always)]
-fn swept_gap<R: Real>([before, after]: [&LaneShape<R>; 2], [from, to]: [V3<R>; 2], radius: R) -> R {
-    let share = ((from - before.point).dot(before.span) * before.inverse_span).between(0.0, 1.0);
-    let start = from + ((after.point - before.point) + (after.span - before.span) * share);
-    let (path, offset) = (to - start, start - after.point);
-    // Across the axis, the nearest point of the path is that of a line to a point.
-    let across = path - after.span * (path.dot(after.span) * after.inverse_span);
-    let along = (-(offset.dot(across) * across.length_squared().reciprocal())).between(0.0, 1.0);
-    let on_axis = ((offset + path * along).dot(after.span) * after.inverse_span).between(0.0, 1.0);
-    let offset = offset - after.span * on_axis;
-    let along = (-(offset.dot(path) * path.length_squared().reciprocal())).between(0.0, 1.0);
-    (root((offset + path * along).length_squared()) - after.radius) - radius
 }
 
 impl Folding for TunnelFold {

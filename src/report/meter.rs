@@ -5,7 +5,7 @@ use indicatif::HumanDuration;
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
-/// Says how far a sweep has come, once it has run for long enough to need saying.
+/// Says how far a sweep or a search has come, once it has run for long enough to need saying.
 pub struct Meter {
     name: String,
     total: usize,
