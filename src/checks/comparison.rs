@@ -68,7 +68,8 @@ pub(super) fn reference_paths(kernel: &FoldBuilder, alignment: RunAlignment) -> 
     let (run, other) = (kernel.rigid, alignment.applied(kernel.rigid, kernel.reference?));
     let path = |row: usize| {
         let theirs = other.bone(&run.bones[row].label)?;
-        let at = |frame| if kernel.window.contains(&frame) { other.world[other.sample(frame, theirs)] } else { Vec3::ZERO };
+        let at =
+            |frame| if kernel.window.contains(&frame) { other.world[other.sample(frame, theirs)] } else { Vec3::ZERO };
         let path: Vec<DVec3> = (0..run.frames.len()).map(|frame| at(frame).as_dvec3()).collect();
         path.iter().all(|point| point.is_finite()).then_some((row, path))
     };

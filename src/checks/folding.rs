@@ -198,7 +198,8 @@ impl<'a> FoldBuilder<'a> {
     /// Adds a figure for each of these frames and, within it, each node that springs may turn. Gives those nodes.
     pub fn add_swings(&mut self, frames: &[usize]) -> Vec<usize> {
         let is_head = |row: usize| self.rigid.bones.iter().any(|bone| bone.previous == Some(row));
-        let rows: Vec<usize> = (0..self.places.len()).filter(|&row| self.places[row].is_some() && is_head(row)).collect();
+        let rows: Vec<usize> =
+            (0..self.places.len()).filter(|&row| self.places[row].is_some() && is_head(row)).collect();
         for (&frame, &row) in frames.iter().flat_map(|frame| rows.iter().map(move |row| (frame, row))) {
             self.start_check(&[], frame..frame + 1, None);
             self.add(row, Fold::Swing, [0.0; 3]);

@@ -97,7 +97,10 @@ impl Dial {
         Box::new(move |words, _| {
             let [(low, low_passes), (high, high_passes)] = self.ends(words, bounds)?;
             let is_low = bounds.max.is_none() || bounds.min.is_some() && bounds.excess(low) > bounds.excess(high);
-            Some(WorldVerdict::passing_if(both(low_passes, high_passes)?, [Some(if is_low { low } else { high }), None]))
+            Some(WorldVerdict::passing_if(
+                both(low_passes, high_passes)?,
+                [Some(if is_low { low } else { high }), None],
+            ))
         })
     }
 
@@ -185,11 +188,15 @@ impl Quantity {
                         false => kernel.sense(row, Sensor::Along, |frame| has_angle(frame).then(SensorInput::default)),
                     }
                 }
-                Self::LagDistance => kernel.sense(row, with(Sensor::Distance), |frame| Some(SensorInput::at(rigid(frame)))),
+                Self::LagDistance => {
+                    kernel.sense(row, with(Sensor::Distance), |frame| Some(SensorInput::at(rigid(frame))))
+                }
                 Self::LagX | Self::LagY | Self::LagZ => {
                     kernel.sense(row, with(Sensor::Along), |frame| axis(rigid(frame), along(Self::LagX)))
                 }
-                Self::X | Self::Y | Self::Z => kernel.sense(row, with(Sensor::Along), |_| axis(DVec3::ZERO, along(Self::X))),
+                Self::X | Self::Y | Self::Z => {
+                    kernel.sense(row, with(Sensor::Along), |_| axis(DVec3::ZERO, along(Self::X)))
+                }
                 Self::RootX | Self::RootY | Self::RootZ => {
                     let roots = &run.roots[run.bones[row].actor];
                     let direction = |frame: usize| roots[frame].matrix3.inverse().transpose() * along(Self::RootX);

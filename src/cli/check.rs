@@ -25,7 +25,7 @@ use std::time::Instant;
 const EXAMPLES: &str = "\
 Examples:
   springlab check builtin:mannequin
-  springlab check avatar.vrm --model three-vrm
+  springlab check avatar.vrm --model three-vrm --clip dance.vrma
   springlab check avatar.vrm --drive dance.vmcrec --rotations raw
   springlab check dump.csv --avatar avatar.vrm --axes unity
   springlab check head.glb --template template.glb";
@@ -42,7 +42,7 @@ pub(super) struct Args {
     #[arg(long)]
     strict: bool,
     /// One more motion to check the avatar in: a clip, or a VMC recording or packet capture
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, visible_alias = "clip", value_name = "FILE")]
     drive: Option<String>,
     #[command(flatten)]
     rotations: RotationFlags,

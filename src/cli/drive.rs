@@ -56,11 +56,11 @@ impl Drive {
         }
     }
 
-    /// How long it takes to see all of it once.
+    /// How long it takes to see all of it once. A short clip is looped, so that the springs fall into step.
     pub fn seconds(&self) -> f64 {
         match self {
             Self::Rest | Self::Root(_) => 4.0,
-            Self::Clip(play) => play.clip.duration,
+            Self::Clip(play) => play.clip.duration.max(4.0),
             Self::Vmc(stream, _) => stream.end(),
         }
     }

@@ -22,6 +22,7 @@ mod drive;
 mod engine;
 mod engine_conform;
 mod export;
+mod fix;
 mod inspect;
 mod merge;
 mod new;
@@ -62,6 +63,7 @@ commands! {
     Simulate => simulate,
     Inspect => inspect,
     Check => check,
+    Fix => fix,
     Shrink => shrink,
     Export => export,
     Diff => diff,

@@ -61,6 +61,9 @@ pub(super) struct Args {
     /// Add a gif or a glb of each scenario's failing run, or else of its first, to the report
     #[arg(long, value_name = "gif|glb")]
     animate: Option<Medium>,
+    /// Show avatars' meshes in the player and in a gif, with clipped cloth in red. The report then holds a copy of them
+    #[arg(long)]
+    mesh: bool,
     #[command(flatten)]
     open: OpenFlags,
 }
@@ -106,6 +109,7 @@ impl Args {
             shard: None,
             world: None,
             animate: None,
+            mesh: false,
             list: false,
             watch: false,
             open: OpenFlags::default(),
@@ -156,6 +160,9 @@ impl Args {
         let finished = in_parallel(&agenda.jobs, |job| {
             let (mut finished, mut files) = job.run_recording(lab);
             finished.value.replay = self.replay(job, &finished.asked);
+            if self.mesh {
+                finished.value.show_meshes();
+            }
             self.animate.iter().for_each(|&medium| attach_animation(&mut finished.value, medium));
             files.absorb(recording(|| self.baselines.finish(job, &mut finished.value, &self.backend)).1);
             condense(&mut finished.value);

@@ -26,7 +26,7 @@ pub fn condense(outcome: &mut Outcome) {
     outcome.tables.iter_mut().flat_map(|table| &mut table.leads).for_each(|lead| condense_moment(&mut lead.moment));
     watching::pack_runs(outcome);
     for run in &mut outcome.runs {
-        (run.plan, run.trajectory, run.ghost) = (None, None, None);
+        (run.plan, run.trajectory, run.ghost, run.meshes) = (None, None, None, Vec::new());
         run.comparisons.iter_mut().for_each(|verdict| verdict.plot = None);
     }
     outcome.findings.iter_mut().flat_map(|it| &mut it.ghost).for_each(|ghost| ghost.trajectory = Default::default());

@@ -1,6 +1,7 @@
 //! A report's findings, grouped by chain and by trouble.
 
 use crate::base::text::count_of;
+use crate::checks::cloth::AREA;
 use crate::results::outcome::{Finding, Outcome};
 use crate::results::report::Report;
 use std::cmp::Reverse;
@@ -52,7 +53,7 @@ impl Report {
     }
 }
 
-/// The findings by trouble: the gravest first, and a chain's before the whole avatar's.
+/// The findings by trouble: the gravest first; of those, what shows on the mesh, and a chain's before the whole avatar's.
 pub(super) fn troubles<'a>(outcomes: impl Iterator<Item = &'a Outcome>) -> Vec<SharedTrouble<'a>> {
     let mut troubles: Vec<SharedTrouble> = Vec::new();
     for (scenario, outcome) in outcomes.enumerate() {
@@ -73,7 +74,9 @@ pub(super) fn troubles<'a>(outcomes: impl Iterator<Item = &'a Outcome>) -> Vec<S
         trouble.found.sort_by(|a, b| size(b).total_cmp(&size(a)));
         trouble.first = trouble.found[0].finding;
     }
-    troubles.sort_by_key(|trouble| (Reverse(trouble.first.severity), trouble.first.chain.is_none()));
+    troubles.sort_by_key(|trouble| {
+        (Reverse(trouble.first.severity), trouble.first.unit != AREA, trouble.first.chain.is_none())
+    });
     troubles
 }
 

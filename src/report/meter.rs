@@ -27,7 +27,7 @@ impl Meter {
         self.done += worlds;
         self.ran += if ran { worlds } else { 0 };
         let elapsed = self.started.elapsed();
-        if elapsed < self.next || self.ran == 0 || self.done == self.total {
+        if elapsed < self.next || self.ran == 0 || self.done >= self.total {
             return;
         }
         // A long sweep must not fill its log.

@@ -34,7 +34,9 @@ pub(super) fn pack_runs(outcome: &mut Outcome) {
         let Some(run) = outcome.runs.get(index).filter(|run| run.trajectory.is_some()) else { continue };
         let judged = outcome.checks.iter().filter(|check| check.run == Some(index));
         let worst: Vec<u32> = judged.filter_map(|check| check.verdict.worst_frame()).collect();
-        outcome.runs[index].scene = scene_of(run, &watch, &worst, &ghosts(outcome, index)).map(packed);
+        let scene = scene_of(run, &watch, &worst, &ghosts(outcome, index));
+        outcome.runs[index].holds_mesh = scene.as_ref().is_some_and(|scene| !scene.meshes.is_empty());
+        outcome.runs[index].scene = scene.map(packed);
     }
 }
 
@@ -51,7 +53,7 @@ fn scene_of(run: &RunRecord, watch: &Watch, also: &[u32], ghosts: &[Ghost]) -> O
     kept.extend(also.iter().filter_map(|&frame| trajectory.frame_index(frame)).take(kept.len()));
     kept.sort_unstable();
     kept.dedup();
-    let mut scene = PlayerScene::new(trajectory, run.plan.as_deref(), run.ghost.as_ref(), &kept)?;
+    let mut scene = PlayerScene::of(run, &kept)?;
     ghosts.iter().for_each(|ghost| scene.add_other(ghost));
     Some(scene)
 }

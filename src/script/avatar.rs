@@ -41,7 +41,12 @@ type Edit = dyn Fn(Rig) -> Result<Rig>;
 enum Origin {
     Built(Arc<Rig>),
     /// `path` is there if the document is that file's as it stands.
-    Document { gltf: Arc<Gltf>, path: Option<PathBuf>, strict: bool, faults: Faults },
+    Document {
+        gltf: Arc<Gltf>,
+        path: Option<PathBuf>,
+        strict: bool,
+        faults: Faults,
+    },
     Edited(Avatar, Box<Edit>),
 }
 
@@ -129,7 +134,10 @@ impl FromArg for Avatar {
                 .object()
                 .ok_or_else(|| arg.expected("a path, \"builtin:mannequin\", a `lab.rig` or a `lab.avatar`"));
         }
-        Self::new(&arg.lua(), Origin::Document { gltf: opened(arg)?, path: Some(arg.read()?), strict: false, faults: Faults::default() })
+        Self::new(
+            &arg.lua(),
+            Origin::Document { gltf: opened(arg)?, path: Some(arg.read()?), strict: false, faults: Faults::default() },
+        )
     }
 }
 
@@ -162,7 +170,11 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
     method(lua, "save", |lua, avatar: &Avatar, name: Value| {
         let name = super::values::file_name(&Arg::new(lua, "save", name))?;
         let default_drag = LoadOptions::default().default_drag;
-        Context::of(lua).attach(lua, &name, avatar.file_with(&*avatar.rig(&Faults::default(), default_drag)?, default_drag)?)
+        Context::of(lua).attach(
+            lua,
+            &name,
+            avatar.file_with(&*avatar.rig(&Faults::default(), default_drag)?, default_drag)?,
+        )
     })?;
     for (name, edit) in EDITS {
         method(lua, name, move |lua, avatar: &Avatar, table: Value| avatar.edited(&Arg::new(lua, name, table), edit))?;

@@ -144,15 +144,26 @@ fn animate(lua: &Lua, run: &ScriptRun, (name, options): (Value, Value)) -> Resul
     let name = file_name(&arg)?;
     let medium = Medium::of(Path::new(&name))?;
     let usual = Animation::default();
-    let animation = arg.with(options).options(|keys| {
-        Ok(Animation {
+    let (animation, mesh) = arg.with(options).options(|keys| {
+        let animation = Animation {
             frames: keys.or("frames", usual.frames)?,
             bone: keys.get("bone")?,
             yaw: keys.or("yaw", usual.yaw)?,
             speed: keys.or("speed", Positive(usual.speed))?.0,
-        })
+        };
+        match keys.or("mesh", false)? {
+            true if medium != Medium::Gif => Err(keys.error("only a GIF can show the `mesh`")),
+            mesh => Ok((animation, mesh)),
+        }
     })?;
     let context = Context::of(lua);
-    let bytes = animation.render(&context.outcome().runs[run.index], medium)?;
+    let mut record = context.outcome().runs[run.index].clone();
+    if mesh {
+        record.show_meshes()?;
+        if record.meshes.is_empty() {
+            return Err(arg.error("no avatar of this run has a mesh"));
+        }
+    }
+    let bytes = animation.render(&record, medium)?;
     context.attach(lua, &name, bytes)
 }

@@ -79,7 +79,11 @@ impl Minimiser {
         let point = |index: usize| {
             let draws: Vec<f64> = (0..size).map(|axis| normal((round * self.batch + index) * size + axis)).collect();
             let step = if round + index == 0 { 0.0 } else { self.step };
-            self.mean.iter().zip(&self.factor).map(|(mean, row)| (mean + step * dot(row, &draws)).clamp(0.0, 1.0)).collect()
+            self.mean
+                .iter()
+                .zip(&self.factor)
+                .map(|(mean, row)| (mean + step * dot(row, &draws)).clamp(0.0, 1.0))
+                .collect()
         };
         (0..self.batch).map(point).collect()
     }
@@ -95,7 +99,8 @@ impl Minimiser {
         let mut weights: Vec<f64> = (1..=parents).map(|rank| libm::log((parents as f64 + 0.5) / rank as f64)).collect();
         let total: f64 = weights.iter().sum();
         weights.iter_mut().for_each(|weight| *weight /= total);
-        let move_to = |point: &Vec<f64>| point.iter().zip(&self.mean).map(|(at, mean)| (at - mean) / self.step).collect();
+        let move_to =
+            |point: &Vec<f64>| point.iter().zip(&self.mean).map(|(at, mean)| (at - mean) / self.step).collect();
         let moves: Vec<Vec<f64>> = ranked[..parents].iter().map(|(_, point)| move_to(point)).collect();
         self.adapt(&weights, &moves);
     }
@@ -107,9 +112,11 @@ impl Minimiser {
         let damping = 1.0 + step_rate + 2.0 * (((mass - 1.0) / (size + 1.0)).sqrt() - 1.0).max(0.0);
         let shape_rate = (4.0 + mass / size) / (size + 4.0 + 2.0 * mass / size);
         let path_share = 2.0 / ((size + 1.3) * (size + 1.3) + mass);
-        let batch_share = (2.0 * (mass - 1.75 + 1.0 / mass) / ((size + 2.0) * (size + 2.0) + mass)).min(0.9 - path_share);
+        let batch_share =
+            (2.0 * (mass - 1.75 + 1.0 / mass) / ((size + 2.0) * (size + 2.0) + mass)).min(0.9 - path_share);
 
-        let weighted = |value: &dyn Fn(&[f64]) -> f64| weights.iter().zip(moves).map(|(weight, it)| weight * value(it)).sum();
+        let weighted =
+            |value: &dyn Fn(&[f64]) -> f64| weights.iter().zip(moves).map(|(weight, it)| weight * value(it)).sum();
         let mean_move: Vec<f64> = (0..self.mean.len()).map(|axis| weighted(&|it| it[axis])).collect();
         let mut whitened = Vec::new();
         for (row, along) in self.factor.iter().zip(&mean_move) {

@@ -74,7 +74,8 @@ impl<'a> Replay<'a> {
         world
     }
 
-    fn top(&self, index: usize) -> DAffine3 {
+    /// The matrix above the rig's top-level nodes.
+    pub fn top(&self, index: usize) -> DAffine3 {
         self.roots[index] * self.actor.facing()
     }
 }

@@ -1,9 +1,12 @@
 //! How much cloth is inside the body on the frames of a run, how deep, and where.
 
 use super::outfit::Outfit;
+use super::samples::ClothSamples;
+use super::solid::Solid;
 use crate::avatar::rig::HumanBone;
 use crate::sim::replay::Replay;
 use crate::trajectories::Trajectory;
+use glam::Affine3A;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
@@ -93,6 +96,15 @@ impl Clipped {
     /// The first frame that has the largest area.
     pub fn peak(&self) -> Option<&ClippedFrame> {
         self.frames.iter().rev().max_by(|a, b| a.area_cm2.total_cmp(&b.area_cm2))
+    }
+}
+
+impl ClothSamples {
+    /// The area of those that are deep enough in `solid` under `palette`, exempt or not. It finds no depths, and so is quick.
+    pub fn clipped_cm2(&self, palette: &[Affine3A], solid: &Solid) -> f64 {
+        let is_clipped = |point| solid.inside(point).is_some() && solid.nearest(point, LEAST_DEPTH_M).is_none();
+        let samples = self.samples.iter().zip(self.positions(palette));
+        samples.filter(|&(_, point)| is_clipped(point)).fold(0.0, |area, (sample, _)| area + sample.area_cm2)
     }
 }
 

@@ -109,14 +109,14 @@ impl Invariant for Agrees {
     }
 
     fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
-let (run, other) = (kernel.rigid, kernel.reference?);
-let is_by_distance = self.tolerance > 0.0 && self.share == 0.0 && self.on == Points::Nodes;
-let finite = other.world.iter().all(|point| point.is_finite());
-(is_by_distance && finite && self.delay == 0.0 && other.times == run.times).then_some(())?;
-for (row, path) in reference_paths(kernel, self.alignment(run, other))? {
-    kernel.sense(row, Sensor::Distance, |frame| Some(SensorInput::at(path[frame])))?;
-}
-Some(Dial::plain(kernel.margin).every(Bounds::at_most(self.tolerance)))
+        let (run, other) = (kernel.rigid, kernel.reference?);
+        let is_by_distance = self.tolerance > 0.0 && self.share == 0.0 && self.on == Points::Nodes;
+        let finite = other.world.iter().all(|point| point.is_finite());
+        (is_by_distance && finite && self.delay == 0.0 && other.times == run.times).then_some(())?;
+        for (row, path) in reference_paths(kernel, self.alignment(run, other))? {
+            kernel.sense(row, Sensor::Distance, |frame| Some(SensorInput::at(path[frame])))?;
+        }
+        Some(Dial::plain(kernel.margin).every(Bounds::at_most(self.tolerance)))
     }
 }
 

@@ -38,13 +38,14 @@ impl Invariant for Attached {
     }
 
     fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
-let run = kernel.rigid;
-for row in kernel.rows()? {
-    for end in carrying_link(&run.bones, row) {
-        let apart = |frame| Some(SensorInput::of_length(run.rigid_at(frame, row).distance(run.rigid_at(frame, end))));
-        kernel.sense(row, Sensing::from(Sensor::Link).from_row(end), apart)?;
-    }
-}
-Some(Dial::plain(kernel.margin).every(Bounds::at_most(self.tolerance)))
+        let run = kernel.rigid;
+        for row in kernel.rows()? {
+            for end in carrying_link(&run.bones, row) {
+                let apart =
+                    |frame| Some(SensorInput::of_length(run.rigid_at(frame, row).distance(run.rigid_at(frame, end))));
+                kernel.sense(row, Sensing::from(Sensor::Link).from_row(end), apart)?;
+            }
+        }
+        Some(Dial::plain(kernel.margin).every(Bounds::at_most(self.tolerance)))
     }
 }

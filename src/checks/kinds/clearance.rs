@@ -33,12 +33,15 @@ impl Invariant for Clearance {
                 sense_clear(kernel, &self.colliders, Sensing::from(Sensor::Gap).on(self.on), self.min)
             }
             // The usual case has a fold of its own, which skips most square roots.
-            (None, Points::Nodes) => {
-                Some(clear_reader(kernel.add_contacts(&self.colliders, Fold::Depth)?, self.min, kernel.margin, |words| {
+            (None, Points::Nodes) => Some(clear_reader(
+                kernel.add_contacts(&self.colliders, Fold::Depth)?,
+                self.min,
+                kernel.margin,
+                |words| {
                     let DepthFold { depth, pushes } = words.into();
                     Some([-depth?, pushes?])
-                }))
-            }
+                },
+            )),
         }
     }
 }

@@ -21,7 +21,7 @@ impl Invariant for ContinuousRotations {
     }
 
     fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
-let run = kernel.rigid;
-Some(kernel.sense_turns(|frame| run.is_stepped(frame))?.every(Bounds::at_most(self.max_degrees)))
+        let run = kernel.rigid;
+        Some(kernel.sense_turns(|frame| run.is_stepped(frame))?.every(Bounds::at_most(self.max_degrees)))
     }
 }

@@ -26,7 +26,7 @@ impl Invariant for LinkClearance {
     }
 
     fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
-self.max_frames.is_none().then_some(())?;
-sense_clear(kernel, &self.colliders, Sensing::from(Sensor::LinkGap).on(self.on), self.min)
+        self.max_frames.is_none().then_some(())?;
+        sense_clear(kernel, &self.colliders, Sensing::from(Sensor::LinkGap).on(self.on), self.min)
     }
 }

@@ -30,11 +30,12 @@ impl Invariant for LinkLength {
             let length = scope.rigid(index, bone).distance(scope.rigid(index, previous));
             let error = |from: glam::DVec3, to| (from.distance(to) - length).abs();
             let free = self.in_contact || !(pushed(index, bone) || pushed(index, previous));
-            let of_particle = particles.as_ref().filter(|_| free && scope.run.has_substeps(index)).and_then(|particles| {
-                // Solvers hang a particle from the one before it, or from that one's node.
-                let [particle_head, particle] = link(particles, index, bone)?;
-                least([error(particle_head, particle), error(head, particle)].into_iter())
-            });
+            let of_particle =
+                particles.as_ref().filter(|_| free && scope.run.has_substeps(index)).and_then(|particles| {
+                    // Solvers hang a particle from the one before it, or from that one's node.
+                    let [particle_head, particle] = link(particles, index, bone)?;
+                    least([error(particle_head, particle), error(head, particle)].into_iter())
+                });
             let of_node = (self.on != Some(Points::Particles)).then(|| error(head, tail));
             of_particle.into_iter().chain(of_node).reduce(f64::max)
         };
@@ -42,18 +43,19 @@ impl Invariant for LinkLength {
     }
 
     fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
-let run = kernel.rigid;
-for (row, previous) in kernel.rows()?.into_iter().filter_map(|row| Some((row, run.bones[row].previous?))) {
-    let length = |frame| SensorInput::of_length(run.rigid_at(frame, row).distance(run.rigid_at(frame, previous)));
-    if self.on != Some(Points::Particles) {
-        kernel.sense(row, Sensing::from(Sensor::Link).from_row(previous), |frame| Some(length(frame)))?;
-    }
-    if self.on != Some(Points::Nodes) {
-        let stretch = Sensing::from(Sensor::Stretch).on(Points::Particles).from_row(previous);
-        let judged = |frame| SensorInput { weight: f64::from(!self.in_contact), ..length(frame) };
-        kernel.sense(row, stretch, |frame| run.has_substeps(frame).then(|| judged(frame)))?;
-    }
-}
-Some(Dial::plain(kernel.margin).every(Bounds::at_most(self.tolerance)))
+        let run = kernel.rigid;
+        for (row, previous) in kernel.rows()?.into_iter().filter_map(|row| Some((row, run.bones[row].previous?))) {
+            let length =
+                |frame| SensorInput::of_length(run.rigid_at(frame, row).distance(run.rigid_at(frame, previous)));
+            if self.on != Some(Points::Particles) {
+                kernel.sense(row, Sensing::from(Sensor::Link).from_row(previous), |frame| Some(length(frame)))?;
+            }
+            if self.on != Some(Points::Nodes) {
+                let stretch = Sensing::from(Sensor::Stretch).on(Points::Particles).from_row(previous);
+                let judged = |frame| SensorInput { weight: f64::from(!self.in_contact), ..length(frame) };
+                kernel.sense(row, stretch, |frame| run.has_substeps(frame).then(|| judged(frame)))?;
+            }
+        }
+        Some(Dial::plain(kernel.margin).every(Bounds::at_most(self.tolerance)))
     }
 }

@@ -34,10 +34,10 @@ impl Invariant for NoGuards {
     }
 
     fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
-let stepping = &kernel.rigid.stepping.as_ref()?[kernel.window.clone()];
-(self.allow_resets || stepping.iter().all(|it| it.reset != Some(Reset::Detected))).then_some(())?;
-let read = Quantity::Guards.sense(kernel, Points::Nodes)?.every(Bounds::at_most(0.0));
-// A failure's figure is a sum, for which the world is run in full.
-Some(Box::new(move |words, gains| read(words, gains).filter(|verdict| verdict.status == Status::Pass)))
+        let stepping = &kernel.rigid.stepping.as_ref()?[kernel.window.clone()];
+        (self.allow_resets || stepping.iter().all(|it| it.reset != Some(Reset::Detected))).then_some(())?;
+        let read = Quantity::Guards.sense(kernel, Points::Nodes)?.every(Bounds::at_most(0.0));
+        // A failure's figure is a sum, for which the world is run in full.
+        Some(Box::new(move |words, gains| read(words, gains).filter(|verdict| verdict.status == Status::Pass)))
     }
 }

@@ -39,6 +39,6 @@ impl Invariant for Peak {
     }
 
     fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
-Some(self.y.sense(kernel, self.on)?.peak(Bounds { min: self.min, max: self.max }))
+        Some(self.y.sense(kernel, self.on)?.peak(Bounds { min: self.min, max: self.max }))
     }
 }

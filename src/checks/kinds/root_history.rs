@@ -33,14 +33,15 @@ impl Invariant for RootHistory {
     }
 
     fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
-let (run, rows) = (kernel.rigid, animated_rows(kernel)?);
-let last = |frame, row| Some(run.rigid_at(remembered(run, frame)?, row));
-let moves = |frame, row| last(frame, row).is_some_and(|last| last.distance(run.rigid_at(frame, row)) > 2.0 * STILL);
-kernel.window.clone().any(|frame| rows.iter().any(|&row| moves(frame, row))).then_some(())?;
-for row in rows {
-    let previous = Sensing { point: SensedPoint::PreviousParticle, ..Sensor::Distance.into() };
-    kernel.sense(row, previous, |frame| last(frame, row).map(SensorInput::at))?;
-}
-Some(Dial::plain(2.0 * kernel.margin).every(Bounds::at_most(self.tolerance)))
+        let (run, rows) = (kernel.rigid, animated_rows(kernel)?);
+        let last = |frame, row| Some(run.rigid_at(remembered(run, frame)?, row));
+        let moves =
+            |frame, row| last(frame, row).is_some_and(|last| last.distance(run.rigid_at(frame, row)) > 2.0 * STILL);
+        kernel.window.clone().any(|frame| rows.iter().any(|&row| moves(frame, row))).then_some(())?;
+        for row in rows {
+            let previous = Sensing { point: SensedPoint::PreviousParticle, ..Sensor::Distance.into() };
+            kernel.sense(row, previous, |frame| last(frame, row).map(SensorInput::at))?;
+        }
+        Some(Dial::plain(2.0 * kernel.margin).every(Bounds::at_most(self.tolerance)))
     }
 }

@@ -24,10 +24,12 @@ impl Invariant for RootsFollowAnimation {
     }
 
     fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
-let (run, particle) = (kernel.rigid, Sensing::from(Sensor::Distance).on(Points::Particles));
-for row in animated_rows(kernel)? {
-    kernel.sense(row, particle, |frame| run.has_substeps(frame).then(|| SensorInput::at(run.rigid_at(frame, row))))?;
-}
-Some(Dial::plain(2.0 * kernel.margin).every(Bounds::at_most(self.tolerance)))
+        let (run, particle) = (kernel.rigid, Sensing::from(Sensor::Distance).on(Points::Particles));
+        for row in animated_rows(kernel)? {
+            kernel.sense(row, particle, |frame| {
+                run.has_substeps(frame).then(|| SensorInput::at(run.rigid_at(frame, row)))
+            })?;
+        }
+        Some(Dial::plain(2.0 * kernel.margin).every(Bounds::at_most(self.tolerance)))
     }
 }

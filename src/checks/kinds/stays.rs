@@ -38,6 +38,6 @@ impl Invariant for Stays {
     }
 
     fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
-Some(self.y.sense(kernel, self.on)?.every(Bounds { min: self.min, max: self.max }))
+        Some(self.y.sense(kernel, self.on)?.every(Bounds { min: self.min, max: self.max }))
     }
 }

@@ -18,11 +18,11 @@ impl Invariant for StaysAtRest {
     }
 
     fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
-// Only at the very start is the offset known beforehand: it is zero.
-let run = kernel.rigid;
-let starts_rigid = kernel.window.start == 0 && run.marks.iter().all(|mark| mark.frame > 0);
-(starts_rigid && kernel.window.len() > 1).then_some(())?;
-Quantity::LagDistance.sense(kernel, Points::Nodes)?;
-Some(Dial::plain(8.0 * kernel.margin).every(Bounds::at_most(self.max)))
+        // Only at the very start is the offset known beforehand: it is zero.
+        let run = kernel.rigid;
+        let starts_rigid = kernel.window.start == 0 && run.marks.iter().all(|mark| mark.frame > 0);
+        (starts_rigid && kernel.window.len() > 1).then_some(())?;
+        Quantity::LagDistance.sense(kernel, Points::Nodes)?;
+        Some(Dial::plain(8.0 * kernel.margin).every(Bounds::at_most(self.max)))
     }
 }

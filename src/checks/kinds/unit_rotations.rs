@@ -21,9 +21,9 @@ impl Invariant for UnitRotations {
     }
 
     fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
-for row in kernel.rows()? {
-kernel.sense(row, Sensor::RotationLength, |_| Some(SensorInput::default()))?;
-}
-Some(Dial::plain(CHORD_SLACK).every(Bounds::at_most(self.tolerance)))
+        for row in kernel.rows()? {
+            kernel.sense(row, Sensor::RotationLength, |_| Some(SensorInput::default()))?;
+        }
+        Some(Dial::plain(CHORD_SLACK).every(Bounds::at_most(self.tolerance)))
     }
 }

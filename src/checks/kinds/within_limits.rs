@@ -95,28 +95,29 @@ impl Invariant for WithinLimits {
     }
 
     fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {
-let (run, read) = (kernel.rigid, kernel.plan.as_read().ok()?);
-let (links, has_stepped) = (limited_links(&read, run), stepped_since_a_reset(run));
-let swung = self.tolerance.to_radians() + CHORD_SLACK;
-for (row, link) in kernel.rows()?.into_iter().filter_map(|row| Some((row, links[row].as_ref()?))) {
-    let (angle, yaw) = link.limit.range.angles();
-    let ((sine, cosine), (yaw_sine, yaw_cosine)) = (libm::sincos(angle), libm::sincos(yaw.unwrap_or(0.0)));
-    let input = kernel.store(run.frames.iter().zip(&has_stepped).map(|(&frame, &has_stepped)| {
-        let axis = (link.tail)(frame).try_normalize();
-        let (weight, axis) = (if has_stepped && axis.is_some() { 0.0 } else { -1.0 }, axis.unwrap_or(DVec3::Y));
-        let into_limit = DVec4::from(link.limit.frame(axis).inverse());
-        [axis.extend(weight), into_limit, DVec4::new(cosine, sine, yaw_cosine, yaw_sine)]
-    }));
-    kernel.add(row, Fold::Beyond, [f64::from(yaw.is_none()), swung * swung, 0.0]).rigid = input;
-}
-// The kernel's angle may overstate one that is outside, so only a pass is certain.
-let (tolerance, margin) = (self.tolerance, self.margin);
-Some(Box::new(move |words, _| {
-    let BeyondFold { most, most_while_swung } = words.into();
-    let degrees = |sine: f64| libm::asin(sine.clamp(-1.0, 1.0)).to_degrees();
-    let is_within = 2.0 * degrees(most? + CHORD_SLACK) <= tolerance;
-    let came_near = degrees(most_while_swung? - CHORD_SLACK) >= -margin.min(89.0);
-    (is_within && came_near).then(|| WorldVerdict::new(Status::Pass, [most.map(|it| degrees(it).max(0.0)), None]))
-}))
+        let (run, read) = (kernel.rigid, kernel.plan.as_read().ok()?);
+        let (links, has_stepped) = (limited_links(&read, run), stepped_since_a_reset(run));
+        let swung = self.tolerance.to_radians() + CHORD_SLACK;
+        for (row, link) in kernel.rows()?.into_iter().filter_map(|row| Some((row, links[row].as_ref()?))) {
+            let (angle, yaw) = link.limit.range.angles();
+            let ((sine, cosine), (yaw_sine, yaw_cosine)) = (libm::sincos(angle), libm::sincos(yaw.unwrap_or(0.0)));
+            let input = kernel.store(run.frames.iter().zip(&has_stepped).map(|(&frame, &has_stepped)| {
+                let axis = (link.tail)(frame).try_normalize();
+                let (weight, axis) = (if has_stepped && axis.is_some() { 0.0 } else { -1.0 }, axis.unwrap_or(DVec3::Y));
+                let into_limit = DVec4::from(link.limit.frame(axis).inverse());
+                [axis.extend(weight), into_limit, DVec4::new(cosine, sine, yaw_cosine, yaw_sine)]
+            }));
+            kernel.add(row, Fold::Beyond, [f64::from(yaw.is_none()), swung * swung, 0.0]).rigid = input;
+        }
+        // The kernel's angle may overstate one that is outside, so only a pass is certain.
+        let (tolerance, margin) = (self.tolerance, self.margin);
+        Some(Box::new(move |words, _| {
+            let BeyondFold { most, most_while_swung } = words.into();
+            let degrees = |sine: f64| libm::asin(sine.clamp(-1.0, 1.0)).to_degrees();
+            let is_within = 2.0 * degrees(most? + CHORD_SLACK) <= tolerance;
+            let came_near = degrees(most_while_swung? - CHORD_SLACK) >= -margin.min(89.0);
+            (is_within && came_near)
+                .then(|| WorldVerdict::new(Status::Pass, [most.map(|it| degrees(it).max(0.0)), None]))
+        }))
     }
 }

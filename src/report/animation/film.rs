@@ -62,8 +62,12 @@ impl Picture<'_> {
     fn draw(&mut self, marked: Option<usize>, floor: f32) {
         let (scene, index, step) = (self.scene, self.index, self.radius / 4.0);
         self.grid((self.target - self.target % step).with_y(floor), Vec3::X, Vec3::Z, pen(Ink::Grey, 1.0, 0.15));
+        self.meshes();
         scene.colliders.iter().for_each(|collider| self.collider(&collider.shapes[index]));
-        self.links(|point| point.skeleton.then_some(&point.path), pen(Ink::Grey, 3.0, 0.6));
+        self.links(
+            |point| (point.skeleton && scene.meshes.is_empty()).then_some(&point.path),
+            pen(Ink::Grey, 3.0, 0.6),
+        );
         self.links(|point| point.ghost.as_ref(), pen(Ink::Grey, 1.0, 0.4));
         self.links(|point| (!point.skeleton).then_some(&point.path), pen(Ink::Blue, 1.8, 1.0));
         let size = if scene.points.len() > 60 { 3.0 } else { 5.0 };
@@ -78,6 +82,25 @@ impl Picture<'_> {
         self.raster.number(scene.frames[index], Vec2::splat(12.0), pen(Ink::Grey, 2.0, 1.0));
         let played = Vec2::new((index + 1) as f32 / scene.frames.len() as f32, 1.0) * f32::from(SIDE);
         self.raster.line(played.with_x(0.0), played, pen(Ink::Grey, 6.0, 0.6));
+    }
+
+    /// The body in grey and the cloth in blue, lit from the camera. Clipped cloth is red, and shows through the body.
+    fn meshes(&mut self) {
+        let mut nearest = vec![f32::NEG_INFINITY; self.raster.0.len()];
+        for mesh in &self.scene.meshes {
+            for (number, (corners, &triangle)) in mesh.posed(self.index).into_iter().zip(&mesh.drawn).enumerate() {
+                let [a, b, c] = corners.map(|corner| self.turn * (corner - self.target));
+                let slant = 1.0 - (b - a).cross(c - a).normalize_or_zero().z.abs();
+                let (ink, strength, lift) = match mesh.clipped[self.index].binary_search(&number) {
+                    Ok(_) => (Ink::Red, 0.9, 4.0 * self.radius),
+                    Err(_) => {
+                        (if mesh.outfit.is_cloth(triangle) { Ink::Blue } else { Ink::Grey }, 0.15 + 0.45 * slant, 0.0)
+                    }
+                };
+                let seen = [0, 1, 2].map(|corner| self.spot(corners[corner]).extend([a, b, c][corner].z + lift));
+                self.raster.fill(seen, &mut nearest, ink, strength);
+            }
+        }
     }
 
     fn pixels_per_metre(&self) -> f32 {

@@ -79,7 +79,8 @@ impl Animation {
             let cause = format!("{rows} rows (bones times frames) are too many; the limit is {MAX_ANIMATED_ROWS}");
             return Err(Error::input("animation", cause));
         }
-        let scene = PlayerScene::new(&trajectory, run.plan.as_deref(), run.ghost.as_ref(), &kept)
+        let meshes = if medium == Medium::Gif { run.meshes.clone() } else { Vec::new() };
+        let scene = PlayerScene::of(&RunRecord { meshes, ..run.clone() }, &kept)
             .ok_or_else(|| Error::input("animation", "there is no bone or no recorded frame to show"))?;
         let labels = || scene.points.iter().map(|point| point.label.as_str());
         let find = |bone: &String| {

@@ -1,6 +1,6 @@
 //! A small picture with a fixed palette and smooth edges. Plotters' bitmaps have neither, nor any text without a font.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 /// The side of the square picture, in pixels.
 pub(super) const SIDE: u16 = 480;
@@ -76,6 +76,22 @@ impl Raster {
             let pixel = &mut self.0[usize::from(row) * usize::from(SIDE) + usize::from(column)];
             if shade > *pixel % SHADES || cover > 0.7 {
                 *pixel = pen.ink as u8 * SHADES + shade;
+            }
+        }
+    }
+
+    /// Fills a triangle whose corners have their nearness to the camera in `z`. `nearest` has that of each pixel so far.
+    pub(super) fn fill(&mut self, corners: [Vec3; 3], nearest: &mut [f32], ink: Ink, strength: f32) {
+        let [a, b, c] = corners.map(Vec3::truncate);
+        let (area, shade) = ((b - a).perp_dot(c - a), (strength * f32::from(SHADES - 1) + 0.5) as u8);
+        let [low, high] = [a.min(b).min(c), a.max(b).max(c) + 1.0].map(|it| it.as_u16vec2().min([SIDE; 2].into()));
+        for (row, column) in (low.y..high.y).flat_map(|row| (low.x..high.x).map(move |column| (row, column))) {
+            let [a, b, c] = [a, b, c].map(|corner| corner - Vec2::new(f32::from(column), f32::from(row)));
+            let shares = Vec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b)) / area;
+            let (pixel, nearness) =
+                (usize::from(row) * usize::from(SIDE) + usize::from(column), shares.dot(corners.map(|it| it.z).into()));
+            if shares.cmpge(Vec3::ZERO).all() && nearness > nearest[pixel] {
+                (nearest[pixel], self.0[pixel]) = (nearness, ink as u8 * SHADES + shade);
             }
         }
     }

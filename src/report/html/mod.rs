@@ -36,11 +36,12 @@ const TEMPLATES: [(&str, &str); 5] = [
 ];
 
 /// Modules, each after those that it imports.
-const SCRIPTS: [&str; 11] = [
+const SCRIPTS: [&str; 12] = [
     include_str!("../page/dom.js"),
     include_str!("../page/kept.js"),
     include_str!("../page/address.js"),
     include_str!("../page/scene.js"),
+    include_str!("../page/mesh.js"),
     include_str!("../page/view.js"),
     include_str!("../page/camera.js"),
     include_str!("../page/player.js"),
@@ -121,6 +122,7 @@ impl Page<'_> {
             started => report.started,
             seconds => (report.seconds >= 0.05).then(|| format!("{:.1} s", report.seconds)),
             version => &report.springlab,
+            holds_mesh => self.shown.iter().flat_map(|it| &it.runs).any(|run| run.holds_mesh && run.scene.is_some()),
             problems => list(&report.problems, |text| context! { text, badge => badge(report.standing_of(text)) }),
             orphans => Serde(&report.orphans),
             orphans_title => super::wording::ORPHANS,

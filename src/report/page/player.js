@@ -81,6 +81,7 @@ export class Player {
       marked,
       framed: { target: targets[index], radius },
       colliders: wants("colliders"),
+      mesh: wants("mesh"),
     };
     return this.panes.flatMap(({ canvas, scene, ghost }) => {
       const pen = canvas.getContext("2d");
@@ -182,6 +183,7 @@ export class Player {
     find(host, "label:has([name=ghost]) span", HTMLElement).textContent = ghost?.label ?? "";
     find(host, "label:has([name=ghost])", HTMLElement).hidden = !ghost;
     find(host, "label:has([name=colliders])", HTMLElement).hidden = !scene.colliders.length;
+    find(host, "label:has([name=mesh])", HTMLElement).hidden = !scene.meshes;
     const [home, end] = [0, Infinity].map((index) => () => this.seek(index));
     for (const { canvas } of this.panes) {
       steer(canvas, this);

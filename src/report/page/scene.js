@@ -33,6 +33,18 @@ import { unpack } from "./dom.js";
  */
 /** @typedef {{ label: string, tracks: (Track | null)[] }} Ghost Another run's track for each point. */
 /**
+ * @typedef {object} Mesh Its lists are flat: three numbers to a position or colour, and four joints and weights to a vertex.
+ * @property {number} unit The size of a position's unit.
+ * @property {number[]} positions
+ * @property {number[]} colours
+ * @property {number[]} joints Indices into `bones`.
+ * @property {number[]} weights
+ * @property {number[]} corners
+ * @property {{ pivot: Vector, span: number, tracks: Track[] }[]} bones Where each takes its pivot, and the points that lie
+ *   `span` from that along the axes.
+ * @property {number[][]} clipped On each frame, the triangles that clip.
+ */
+/**
  * @typedef {object} Scene
  * @property {number} format
  * @property {number[]} frames
@@ -46,6 +58,7 @@ import { unpack } from "./dom.js";
  * @property {Point[]} points
  * @property {Collider[]} colliders
  * @property {Limit[]} [limits]
+ * @property {Mesh[]} [meshes]
  * @property {Ghost[]} [others] What single checks and findings compare the run with.
  */
 
@@ -62,6 +75,7 @@ export async function loadScene(id) {
     ...scene.points.flatMap((point) => [point.path, point.ghost]),
     ...scene.colliders.flatMap((collider) => [collider.from, collider.to]),
     ...(scene.limits ?? []).flatMap((limit) => limit.axes),
+    ...(scene.meshes ?? []).flatMap((mesh) => mesh.bones.flatMap((bone) => bone.tracks)),
     ...(scene.others ?? []).flatMap((other) => other.tracks),
   ];
   for (const track of tracks) {

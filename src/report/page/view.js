@@ -1,6 +1,7 @@
 // Draws one frame of a scene. The projection is orthographic, so that lengths and gaps can be judged by eye.
 
 import { lengthInWords, themeColour } from "./dom.js";
+import { paintMeshes } from "./mesh.js";
 import { placeOn } from "./scene.js";
 
 /** @typedef {import("./scene.js").Vector} Place */
@@ -16,6 +17,7 @@ import { placeOn } from "./scene.js";
  *   `passed`, it is only the worst of a check that passed.
  * @property {import("./scene.js").Ghost | null} ghost
  * @property {boolean} colliders
+ * @property {boolean} mesh
  * @property {Pointer | null} pointer
  */
 
@@ -85,13 +87,14 @@ export class View {
     pen.lineCap = pen.lineJoin = "round";
     pen.font = "12px system-ui, sans-serif";
     this.floor();
+    const isDressed = shot.mesh && this.meshes();
     if (shot.colliders) for (const collider of shot.scene.colliders) this.collider(collider, "green", 1);
     if (shot.colliders) this.paint("orange", 1, () => this.limits(), { alpha: 0.5 });
     const { points, colliders } = shot.scene;
     const paths = points.map((point) => point.path);
-    this.paint("faint", 3.5, () => this.links(paths, (point) => point.skeleton), { alpha: 0.6 });
-    if (shot.ghost) this.ghost(shot.ghost);
-    this.paint("blue", 1.8, () => this.links(paths, (point) => !point.skeleton));
+    if (!isDressed) this.paint("faint", 3.5, () => this.links(paths, (point) => point.skeleton), { alpha: 0.6 });
+    if (shot.ghost && !(isDressed && shot.ghost.label === "rigid-follow")) this.ghost(shot.ghost);
+    this.paint("blue", isDressed ? 0.8 : 1.8, () => this.links(paths, (point) => !point.skeleton));
     this.joints();
     const { chain } = shot.marked;
     if (chain) this.paint(this.blame, 2.6, () => this.links(paths, (point) => point.chain === chain));
@@ -103,6 +106,21 @@ export class View {
     if (hovered !== this.guilty) this.callOut(hovered, "ink");
     const [marked, named] = [this.guilty, hovered].map((which) => points[which]?.label ?? "");
     Object.assign(pen.canvas.dataset, { marked, named, collider: blamed?.name ?? "", ghost: shot.ghost?.label ?? "" });
+    pen.canvas.dataset.mesh = String(isDressed);
+  }
+
+  /** @returns {boolean} Whether there is a mesh, and it could be drawn. */
+  meshes() {
+    const { scene, index } = this.shot;
+    if (!scene.meshes) return false;
+    const axes = [this.right, this.up, cross(this.right, this.up)];
+    const pan = [this.middle[0] - this.width / 2, this.height / 2 - this.middle[1], 0];
+    const shift = axes.map((axis, row) => pan[row] / this.pixelsPerMetre - dot(axis, this.centre));
+    const camera = [0, 1, 2].flatMap((column) => [...axes.map((axis) => axis[column]), 0]).concat(shift, 1);
+    const extent = [this.width, this.height].map((pixels) => pixels / 2 / this.pixelsPerMetre);
+    if (paintMeshes(this.pen, scene.meshes, index, camera, [...extent, 8 * scene.radius])) return true;
+    this.write("This browser has no WebGL 2, so the mesh is not drawn", [8, 72], "faint");
+    return false;
   }
 
   /** @returns {boolean} Whether there is a marked point, and it lies outside the picture. */

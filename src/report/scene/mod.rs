@@ -2,10 +2,13 @@
 //! exports all show a [`PlayerScene`].
 
 mod limits;
+mod mesh;
 mod packed;
 
+pub(super) use mesh::SceneMesh;
+
 use crate::avatar::rig::{HumanBone, Shape};
-use crate::results::outcome::Ghost;
+use crate::results::outcome::{Ghost, RunRecord};
 use crate::sim::plan::{Actor, Plan, Poser};
 use crate::trajectories::{BoneKind, ColliderPath, Mark, Trajectory};
 use glam::{DVec3, Vec3};
@@ -29,6 +32,7 @@ pub(super) struct PlayerScene {
     pub colliders: Vec<ColliderPath>,
     pub limits: Vec<limits::DrawnLimit>,
     pub marks: Vec<Mark>,
+    pub meshes: Vec<SceneMesh>,
 }
 
 #[derive(Default)]
@@ -67,8 +71,16 @@ pub(super) fn frames_to_keep(trajectory: &Trajectory, samples: usize, focus: &[u
 }
 
 impl PlayerScene {
+    /// As [`Self::new`], with the ghost and the meshes that `record` has.
+    pub(super) fn of(record: &RunRecord, kept: &[usize]) -> Option<Self> {
+        let (run, plan) = (record.trajectory.as_deref()?, record.plan.as_deref());
+        let scene = Self::new(run, plan, record.ghost.as_ref(), kept)?;
+        let meshes = record.meshes.iter().filter_map(|worn| SceneMesh::new(worn, plan?, run, kept));
+        Some(Self { meshes: meshes.collect(), ..scene })
+    }
+
     /// The recorded frames at the positions `kept`. `None` if there is nothing to see.
-    pub(super) fn new(run: &Trajectory, plan: Option<&Plan>, ghost: Option<&Ghost>, kept: &[usize]) -> Option<Self> {
+    fn new(run: &Trajectory, plan: Option<&Plan>, ghost: Option<&Ghost>, kept: &[usize]) -> Option<Self> {
         let frames: Vec<u32> = kept.iter().map(|&index| run.frames[index]).collect();
         let mut scene = Self {
             times: kept.iter().map(|&index| run.times[index]).collect(),
@@ -83,6 +95,7 @@ impl PlayerScene {
                 .flat_map(|plan| (0..plan.actors.len()).flat_map(|actor| limits::limits_of(run, plan, actor, kept)))
                 .collect(),
             marks: run.marks.clone(),
+            meshes: Vec::new(),
             frames,
         };
         scene.join_human_rows(run);
@@ -177,6 +190,8 @@ impl PlayerScene {
         // A chain that flies off is not followed, or the rig would shrink to a dot.
         let reach = 1.25 * around(0).map(Vec3::length).fold(0.0, f32::max);
         let swept = (0..anchors.len()).flat_map(around).filter(|offset| offset.length() <= reach);
+        let skin = self.meshes.iter().flat_map(|mesh| mesh.posed(0)).flatten().map(|corner| corner - anchors[0]);
+        let swept = swept.chain(skin.filter(|offset| offset.length() <= 2.0 * reach));
         let (low, high) = swept.fold((Vec3::ZERO, Vec3::ZERO), |(low, high), it| (low.min(it), high.max(it)));
         let (middle, radius) = ((low + high) / 2.0, ((high - low).max_element() * 0.55).clamp(1e-3, 1e6));
         // Motion within the rig's own size is shown against a still camera; beyond that, the camera is towed along.

@@ -1,7 +1,7 @@
 //! A scene as gzipped JSON, which `page/scene.js` reads.
 
 use super::limits::DrawnLimit;
-use super::{PlayerScene, axis_of, floor_under};
+use super::{PlayerScene, SceneMesh, axis_of, floor_under};
 use crate::avatar::rig::{Shape, ShapeKind};
 use crate::base::files::gzip;
 use crate::trajectories::{ColliderPath, Mark};
@@ -36,6 +36,33 @@ struct PackedScene<'a> {
     limits: Vec<PackedLimit>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     others: Vec<PackedGhost<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    meshes: Vec<PackedMesh<'a>>,
+}
+
+/// The lists about vertices are flat: three numbers to a position or an sRGB colour, and four joints and weights to a vertex.
+#[derive(Default, Serialize)]
+struct PackedMesh<'a> {
+    /// The size of a position's unit, before skinning.
+    unit: f32,
+    positions: Vec<i32>,
+    colours: Vec<u8>,
+    joints: Vec<usize>,
+    /// In thousandths.
+    weights: Vec<u16>,
+    corners: Vec<usize>,
+    bones: Vec<PackedBone>,
+    /// On each frame, the triangles that clip.
+    clipped: &'a [Vec<usize>],
+}
+
+/// A skinning matrix, as where it takes `pivot` and the three points that lie `span` from that along the axes. They are
+/// among the vertices that it moves, so rounding their tracks moves those vertices no further.
+#[derive(Serialize)]
+struct PackedBone {
+    pivot: Vec3,
+    span: f32,
+    tracks: [PackedTrack; 4],
 }
 
 /// Another run's track for each of the scene's points.
@@ -106,6 +133,46 @@ impl Packer {
         PackedLimit { point, angle, yaw, axes: axes.each_ref().map(|path| self.path(path)) }
     }
 
+    fn mesh<'a>(&self, scene: &'a SceneMesh) -> PackedMesh<'a> {
+        let mesh = &scene.outfit.mesh;
+        let extent = mesh.positions.iter().map(|it| it.abs().max_element()).fold(f32::MIN_POSITIVE, f32::max);
+        let mut packed = PackedMesh { unit: extent / 16384.0, clipped: &scene.clipped, ..PackedMesh::default() };
+        let (mut vertices, mut joints) = (vec![None; mesh.positions.len()], vec![None; mesh.joints.len()]);
+        let mut boxes: Vec<(usize, [Vec3; 2])> = Vec::new();
+        for (triangle, corner) in scene.drawn.iter().flat_map(|&triangle| [0, 1, 2].map(|corner| (triangle, corner))) {
+            let vertex = mesh.triangles[triangle].corners[corner] as usize;
+            let number = *vertices[vertex].get_or_insert_with(|| {
+                let (position, mut influences) = (mesh.positions[vertex], mesh.influences[vertex].iter());
+                packed.positions.extend((position / packed.unit).round().as_ivec3().to_array());
+                // A corner's own texel may be beyond the edge of the painted part.
+                packed.colours.extend(mesh.colour(triangle, Vec3::splat(0.15) + Vec3::AXES[corner] * 0.55));
+                for influence in [(); 4].map(|()| influences.next()) {
+                    let bone = influence.map_or(0, |(joint, _)| {
+                        let bone = *joints[joint].get_or_insert(boxes.len());
+                        boxes.resize(boxes.len().max(bone + 1), (joint, [position; 2]));
+                        boxes[bone].1 = [boxes[bone].1[0].min(position), boxes[bone].1[1].max(position)];
+                        bone
+                    });
+                    packed.joints.push(bone);
+                    packed.weights.push(influence.map_or(0, |(_, weight)| (weight * 1000.0).round() as u16));
+                }
+                packed.positions.len() / 3 - 1
+            });
+            packed.corners.push(number);
+        }
+        let bone = |(joint, [low, high]): (usize, [Vec3; 2])| {
+            let (pivot, span) = (low.midpoint(high), ((high - low).max_element() / 2.0).max(extent / 100.0));
+            let track =
+                |point| self.track(scene.palettes.iter().map(|it| it[joint].transform_point3(point).as_dvec3()));
+            PackedBone {
+                pivot,
+                span,
+                tracks: [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z].map(|axis| track(pivot + axis * span)),
+            }
+        };
+        PackedMesh { bones: boxes.into_iter().map(bone).collect(), ..packed }
+    }
+
     fn collider<'a>(&self, path: &'a ColliderPath) -> PackedCollider<'a> {
         let parts = || path.shapes.iter().map(axis_of);
         let shape = path.shapes.iter().flatten().next();
@@ -147,6 +214,7 @@ impl PlayerScene {
         });
         let packed = PackedScene {
             others: others.collect(),
+            meshes: self.meshes.iter().map(|mesh| packer.mesh(mesh)).collect(),
             format: FORMAT,
             frames: &self.frames,
             times: self.times.iter().map(|&time| time as f32).collect(),

@@ -7,7 +7,7 @@ mod standing;
 
 pub use exhibit::{Attachment, Figure, Finding, FindingPlace, Listing, RowLead, Severity};
 pub use moment::{Moment, blamed_collider};
-pub use record::{Ghost, RunRecord};
+pub use record::{Ghost, RunRecord, WornMesh};
 pub use standing::Standing;
 
 use crate::base::error::{Error, Warning};
@@ -84,9 +84,6 @@ pub struct Outcome {
     /// The folder of baselines that it was compared with.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baselines: Option<String>,
-    /// Whether the player is to show its avatars' meshes, which the report then holds.
-    #[serde(skip)]
-    pub shows_mesh: bool,
 }
 
 /// The error that ended a scenario.
@@ -188,6 +185,12 @@ impl Outcome {
     pub fn add_run(&mut self, run: impl Into<RunRecord>) -> usize {
         self.runs.push(run.into());
         self.runs.len() - 1
+    }
+
+    /// Has the player show the meshes in all its runs. One that cannot be read is a warning.
+    pub fn show_meshes(&mut self) {
+        let unread = self.runs.iter_mut().filter_map(|run| run.show_meshes().err());
+        self.warnings.extend(unread.map(|error| Warning::new("--mesh", error)));
     }
 
     /// Records the error that ended it.

@@ -1,8 +1,9 @@
 //! What a report keeps of a run.
 
 use super::Attachment;
-use crate::base::error::Warning;
+use crate::base::error::{Result, Warning};
 use crate::base::verdict::{Verdict, amount};
+use crate::checks::cloth::{ClippedFrame, Outfit};
 use crate::sim::plan::{Departure, Kernel, Plan, Settings};
 use crate::sim::run::Run;
 use crate::trajectories::{Digest, Trajectory};
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::sync::Arc;
 
-/// A run, or a trajectory that was read. `plan`, `trajectory` and `ghost` are let go by `report::condense`.
+/// A run, or a trajectory that was read. `plan`, `trajectory`, `ghost` and `meshes` are let go by `report::condense`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RunRecord {
     /// The solver model; for a trajectory from elsewhere, what it is known by.
@@ -55,6 +56,12 @@ pub struct RunRecord {
     /// An earlier state of the same avatar, as an index into the scenario's runs. The player shows the two side by side.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub before: Option<usize>,
+    /// Whether its scene holds an avatar's mesh, which may be someone's to license.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub holds_mesh: bool,
+    /// The meshes that the player is to show.
+    #[serde(skip)]
+    pub meshes: Vec<WornMesh>,
     /// What was run.
     #[serde(skip)]
     pub plan: Option<Arc<Plan>>,
@@ -64,6 +71,21 @@ pub struct RunRecord {
     /// What the player shows beside it, in place of the rigid-follow pose.
     #[serde(skip)]
     pub ghost: Option<Ghost>,
+}
+
+/// An actor's mesh, for the player.
+#[derive(Clone)]
+pub struct WornMesh {
+    pub actor: usize,
+    pub outfit: Arc<Outfit>,
+    /// The frames on which its clipping is known already, in order.
+    pub measured: Vec<ClippedFrame>,
+}
+
+impl std::fmt::Debug for WornMesh {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "the mesh of actor {}", self.actor)
+    }
 }
 
 /// A second trajectory for the player. Bones are matched by label, and frames by number.
@@ -82,6 +104,22 @@ impl RunRecord {
     /// A trajectory that no plan of ours made.
     pub fn of_trajectory(model: &str, trajectory: Arc<Trajectory>) -> Self {
         Self::bare(model, trajectory.digest(), trajectory)
+    }
+
+    /// Has the player show the mesh of each of its avatars that has one.
+    pub fn show_meshes(&mut self) -> Result<()> {
+        let actors =
+            self.plan.iter().flat_map(|plan| plan.actors.iter().enumerate()).filter(|_| self.meshes.is_empty());
+        let mut meshes = Vec::new();
+        for (actor, source) in actors {
+            meshes.extend(Outfit::of(&source.rig, None)?.map(|outfit| WornMesh {
+                actor,
+                outfit,
+                measured: Vec::new(),
+            }));
+        }
+        self.meshes.extend(meshes);
+        Ok(())
     }
 
     /// What the player calls it, as its scenario's `index`-th run: `run 2 (walk) at 60 fps`.

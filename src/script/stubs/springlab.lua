@@ -318,6 +318,10 @@ function Avatar:with_colliders(change) end
 ---@return springlab.Avatar
 function Avatar:only(kept) end
 
+---Writes the avatar into the report's folder, whole: only its springs' JSON differs from the file that it came from.
+---@param name string Ends in `.vrm` or `.glb`.
+function Avatar:save(name) end
+
 -- Simulating ----------------------------------------------------------------------------------------------------------
 
 ---@class springlab.Placement
@@ -562,7 +566,7 @@ function Run:save(name, options) end
 
 ---Draws the run into the report's folder, as a GIF or as an animated glTF.
 ---@param name string Ends in `.gif` or `.glb`.
----@param options? { frames?: integer[], bone?: string, yaw?: number, speed?: number }
+---@param options? { frames?: integer[], bone?: string, yaw?: number, speed?: number, mesh?: boolean }
 function Run:animate(name, options) end
 
 return lab

@@ -33,13 +33,19 @@ impl FigureFunctions {
     }
 
     /// Each function's figure in each of these worlds; NaN where it gives `nil`.
-    pub fn columns(&mut self, lua: &Lua, written: &Written, worlds: impl Iterator<Item = Vec<f64>>) -> Result<Vec<Vec<f64>>> {
+    pub fn columns(
+        &mut self,
+        lua: &Lua,
+        written: &Written,
+        worlds: impl Iterator<Item = Vec<f64>>,
+    ) -> Result<Vec<Vec<f64>>> {
         let (context, mut columns) = (Context::of(lua), vec![Vec::new(); self.functions.len()]);
         let (solver, worlds) = (written.solver(&context.lab), worlds.take_while(|_| !self.functions.is_empty()));
         let place = &mut self.place;
         written.study.each_run(solver, &|retime| written.motion(retime), worlds, |run, logs| {
             check_time(lua)?;
-            let run = ScriptRun { engine: written.engine.clone(), notes: Rc::new(Notes { logs }), ..lent(lua, run, place)? };
+            let run =
+                ScriptRun { engine: written.engine.clone(), notes: Rc::new(Notes { logs }), ..lent(lua, run, place)? };
             let recorded = || context.outcome().checks.len();
             for (function, column) in self.functions.iter().zip(&mut columns) {
                 let (before, figure) = (recorded(), function.call("run", run.clone())?);

@@ -89,9 +89,7 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
     method(lua, "replay", |lua, sweep: &Sweep, world: Value| {
         sweep.0.replay(lua, sweep.0.world(&Arg::new(lua, "replay", world))?)
     })?;
-    method(lua, "dataframe", |lua, sweep: &Sweep, (): ()| {
-        super::frames::made(lua, Ok((&sweep.0.table()).into()))
-    })?;
+    method(lua, "dataframe", |lua, sweep: &Sweep, (): ()| super::frames::made(lua, Ok((&sweep.0.table()).into())))?;
     method(lua, "save", |lua, sweep: &Sweep, name: Value| {
         sweep.0.save(lua, &super::values::file_name(&Arg::new(lua, "save", name))?)
     })

@@ -30,7 +30,10 @@ struct Objective {
 
 impl Objective {
     fn read(keys: &Options) -> Result<Self> {
-        let mut given = ["minimise", "maximise", "target"].into_iter().filter(|key| keys.arg(key).given().is_some()).collect::<Vec<_>>();
+        let mut given = ["minimise", "maximise", "target"]
+            .into_iter()
+            .filter(|key| keys.arg(key).given().is_some())
+            .collect::<Vec<_>>();
         let (Some(key), None) = (given.pop(), given.pop()) else {
             return Err(keys.error("give one of `minimise`, `maximise` and `target`"));
         };
@@ -53,7 +56,9 @@ impl Objective {
 fn read_effort(keys: &Options) -> Result<Effort> {
     let (worlds, rounds) = (keys.or("worlds", WORLDS)?, keys.or("rounds", ROUNDS)?);
     if worlds < 2 || rounds < 1 || worlds.saturating_mul(rounds) > MAX_DRAWS {
-        return Err(keys.error(format!("give at least 2 `worlds` and 1 of `rounds`, and at most {MAX_DRAWS} worlds in all")));
+        return Err(
+            keys.error(format!("give at least 2 `worlds` and 1 of `rounds`, and at most {MAX_DRAWS} worlds in all"))
+        );
     }
     Ok(Effort { worlds: worlds as usize, rounds: rounds as usize, seed: keys.or("seed", 0_u32)?.into() })
 }
@@ -89,12 +94,18 @@ pub(super) fn optimise(lua: &Lua, table: Value) -> Result<Table> {
     let label = if unit.is_empty() { "objective".into() } else { format!("objective ({unit})") };
     context.record_plot(lua, found.plot(label, sign))?;
     let trouble = match () {
-        () if !figure.is_finite() => Some((Status::Fail, format!("no world has a finite figure: {}", samples[0].detail))),
-        () if !found.has_slope => Some((Status::NotExercised, format!("every world's figure is {}", amount(figure, unit)))),
+        () if !figure.is_finite() => {
+            Some((Status::Fail, format!("no world has a finite figure: {}", samples[0].detail)))
+        }
+        () if !found.has_slope => {
+            Some((Status::NotExercised, format!("every world's figure is {}", amount(figure, unit))))
+        }
         () => None,
     };
-    written.record_idle(lua, Vec::from_iter(trouble.map(|(status, detail)| Verdict::new("optimise", status, detail))))?;
-    let title = format!("The best settings found: {}, from {}", amount(figure, unit), amount(sign * found.start.cost, unit));
+    written
+        .record_idle(lua, Vec::from_iter(trouble.map(|(status, detail)| Verdict::new("optimise", status, detail))))?;
+    let title =
+        format!("The best settings found: {}, from {}", amount(figure, unit), amount(sign * found.start.cost, unit));
     let told = written.present(lua, ("optimised", &title), &found.values, 1, save)?;
     told.set("figure", figure)?;
     told.set("start", sign * found.start.cost)?;

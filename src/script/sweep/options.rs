@@ -6,7 +6,9 @@ use crate::script::arg::{Arg, Options};
 use crate::script::checks::Asked;
 use crate::script::names::{joint_labels, selected};
 use crate::script::recipe::read_draft;
-use crate::search::sweep::{Axis, Criterion, JointSetting, LimitAngle, MAX_WORLDS, Retime, Solver, Study, Target, Values};
+use crate::search::sweep::{
+    Axis, Criterion, JointSetting, LimitAngle, MAX_WORLDS, Retime, Solver, Study, Target, Values,
+};
 use crate::sim::devices::Log;
 use crate::sim::lab::Lab;
 use crate::sim::plan::{ColliderId, Model, NodeId, Plan};
@@ -15,7 +17,19 @@ use std::collections::BTreeSet;
 
 /// The keys of those functions that `lab.simulate` does not have.
 const OWN_KEYS: [&str; 13] = [
-    "vary", "checks", "worlds", "seed", "batch", "verify", "tolerance", "save", "figures", "rounds", "minimise", "maximise", "target",
+    "vary",
+    "checks",
+    "worlds",
+    "seed",
+    "batch",
+    "verify",
+    "tolerance",
+    "save",
+    "figures",
+    "rounds",
+    "minimise",
+    "maximise",
+    "target",
 ];
 /// The most joint-steps that one study asks of another engine: some minutes of three-vrm.
 const MAX_ENGINE_WORK: f64 = 2e8;
@@ -57,13 +71,20 @@ impl Written {
     }
 
     /// The same, with a criterion that comes before the `checks`.
-    pub fn led_by(first: Option<(Criterion, Asked)>, checks: &Arg, keys: &Options, scan: Option<usize>) -> Result<Self> {
+    pub fn led_by(
+        first: Option<(Criterion, Asked)>,
+        checks: &Arg,
+        keys: &Options,
+        scan: Option<usize>,
+    ) -> Result<Self> {
         let draft = read_draft(keys, &Retime::default())?;
         let (plan, vary) = (draft.plan, keys.require::<Arg>("vary")?);
         let axes =
             vary.entries()?.into_iter().map(|(name, table)| axis(&plan, name, &table, scan)).collect::<Result<_>>()?;
-        let criteria = checks.entries_or_none()?.into_iter().map(|(name, table)| criterion(name.clone(), &name, &table));
-        let (criteria, asked) = first.map(Ok).into_iter().chain(criteria).collect::<Result<Vec<_>>>()?.into_iter().unzip();
+        let criteria =
+            checks.entries_or_none()?.into_iter().map(|(name, table)| criterion(name.clone(), &name, &table));
+        let (criteria, asked) =
+            first.map(Ok).into_iter().chain(criteria).collect::<Result<Vec<_>>>()?.into_iter().unzip();
         let study = Study { plan, logs: draft.notes.logs, axes, criteria }.validated()?;
         let engine = draft.engine.filter(|engine| engine != crate::sim::engine::OWN);
         Ok(Self { study, asked, label: draft.label, engine, table: keys.whole().clone() })

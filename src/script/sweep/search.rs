@@ -5,8 +5,8 @@ use crate::base::verdict::{Status, Verdict};
 use crate::results::outcome::Listing;
 use crate::script::arg::{Arg, Options};
 use crate::script::avatar::Avatar;
-use crate::script::json::to_lua;
 use crate::script::context::Context;
+use crate::script::json::to_lua;
 use crate::script::object::define;
 use crate::script::values::file_name;
 use crate::search::sweep::{self, Axis, Space, Tuned};
@@ -37,12 +37,7 @@ fn boundary(lua: &Lua, table: Value) -> Result<Table> {
     written.require_engine_for(Space::new(study, None, 0)?.worlds)?;
     let (low, high) = study.axes[0].values.range();
     let tolerance = tolerance.unwrap_or((high - low) / 1000.0);
-    let found = sweep::boundary(
-        study,
-        &|retime| written.motion(retime),
-        written.solver(&context.lab),
-        tolerance,
-    )?;
+    let found = sweep::boundary(study, &|retime| written.motion(retime), written.solver(&context.lab), tolerance)?;
     for check in 0..study.criteria.len() {
         context.record_plot(lua, found.plot(study, check))?;
     }
@@ -72,7 +67,8 @@ fn tune(lua: &Lua, table: Value) -> Result<(Option<Table>, Option<Table>)> {
             Ok((Some(written.present(lua, ("tuned", "The nearest settings that pass"), &values, 0, save)?), None))
         }
         Tuned::Nothing { idle, nearest } => {
-            let (_, verdicts) = study.examined(written.solver(&context.lab), &|retime| written.motion(retime), &nearest)?;
+            let (_, verdicts) =
+                study.examined(written.solver(&context.lab), &|retime| written.motion(retime), &nearest)?;
             let missed = verdicts.iter().filter(|it| it.status != Status::Pass).map(|it| it.detail.as_str());
             let detail = format!(
                 "no settings that were tried within the ranges pass every check; the nearest miss is {}, where {}",
@@ -120,14 +116,19 @@ impl Written {
             })?;
         }
         let (settings, told) = (study.axes.iter().zip(values), lua.create_table()?);
-        let row = |(axis, &value): (&Axis, _)| vec![json!(axis.name), axis.cell(axis.authored(&study.plan)), axis.cell(value)];
+        let row = |(axis, &value): (&Axis, _)| {
+            vec![json!(axis.name), axis.cell(axis.authored(&study.plan)), axis.cell(value)]
+        };
         let columns = ["setting", "authored", what].map(String::from).into();
         context.record_table(lua, Listing::new(title, columns, settings.clone().map(row).collect()))?;
         if let (Some(SavedCopy { name, avatar }), Some(found)) = (save, &run.run) {
             let file = avatar.file_with(&found.plan.actors[0].rig, found.plan.settings.default_drag)?;
             context.attach(lua, &name, file)?;
         }
-        told.set("values", to_lua(lua, &settings.map(|(axis, &value)| (axis.name.clone(), axis.cell(value))).collect())?)?;
+        told.set(
+            "values",
+            to_lua(lua, &settings.map(|(axis, &value)| (axis.name.clone(), axis.cell(value))).collect())?,
+        )?;
         told.set("run", run)?;
         Ok(told)
     }

@@ -133,7 +133,9 @@ impl Axis {
     pub(super) fn share_of(&self, value: f64) -> f64 {
         let value = self.nearest(value);
         match self.values {
-            Values::Grid(ref grid) => (grid.iter().take_while(|&&it| it != value).count() as f64 + 0.5) / grid.len() as f64,
+            Values::Grid(ref grid) => {
+                (grid.iter().take_while(|&&it| it != value).count() as f64 + 0.5) / grid.len() as f64
+            }
             Values::Random { from, to, log: true } => libm::log(value / from) / libm::log(to / from),
             Values::Random { from, to, log: false } => (value - from) / (to - from),
         }

@@ -182,8 +182,13 @@ impl Batches<'_> {
             .flat_map(|(variant, worlds)| worlds.chunks(size).map(move |worlds| (variant, worlds)))
             .collect();
         let is_worth_keeping = matches!(self.share, SweepShare::Shard { .. }) || space.worlds > size;
-        let mut ended =
-            Ended { results: Results::new(space.clone(), checks), resumed: 0, folded: first.folds(self.solver), samples, kept };
+        let mut ended = Ended {
+            results: Results::new(space.clone(), checks),
+            resumed: 0,
+            folded: first.folds(self.solver),
+            samples,
+            kept,
+        };
 
         let mut pending = Vec::new();
         for (batch, &(variant, worlds)) in batches.iter().enumerate() {

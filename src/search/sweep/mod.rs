@@ -22,7 +22,7 @@ mod verify;
 pub use axis::{Axis, JointSetting, LimitAngle, Target, Values};
 pub use batches::{Batches, KeptWork, SweepShare};
 pub use judge::Judge;
-pub use optimum::{Optimum, Effort};
+pub use optimum::{Effort, Optimum};
 pub use results::{Results, Row};
 pub use search::{Boundary, TUNING_ROUNDS, Tuned, boundary, rows, tune};
 pub use snapshots::Snapshots;
@@ -118,16 +118,18 @@ impl Study {
     /// Whether a kernel can vary parameter number `axis` by a gain, under every model that a world may have.
     fn is_gain(&self, axis: usize) -> bool {
         let axis = &self.axes[axis];
-        let Some(Axis { values: Values::Grid(models), .. }) = self.axes.iter().find(|it| it.target == Target::Model) else {
+        let Some(Axis { values: Values::Grid(models), .. }) = self.axes.iter().find(|it| it.target == Target::Model)
+        else {
             return axis.is_gain(&self.plan);
         };
         let mut plan = self.plan.clone();
         // Models give one gain different meanings.
         let is_plain = !matches!(axis.target, Target::Velocity | Target::Force | Target::Wind);
-        is_plain && models.iter().filter_map(|&number| axis::model(number)).all(|model| {
-            plan.settings.model = model;
-            axis.is_gain(&plan)
-        })
+        is_plain
+            && models.iter().filter_map(|&number| axis::model(number)).all(|model| {
+                plan.settings.model = model;
+                axis.is_gain(&plan)
+            })
     }
 
     /// How the script is sampled for the world that has these `values`.
@@ -144,7 +146,8 @@ impl Study {
     /// The plan at the speed, frame rate and model that `values` give, with nothing else varied.
     fn at_speed(&self, motion: &Motion, values: &[f64]) -> Result<Sampled> {
         let retime = self.retime(values);
-        let (plan, logs) = if retime == Retime::default() { (self.plan.clone(), self.logs.clone()) } else { motion(&retime)? };
+        let (plan, logs) =
+            if retime == Retime::default() { (self.plan.clone(), self.logs.clone()) } else { motion(&retime)? };
         let mut resampled = Vec::new();
         for Criterion { spec, .. } in self.criteria.iter().filter(|it| it.spec.reference() == Reference::Resampled) {
             let clock = spec.second_plan_of(&plan)?.map(|second| second.clock);

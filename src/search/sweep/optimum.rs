@@ -67,7 +67,8 @@ impl Study {
             middles.push(merits[merits.len() / 2].cost);
         }
         let rounds = search.history.iter().zip(middles).enumerate();
-        let progress = rounds.map(|(round, ((best, _), middle))| ((round + 1) * effort.worlds, *best, middle)).collect();
+        let progress =
+            rounds.map(|(round, ((best, _), middle))| ((round + 1) * effort.worlds, *best, middle)).collect();
         let (merit, point) = search.best().expect("a search has a round");
         Ok(Optimum { values: values(point), merit: *merit, start: start.unwrap_or(*merit), has_slope, progress })
     }

@@ -97,13 +97,7 @@ pub struct Results {
 impl Results {
     pub(super) fn new(space: Space, checks: usize) -> Self {
         let findings = vec![WorldVerdict::new(Status::NotRun, [None; 2]); space.worlds * checks];
-        Self {
-            fingerprints: vec![0; space.worlds],
-            backends: vec![None; space.worlds],
-            space,
-            checks,
-            findings,
-        }
+        Self { fingerprints: vec![0; space.worlds], backends: vec![None; space.worlds], space, checks, findings }
     }
 
     pub(super) fn set(&mut self, world: usize, row: &Row) {

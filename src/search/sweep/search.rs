@@ -18,7 +18,10 @@ pub fn rows(study: &Study, motion: &Motion, solver: Solver, worlds: &[Vec<f64>])
     let mut rows = Vec::new();
     for few in variants.chunks(rayon::current_num_threads()) {
         let plans: Vec<_> = few.iter().map(|sharing| study.at_speed(motion, &sharing[0])).collect::<Result<_>>()?;
-        let judged = plans.into_par_iter().zip(few).map(|(plan, sharing)| Judge::baking(study, plan, &sharing[0])?.rows(solver, sharing));
+        let judged = plans
+            .into_par_iter()
+            .zip(few)
+            .map(|(plan, sharing)| Judge::baking(study, plan, &sharing[0])?.rows(solver, sharing));
         rows.extend(judged.collect::<Result<Vec<_>>>()?.into_iter().flatten());
     }
     Ok(rows)
@@ -76,8 +79,10 @@ pub enum Tuned {
 /// The values nearest to the authored ones at which every check passes, as far as `draws` worlds a round can find.
 /// Distance is measured in shares of each parameter's range.
 pub fn tune(study: &Study, motion: &Motion, solver: Solver, draws: usize, seed: u64) -> Result<Tuned> {
-    if let Some(axis) =
-        study.axes.iter().find(|axis| !matches!(axis.target, Target::Joints(..) | Target::ColliderRadius(_) | Target::ColliderShift(..)))
+    if let Some(axis) = study
+        .axes
+        .iter()
+        .find(|axis| !matches!(axis.target, Target::Joints(..) | Target::ColliderRadius(_) | Target::ColliderShift(..)))
     {
         return Err(Error::input(format!("vary.{}", axis.name), "only an avatar's own settings can be tuned"));
     }

@@ -59,7 +59,11 @@ pub struct Space {
 impl Space {
     /// `worlds` is needed if a parameter is random; grids are then walked round and round.
     pub fn new(study: &Study, worlds: Option<usize>, seed: u64) -> Result<Self> {
-        let axes = study.axes.iter().enumerate().map(|(at, axis)| (axis.name.clone(), axis.values.clone(), !study.is_gain(at)));
+        let axes = study
+            .axes
+            .iter()
+            .enumerate()
+            .map(|(at, axis)| (axis.name.clone(), axis.values.clone(), !study.is_gain(at)));
         let axes: Vec<_> = axes.collect();
         let count = |values: &Values, random| if let Values::Grid(grid) = values { grid.len() } else { random };
         let cells = axes.iter().fold(1_usize, |cells, (_, values, _)| cells.saturating_mul(count(values, 1)));

@@ -2,7 +2,7 @@ use super::*;
 use crate::base::num::Width;
 use crate::base::testing::seeded;
 use crate::base::verdict::Status;
-use crate::checks::{self, Points, Quantity, Clearance, Drift, Finite, Lag, NoFlutter, NoTunnelling, Settles, Stable};
+use crate::checks::{self, Clearance, Drift, Finite, Lag, NoFlutter, NoTunnelling, Points, Quantity, Settles, Stable};
 use crate::sim::plan::NodeId;
 use crate::sim::plan::arbitrary::Dice;
 use crate::sim::run::Backend;
@@ -111,7 +111,8 @@ fn sensed(dice: &mut Dice, frames: Option<[u32; 2]>) -> Vec<Spec> {
         checks::Agrees { tolerance: dice.between(0.01, 0.3), frames, ..Default::default() }.into(),
         checks::RmsDistance { max: dice.between(0.0, 0.1), frames, ..Default::default() }.into(),
     ];
-    for y in [Lag, LagDistance, LagY, X, RootZ, Step, Speed, Sag, LinkLength, Turn, Clearance, LinkClearance, Contacts] {
+    for y in [Lag, LagDistance, LagY, X, RootZ, Step, Speed, Sag, LinkLength, Turn, Clearance, LinkClearance, Contacts]
+    {
         let limit = Some(dice.between(0.01, 0.5) * if matches!(y, Lag | Sag | Turn) { 150.0 } else { 1.0 });
         let (min, max) = if dice.one_in(2) { (limit, None) } else { (None, limit) };
         specs.push(match dice.one_in(2) {
@@ -148,7 +149,8 @@ fn assert_folds_agree(seed: u64, plan: fn(&mut Dice) -> Plan) {
             assert_eq!(ours.status, theirs.status, "{}", &criterion.name);
             // A chord between unit vectors is good to 2e-6: 1.2e-4 degrees, and far more where they are nearly opposed.
             let resolution = match &criterion.spec {
-                Spec::Peak(checks::Peak { y: Quantity::Sag, .. }) | Spec::Stays(checks::Stays { y: Quantity::Sag, .. }) => 0.1,
+                Spec::Peak(checks::Peak { y: Quantity::Sag, .. })
+                | Spec::Stays(checks::Stays { y: Quantity::Sag, .. }) => 0.1,
                 Spec::Lag(_) | Spec::Peak(_) | Spec::Stays(_) | Spec::ContinuousRotations(_) => 1.2e-4,
                 Spec::WithinLimits(_) => 0.025,
                 _ => 1e-5,
@@ -197,7 +199,18 @@ fn most_random_studies_are_folded_and_meet_both_verdicts() {
         );
     }
     assert!(folded >= 60, "{folded}");
-    for name in ["stable", "lag", "settles", "no_flutter", "drift", "clearance", "peak", "stays", "link_clearance", "rms_distance"] {
+    for name in [
+        "stable",
+        "lag",
+        "settles",
+        "no_flutter",
+        "drift",
+        "clearance",
+        "peak",
+        "stays",
+        "link_clearance",
+        "rms_distance",
+    ] {
         assert!([Status::Pass, Status::Fail].iter().all(|&status| seen.contains(&(name.into(), status))), "{name}");
     }
 }

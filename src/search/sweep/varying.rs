@@ -57,7 +57,9 @@ impl Axis {
                     *radians = degrees.to_radians();
                 }
             }
-            Target::ColliderRadius(ids) => each_shape(plan, ids, |shape| shape.radius_mut().into_iter().for_each(&mut change)),
+            Target::ColliderRadius(ids) => {
+                each_shape(plan, ids, |shape| shape.radius_mut().into_iter().for_each(&mut change))
+            }
             Target::Wind => plan.settings.wind.iter_mut().for_each(|wind| change(&mut wind.amplitude)),
             _ => {}
         }

@@ -38,7 +38,8 @@ impl Results {
         let replayed =
             self.compare(&worlds, &alone, |a, b| statuses(a) == statuses(b), "scalar, with each world alone,");
 
-        let not_run = |reason: &str| Verdict::new("lockstep", Status::NotRun, format!("gpu was not compared: {reason}"));
+        let not_run =
+            |reason: &str| Verdict::new("lockstep", Status::NotRun, format!("gpu was not compared: {reason}"));
         // Each may need a bake of its own.
         let few = &worlds[..worlds.len().min(8)];
         let other = match runner.required_gpu() {

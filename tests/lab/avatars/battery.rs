@@ -20,6 +20,8 @@ fn checked(sandbox: &Sandbox, args: &[&str], code: i32) -> Value {
 
 fn warnings(scenario: &Value) -> Vec<(&str, &str)> {
     let warnings = scenario["findings"].as_array().unwrap().iter().filter(|it| it["severity"] == "warning");
+    // What shows on the mesh has tests of its own.
+    let warnings = warnings.filter(|it| it["trouble"] != "goes into the body");
     warnings.map(|it| (it["chain"].as_str().unwrap_or_default(), it["trouble"].as_str().unwrap())).collect()
 }
 
@@ -52,6 +54,46 @@ fn a_trouble_is_laid_at_its_chain_with_the_setting_to_look_at() {
     assert!(of("starts inside a collider")[0]["advice"].as_str().unwrap().contains("`hitRadius` from 55"));
     assert_eq!(Vec::from_iter(of("slow to settle").iter().map(|it| &it["chain"])), ["skirt15"]);
     assert!(sandbox.read("out/index.html").contains("starts inside a collider"));
+}
+
+#[test]
+fn a_sag_is_blamed_on_gravity_only_where_less_gravity_mends_it() {
+    let sandbox = Sandbox::new();
+    avatar(&sandbox, |springs| {
+        for (spring, gravity) in [(0, 0.001), (1, 1.5)] {
+            for joint in springs["springs"][spring]["joints"].as_array_mut().unwrap() {
+                joint["gravityPower"] = json!(gravity);
+                joint["gravityDir"] = json!([0, 0, -1]);
+            }
+        }
+        springs["springs"][0]["joints"][0]["hitRadius"] = json!(0.055);
+    });
+    let scenario = checked(&sandbox, &["avatar.vrm"], 0);
+    let sags = scenario["findings"].as_array().unwrap().iter().filter(|it| it["trouble"] == "sags at rest");
+    let advice = Vec::from_iter(sags.map(|it| it["advice"].as_str().unwrap()));
+    assert!(advice[0].starts_with("Lower `hitRadius` until") && advice[0].contains("tried"), "{advice:?}");
+    assert!(advice[1].starts_with("Quarter `gravityPower`: tried"), "{advice:?}");
+    assert!(!scenario.to_string().contains("whips"));
+}
+
+#[test]
+fn what_shows_comes_first_and_the_page_says_that_it_holds_the_mesh() {
+    let (Some(avatar), Some(clip)) = (shared("corpus/avatars/churro.vrm"), shared("corpus/clips/run.vrma")) else {
+        return;
+    };
+    let sandbox = Sandbox::new();
+    let scenario = checked(&sandbox, &[avatar.to_str().unwrap(), "--clip", clip.to_str().unwrap()], 0);
+    assert_eq!(scenario["findings"][0]["trouble"], "goes into the body");
+    let given = &sandbox.json("out/report.json")["scenarios"][1];
+    assert!((given["tables"][0]["rows"][0][1].as_f64().unwrap() - 20.91).abs() < 0.21, "{}", given["tables"]);
+    assert!(sandbox.read("out/index.html").contains("holds a copy of the avatar"));
+
+    let Some(bald) = shared("corpus/avatars/vipe_hero_307.vrm") else { return };
+    let scenario = checked(&sandbox, &[bald.to_str().unwrap()], 0);
+    assert!(warnings(&scenario).contains(&("", "moves nothing drawn")));
+    assert!(
+        scenario["checks"].as_array().unwrap().iter().any(|it| it["kind"] == "clipping" && it["status"] == "not_run")
+    );
 }
 
 #[test]

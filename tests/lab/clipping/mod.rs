@@ -1,6 +1,7 @@
 //! Skinning, the check `clipping`, saving an avatar, and `springlab fix`.
 
 mod check;
+mod fix;
 mod reading;
 mod reference;
 mod solid;

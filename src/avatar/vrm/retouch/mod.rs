@@ -23,8 +23,17 @@ pub fn with_springs(file: &[u8], document: &Gltf, wanted: &Rig, options: &LoadOp
         let joints = chain.joints[..chain.links()].iter().map(|joint| (joint.node, settings(&joint.params)));
         (Vec::from_iter(joints), chain.center, chain.colliders(rig).len())
     };
-    let differs = |(at, chain): &(usize, &Chain)| wanted.chains.get(*at).is_none_or(|it| turns(wanted, it) != turns(&written, chain));
-    match written.chains.iter().enumerate().find(differs).map(|(_, chain)| chain).or(wanted.chains.get(written.chains.len())) {
+    let differs = |(at, chain): &(usize, &Chain)| {
+        wanted.chains.get(*at).is_none_or(|it| turns(wanted, it) != turns(&written, chain))
+    };
+    match written
+        .chains
+        .iter()
+        .enumerate()
+        .find(differs)
+        .map(|(_, chain)| chain)
+        .or(wanted.chains.get(written.chains.len()))
+    {
         Some(chain) => Err(Error::input(
             &chain.entry,
             "the file has one setting for all the bones below this entry; change or remove all of them, or none",
@@ -146,7 +155,10 @@ mod tests {
             });
             let gltf = Gltf::from_bytes(copy.unwrap(), "copy").unwrap();
             let rig = from_gltf(&gltf, &LoadOptions::default()).unwrap();
-            assert_eq!(Vec::from_iter(rig.chains[0].colliders(&rig).into_iter().map(|it| rig.colliders[it].shape)), [shape]);
+            assert_eq!(
+                Vec::from_iter(rig.chains[0].colliders(&rig).into_iter().map(|it| rig.colliders[it].shape)),
+                [shape]
+            );
             assert!(rig.chains[0].center == Some(node) && rig.chains[1..].iter().all(|it| it.groups.is_empty()));
             assert_eq!(gltf.json.to_string().matches("kept").count(), 2 * usize::from(file == old));
         }

@@ -13,9 +13,11 @@ pub(super) fn edit(json: &mut Value, authored: &Rig, wanted: &Rig) -> Result<()>
     }
     let Some(animation) = json.pointer_mut(&format!("/extensions/{VRM0}/secondaryAnimation")) else { return Ok(()) };
     let groups = 0..wanted.groups.len();
-    let numbers: Vec<Vec<usize>> = groups.map(|it| edit_group(animation, authored, wanted, it)).collect::<Result<_>>()?;
+    let numbers: Vec<Vec<usize>> =
+        groups.map(|it| edit_group(animation, authored, wanted, it)).collect::<Result<_>>()?;
     if let Some(Value::Array(groups)) = animation.get_mut("boneGroups") {
-        let edited = groups.iter().enumerate().flat_map(|(at, group)| bone_groups(group, at, [authored, wanted], &numbers));
+        let edited =
+            groups.iter().enumerate().flat_map(|(at, group)| bone_groups(group, at, [authored, wanted], &numbers));
         *groups = edited.collect();
     }
     Ok(())
@@ -53,7 +55,9 @@ fn bone_groups(group: &Value, index: usize, rigs: [&Rig; 2], numbers: &[Vec<usiz
     // A root that the loader skipped stays as it is.
     let after = |(at, bone)| Some((bone, if chains(at)[0].is_some() { chains(at)[1]? } else { before }));
     let roots: Vec<(&Value, &Chain)> = bones.iter().enumerate().filter_map(after).collect();
-    let key = |it: &Chain| (settings(&it.joints[0].params), it.joints[0].params.gravity_direction, it.center, it.groups.clone());
+    let key = |it: &Chain| {
+        (settings(&it.joints[0].params), it.joints[0].params.gravity_direction, it.center, it.groups.clone())
+    };
     let edited = |run: &[(&Value, &Chain)]| {
         let (mut group, after) = (group.clone(), run[0].1);
         group["bones"] = run.iter().map(|&(bone, _)| bone.clone()).collect();

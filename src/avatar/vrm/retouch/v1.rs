@@ -51,13 +51,17 @@ fn edit_collider(extension: &mut Value, authored: &Rig, after: &Collider) -> usi
     let extended = format!("/extensions/{EXTENDED_COLLIDER}");
     let is_extended = entry.pointer(&format!("{extended}/specVersion")).is_some_and(|version| version == "1.0");
     let places = [
-        (if is_extended || entry.get("shape").is_none() { extended.as_str() } else { "" }, Some((before.shape, after.shape))),
+        (
+            if is_extended || entry.get("shape").is_none() { extended.as_str() } else { "" },
+            Some((before.shape, after.shape)),
+        ),
         (&extended, before.unversioned.zip(after.unversioned)),
     ];
     for (place, shapes) in places {
         let Some((before, after)) = shapes else { continue };
         let kind = before.kind().name();
-        let pointer = [place, ""].map(|it| format!("{it}/shape/{kind}")).into_iter().find(|it| entry.pointer(it).is_some());
+        let pointer =
+            [place, ""].map(|it| format!("{it}/shape/{kind}")).into_iter().find(|it| entry.pointer(it).is_some());
         if let Some(body) = pointer.and_then(|pointer| entry.pointer_mut(&pointer)) {
             edit_members(body, &shape_json(before)[kind], &shape_json(after)[kind]);
         }

@@ -135,7 +135,8 @@ impl<'a> Batch<'a> {
         while first_world < worlds {
             let fitting = gpu.pace.allowance() as usize / (islands * dearest) / WORKGROUP * WORKGROUP;
             let count = fitting.max(WORKGROUP).min(worlds - first_world);
-            let (threads, grid) = (islands * count, if pass.shader.folds != 0 { [count, islands] } else { [islands, 1] });
+            let (threads, grid) =
+                (islands * count, if pass.shader.folds != 0 { [count, islands] } else { [islands, 1] });
             let job = Dispatch { first_world: first_world as u32, end_world: (first_world + count) as u32, ..pass.job };
             let mut first = pass.steps.start;
             while first < pass.steps.end {

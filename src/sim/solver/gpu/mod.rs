@@ -168,7 +168,12 @@ impl Gpu {
     }
 
     /// Runs a kernel, and waits for it.
-    fn dispatch(&self, pipeline: &wgpu::ComputePipeline, bindings: &wgpu::BindGroup, [across, rows]: [usize; 2]) -> Result<()> {
+    fn dispatch(
+        &self,
+        pipeline: &wgpu::ComputePipeline,
+        bindings: &wgpu::BindGroup,
+        [across, rows]: [usize; 2],
+    ) -> Result<()> {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(pipeline);

@@ -202,7 +202,8 @@ mod tests {
 
     /// The text of the function whose name begins so, in a language that puts its closing brace on a line of its own.
     fn body<'a>(text: &'a str, name: &str) -> &'a str {
-        let defines = |&(at, _): &(usize, &str)| text[..at].rsplit('\n').next().is_some_and(|it| it.starts_with("float"));
+        let defines =
+            |&(at, _): &(usize, &str)| text[..at].rsplit('\n').next().is_some_and(|it| it.starts_with("float"));
         let (start, _) = text.match_indices(&format!(" {name}(")).find(defines).unwrap();
         &text[start..start + text[start..].find("\n}").unwrap()]
     }
@@ -214,7 +215,8 @@ mod tests {
             .flat_map(|kernel| [(kernel, 0, false), (kernel, u32::MAX, false), (kernel, u32::MAX, true)])
         {
             let source = UserStages::default().source(ShaderOptions { kernel, instrumented: true, folds, plain }).text;
-            let module = naga::front::wgsl::parse_str(&source).unwrap_or_else(|it| panic!("{}", it.emit_to_string(&source)));
+            let module =
+                naga::front::wgsl::parse_str(&source).unwrap_or_else(|it| panic!("{}", it.emit_to_string(&source)));
             let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).unwrap();
             let options = msl::Options { lang_version: (2, 0), ..Default::default() };
             let (metal, _) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();

@@ -9,6 +9,8 @@ use crate::checks::{TOUCH, point_clearance};
 use crate::results::outcome::{Finding, Severity};
 use std::collections::BTreeSet;
 
+pub(super) const STARTS_INSIDE: &str = "starts inside a collider";
+
 pub(super) fn find(survey: &Survey) -> Result<Vec<Finding>> {
     let rig = &survey.rig;
     let oddities = vrm::oddities(rig)?;
@@ -74,7 +76,7 @@ fn starts_inside(survey: &Survey, chain: &Chain) -> Option<Finding> {
         collider: Some(collider.into()),
         measured: Some(depth),
         unit: "m".into(),
-        ..finding(Severity::Warning, "starts inside a collider", detail, advice)
+        ..finding(Severity::Warning, STARTS_INSIDE, detail, advice)
     };
     Some(of_chain(chain, found))
 }

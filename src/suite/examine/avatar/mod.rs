@@ -1,14 +1,16 @@
 //! The standard battery: what can be learnt about an avatar with no script.
 //!
-//! Checks hold for any sound solver on any avatar, so they fail the run. Findings are about the avatar, or about known
-//! limits of the algorithm, and fail nothing.
+//! Checks hold for any sound solver on any avatar, so they fail the run. Findings are about this avatar, and fail
+//! nothing.
 
+mod advice;
+mod clipping;
 mod defects;
 mod disagreement;
 mod given;
 mod invariants;
-mod limits;
 mod motions;
+mod sensitive;
 mod survey;
 mod traits;
 mod troubles;
@@ -21,7 +23,9 @@ use crate::base::error::{Error, Result};
 use crate::base::verdict::Status;
 use crate::results::outcome::{Finding, Outcome, RunRecord};
 use crate::sim::plan::{Actor, Plan, Velocity};
-use crate::sim::run::Run;
+use crate::sim::run::{Backend, Run, RunOptions, Runner};
+use advice::{Adviser, Tweak};
+use clipping::Wardrobe;
 use motions::StandardMotion;
 use survey::Survey;
 
@@ -69,10 +73,33 @@ pub fn examine(
         (finding.run, finding.frame) = (Some(runs[StandardMotion::Stand as usize].index), Some(0));
     }
     outcome.checks.push(invariants::springs_respond(&survey, &runs[StandardMotion::Turn as usize])?);
-    outcome.findings.extend(troubles::find(&survey, &runs)?);
-    outcome.findings.extend(limits::find(&survey, &runs, &run)?);
+    let wardrobe = Wardrobe::of_trials(&survey, &runs, outcome)?;
+    // The backends give the same bits, so one is enough for what is only tried.
+    let own = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() })?;
+    let rerun = |plan: Plan| if runs[0].run.trajectory.engine.is_some() { run(plan) } else { own.run(plan) };
+    let mut adviser = Adviser::new(&survey, &runs, wardrobe.as_ref(), &rerun);
+    try_advice_on_overlaps(&survey, &mut adviser, &mut outcome.findings)?;
+    for (chain, found) in wardrobe.iter().flat_map(|wardrobe| wardrobe.findings(&survey)) {
+        outcome.findings.push(Finding { advice: Some(adviser.against_clipping(&survey.rig.chains[chain])?), ..found });
+    }
+    outcome.findings.extend(troubles::find(&survey, &runs, &mut adviser)?);
+    outcome.findings.extend(sensitive::find(&survey, &runs[StandardMotion::Stand as usize], &rerun)?);
+    // What shows comes first.
+    outcome.findings.sort_by_key(|finding| finding.trouble != clipping::TROUBLE);
+    outcome.tables.extend(wardrobe.as_ref().map(Wardrobe::table));
     outcome.tables.push(troubles::table(&survey, &runs));
     disagreement::find(&survey, &runs, outcome)
+}
+
+/// Freeing a chain that starts inside a collider may put its cloth inside the body.
+fn try_advice_on_overlaps(survey: &Survey, adviser: &mut Adviser, findings: &mut [Finding]) -> Result<()> {
+    for finding in findings.iter_mut().filter(|finding| finding.trouble == defects::STARTS_INSIDE) {
+        let chain = survey.rig.chains.iter().find(|chain| finding.chain.as_ref() == Some(&chain.name));
+        let Some((chain, advice)) = chain.zip(finding.advice.as_mut()) else { continue };
+        let tweak = if advice.contains("hitRadius") { Tweak::ClearJoints } else { Tweak::NoColliders };
+        advice.extend(adviser.objection(chain, tweak)?.map(|objection| format!(". But {objection}")));
+    }
+    Ok(())
 }
 
 fn trial_plan(motion: StandardMotion, survey: &Survey, setup: impl Fn(&mut Plan)) -> Result<Plan> {

@@ -8,12 +8,12 @@ use crate::sim::plan::{Action, Actor, ClipPlay, Clock, Event, Plan};
 use glam::DVec3;
 use std::path::Path;
 
-pub(super) const FPS: f64 = 60.0;
+const FPS: f64 = 60.0;
 /// How long the avatar stands still after a jump or a turn, in seconds.
 pub(super) const HOLD_S: f64 = 3.0;
 const TELEPORT_M: f64 = 3.0;
 /// The frames of the teleport that is followed by a reset, and of the one that is not.
-pub(super) const TELEPORT_FRAMES: [u32; 2] = [10, 40];
+const TELEPORT_FRAMES: [u32; 2] = [10, 40];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum StandardMotion {

@@ -1,6 +1,7 @@
 //! What the motions show about each chain.
 
 use super::Trial;
+use super::advice::{Adviser, Tweak};
 use super::motions::{HOLD_S, StandardMotion};
 use super::survey::{Survey, finding, of_chain};
 use crate::avatar::rig::Chain;
@@ -8,6 +9,7 @@ use crate::base::error::Result;
 use crate::base::verdict::{Status, Verdict};
 use crate::checks::{self, Evidence, Quantity, Rest, Spec, judge};
 use crate::results::outcome::{Finding, Listing, Severity};
+use crate::sim::run::Run;
 use crate::trajectories::{BoneKind, Trajectory};
 use serde_json::json;
 use std::collections::BTreeMap;
@@ -21,25 +23,21 @@ const MAX_PLOTS: usize = 60;
 struct Trouble {
     severity: Severity,
     trouble: &'static str,
-    advice: String,
+    /// What is tried against it.
+    tweaks: &'static [Tweak],
     motions: &'static [StandardMotion],
     spec: Spec,
 }
 
-const PUSHED: &str = "A collider pushes it or its carrier: look at `hitRadius` and `colliderGroups`";
+const FREEING: &[Tweak] = &[Tweak::LessGravity, Tweak::ClearJoints, Tweak::NoColliders];
+const CALMING: &[Tweak] = &[Tweak::MoreDrag, Tweak::Stiffer];
 const STILL: &[StandardMotion] = &[StandardMotion::Stand];
 const MOVING: &[StandardMotion] =
     &[StandardMotion::Walk, StandardMotion::Run, StandardMotion::Jump, StandardMotion::Turn];
 
 fn probes(survey: &Survey, chain: &Chain) -> Vec<Trouble> {
-    let (visible, stiffness) = (VISIBLE_M * survey.size(), survey.stiffness_key());
-    let probe = |severity, trouble, motions, spec, advice: &str| Trouble {
-        severity,
-        trouble,
-        advice: advice.into(),
-        motions,
-        spec,
-    };
+    let visible = VISIBLE_M * survey.size();
+    let probe = |severity, trouble, motions, spec, tweaks| Trouble { severity, trouble, tweaks, motions, spec };
     let at_rest = |max| checks::StaysAtRest { max, ..Default::default() }.into();
     let last_second = Some([HOLD_S - 1.0, HOLD_S]);
     let jitter =
@@ -51,52 +49,27 @@ fn probes(survey: &Survey, chain: &Chain) -> Vec<Trouble> {
         to: Rest::Final,
         ..Default::default()
     };
-    let calm = format!("Raise `dragForce` or `{stiffness}`");
     let mut probes = vec![
         match chain.joints.iter().any(|joint| joint.params.gravity != 0.0) {
-            true => probe(
-                Severity::Note,
-                "sags at rest",
-                STILL,
-                at_rest(2.0 * visible),
-                "Lower `gravityPower`, or warm up before showing it",
-            ),
-            false => probe(Severity::Warning, "moves at rest", STILL, at_rest(0.1 * visible), PUSHED),
+            true => probe(Severity::Note, "sags at rest", STILL, at_rest(2.0 * visible), FREEING),
+            false => probe(Severity::Warning, "moves at rest", STILL, at_rest(0.1 * visible), FREEING),
         },
         probe(
             Severity::Warning,
             "never comes to rest",
             STILL,
             jitter.into(),
-            "Raise `dragForce`, or move apart the colliders that it is caught between",
+            &[Tweak::MoreDrag, Tweak::ClearJoints, Tweak::NarrowerJoints],
         ),
-        probe(Severity::Note, "slow to settle", &[StandardMotion::Jump], settles(1.5).into(), &calm),
-        probe(
-            Severity::Note,
-            "flips",
-            MOVING,
-            checks::ContinuousRotations::default().into(),
-            &format!("{calm}, or lengthen the link"),
-        ),
+        probe(Severity::Note, "slow to settle", &[StandardMotion::Jump], settles(1.5).into(), CALMING),
+        probe(Severity::Note, "flips", MOVING, checks::ContinuousRotations::default().into(), CALMING),
     ];
     if !chain.colliders(&survey.rig).is_empty() {
         let enters = checks::Clearance { min: -visible, ..Default::default() }.into();
         let tunnels = checks::NoTunnelling { max_depth: visible, ..Default::default() }.into();
         probes.extend([
-            probe(
-                Severity::Note,
-                "enters a collider",
-                MOVING,
-                enters,
-                "Keeping a link's length pulls it back in: look for overlapping colliders, or lower `hitRadius`",
-            ),
-            probe(
-                Severity::Note,
-                "passes through a collider",
-                MOVING,
-                tunnels,
-                "Collisions are tested once a frame: raise `hitRadius` or the collider's `radius`",
-            ),
+            probe(Severity::Note, "enters a collider", MOVING, enters, &[Tweak::MoreDrag, Tweak::NarrowerJoints]),
+            probe(Severity::Note, "passes through a collider", MOVING, tunnels, &[Tweak::MoreDrag, Tweak::WiderJoints]),
         ]);
     }
     probes
@@ -120,11 +93,11 @@ fn excess(verdict: &Verdict) -> f64 {
 }
 
 /// Each chain's troubles, each from the motion that shows it worst.
-pub(super) fn find(survey: &Survey, trials: &[Trial]) -> Result<Vec<Finding>> {
+pub(super) fn find(survey: &Survey, trials: &[Trial], adviser: &mut Adviser) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     for (chain, rows) in survey.rig.chains.iter().zip(rows_by_chain(survey, &trials[0].run.trajectory)) {
         let runs: Vec<Trajectory> = trials.iter().map(|trial| trial.run.trajectory.keep_rows(&rows)).collect();
-        for Trouble { severity, trouble, advice, motions, spec } in probes(survey, chain) {
+        for Trouble { severity, trouble, tweaks, motions, spec } in probes(survey, chain) {
             let mut failed = Vec::new();
             for (trial, run) in
                 trials.iter().zip(&runs).filter(|(trial, _)| motions.contains(&trial.motion) && is_whole(trial))
@@ -139,6 +112,11 @@ pub(super) fn find(survey: &Survey, trials: &[Trial]) -> Result<Vec<Finding>> {
                 continue;
             };
             let also = if during.len() > 1 { format!("; seen in {}", during.join(", ")) } else { String::new() };
+            let left = |run: &Run| {
+                let tried = judge(&spec, &Evidence::of(&run.trajectory.keep_rows(&rows)))?;
+                Ok(if tried.status == Status::Fail { excess(&tried) / excess(&verdict) } else { 0.0 })
+            };
+            let advice = adviser.advise(chain, trial.motion, tweaks, left)?;
             let found =
                 finding(severity, trouble, format!("{}: {}{also}", trial.motion.name(), verdict.detail), advice);
             let verdict = Verdict { plot: verdict.plot.filter(|_| findings.len() < MAX_PLOTS), ..verdict };
