@@ -237,6 +237,17 @@ pub(super) fn lag_degrees(scope: &Scope, index: usize, bone: usize) -> Option<f6
     degrees_between(scope.position(index, bone) - parent, scope.rigid(index, bone) - parent)
 }
 
+/// A number that rises with [`lag_degrees`], from 0 to 2, and needs no trigonometry.
+#[inline]
+pub(super) fn lag_order(scope: &Scope, index: usize, bone: usize) -> Option<f64> {
+    let parent = scope.parent(index, bone);
+    let (a, b) = (scope.position(index, bone) - parent, scope.rigid(index, bone) - parent);
+    let (across, along) = (a.cross(b).length(), a.dot(b));
+    let share = across / (across + along.abs());
+    let too_short = a.length_squared().min(b.length_squared()) <= SHORTEST_LINK * SHORTEST_LINK;
+    (!too_short).then_some(if along < 0.0 { 2.0 - share } else { share })
+}
+
 fn turn_degrees(from: Quat, to: Quat) -> f64 {
     let turn = from.as_dquat().conjugate() * to.as_dquat();
     2.0 * libm::atan2(turn.xyz().length(), turn.w.abs()).to_degrees()

@@ -5,13 +5,17 @@ use crate::base::verdict::Unit;
 use crate::base::verdict::{Annotation, NOT_FINITE, Status, Verdict};
 use crate::sim::plan::Plan;
 use crate::trajectories::{Bone, Particle, Trajectory};
-use glam::DVec3;
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 /// Files round their times, so two that differ by less than this, in seconds, are the same.
 pub(super) const SAME_TIME: f64 = 1e-6;
+
+/// The samples that one thread takes at a time.
+const PART_SAMPLES: usize = 1 << 16;
 
 /// Which bones and frames; all of them by default.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -222,15 +226,18 @@ impl<'a> Scope<'a> {
         self.reference.ok_or_else(|| Halt::mistake(key, "give the run to compare with"))
     }
 
+    #[inline]
     pub fn position(&self, index: usize, bone: usize) -> DVec3 {
         let sample = self.run.sample(index, bone);
         self.particles.map_or(self.run.world[sample], |particles| particles[sample].position).as_dvec3()
     }
 
+    #[inline]
     pub fn parent(&self, index: usize, bone: usize) -> DVec3 {
         self.run.parent[self.run.sample(index, bone)].as_dvec3()
     }
 
+    #[inline]
     pub fn rigid(&self, index: usize, bone: usize) -> DVec3 {
         self.run.rigid.get(self.run.sample(index, bone)).map_or(DVec3::NAN, |rigid| rigid.as_dvec3())
     }
@@ -271,9 +278,41 @@ impl<'a> Scope<'a> {
             && particle.is_none_or(|particle| particle.position.is_finite() && particle.previous.is_finite())
     }
 
+    /// The first selected sample that is not finite.
+    pub fn first_not_finite(&self) -> Option<(usize, usize)> {
+        fn all<T>(values: Option<&Vec<T>>, range: &Range<usize>, is_finite: impl Fn(&T) -> bool) -> bool {
+            let values = values.and_then(|values| values.get(range.clone())).unwrap_or_default();
+            values.iter().fold(true, |all, value| all & is_finite(value))
+        }
+        // Unless few bones are selected, it is quicker to clear whole frames, with no branch for each number.
+        let (run, is_wide) = (self.run, 8 * self.bones.len() > self.run.bones.len());
+        let finite = |it: &Vec3| it.x.is_finite() & it.y.is_finite() & it.z.is_finite();
+        let is_clear = |window: &Range<usize>| {
+            let range = &(run.sample(window.start, 0)..run.sample(window.end, 0));
+            [&run.world, &run.parent, &run.rigid].into_iter().all(|points| all(Some(points), range, finite))
+                && all(run.rotations.as_ref(), range, |it| finite(&it.xyz()) & it.w.is_finite())
+                && all(run.particles.as_ref(), range, |it| finite(&it.position) & finite(&it.previous))
+        };
+        let first_in = |part: &Self| match is_wide && is_clear(&part.window) {
+            true => None,
+            false => part.samples().find(|&(index, bone)| !self.is_finite(index, bone)),
+        };
+        self.in_parts(first_in).into_iter().flatten().next()
+    }
+
+    /// `work` on consecutive parts of the window, on the thread pool if it is long enough for that to pay.
+    pub fn in_parts<T: Send>(&self, work: impl Fn(&Self) -> T + Sync) -> Vec<T> {
+        let frames = PART_SAMPLES.div_ceil(self.bones.len().max(1));
+        if self.window.len() <= 2 * frames {
+            return vec![work(self)];
+        }
+        let part = |start: usize| work(&Self { window: start..self.window.end.min(start + frames), ..self.clone() });
+        self.window.clone().into_par_iter().step_by(frames).map(part).collect()
+    }
+
     /// Fails on a non-finite value among the selected samples.
     pub fn require_finite(&self) -> Judged<()> {
-        match self.samples().find(|&(index, bone)| !self.is_finite(index, bone)) {
+        match self.first_not_finite() {
             Some((index, bone)) => Err(self.not_finite(index, bone, "").into()),
             None => Ok(()),
         }

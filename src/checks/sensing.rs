@@ -51,7 +51,7 @@ impl Sensing {
         Self { point: if points == Points::Nodes { SensedPoint::Node } else { SensedPoint::Particle }, ..self }
     }
 
-    pub fn from_row(self, other: usize) -> Self {
+    pub fn seen_from(self, other: usize) -> Self {
         Self { other: Some(other), ..self }
     }
 }
@@ -154,7 +154,7 @@ impl FoldBuilder<'_> {
         let (run, radii) = (self.rigid, &self.rigid.colliders.as_ref()?.hit_radii);
         self.against_colliders(colliders, |kernel, row| {
             let radius = |frame| SensorInput { weight: radii[run.sample(frame, row)].into(), ..SensorInput::default() };
-            kernel.sense(row, sensing.from_row(run.bones[row].previous?), |frame| counts(frame).then(|| radius(frame)))
+            kernel.sense(row, sensing.seen_from(run.bones[row].previous?), |frame| counts(frame).then(|| radius(frame)))
         })
     }
 }
@@ -212,9 +212,9 @@ impl Quantity {
                 Self::Sag | Self::LinkLength if previous.is_none() => continue,
                 Self::Sag => {
                     dial = Dial { convert: |chord| 90.0 - chord_degrees(chord), slack: CHORD_SLACK };
-                    kernel.sense(row, with(Sensor::Aim).from_row(previous?), |_| axis(DVec3::ZERO, DVec3::NEG_Y))
+                    kernel.sense(row, with(Sensor::Aim).seen_from(previous?), |_| axis(DVec3::ZERO, DVec3::NEG_Y))
                 }
-                Self::LinkLength => kernel.sense(row, with(Sensor::Link).from_row(previous?), always),
+                Self::LinkLength => kernel.sense(row, with(Sensor::Link).seen_from(previous?), always),
                 Self::Contacts => {
                     dial = Dial::plain(0.0);
                     kernel.sense(row, Sensor::Pushes, always)

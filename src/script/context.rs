@@ -20,8 +20,8 @@ use std::time::Duration;
 
 /// The most runs in one scenario. A sweep is one, however many worlds it has.
 const MAX_RUNS: usize = 2_000;
-/// The most rows, over all frames of all its runs, that one scenario may hold: about 1.5 GB.
-const MAX_KEPT_ROWS: usize = 16_000_000;
+/// The most rows, over all frames of all its runs, that one scenario may hold: about 3.5 GB.
+const MAX_KEPT_ROWS: usize = 40_000_000;
 /// The most checks, plots, files, warnings and printed lines that one scenario may record.
 const MAX_RECORDS: usize = 20_000;
 /// The most that one scenario may save or print, in bytes.
@@ -183,19 +183,25 @@ impl Context {
 
     /// Records a run at the script's line, and returns its index among the scenario's runs.
     pub fn record_run(&self, lua: &Lua, mut run: RunRecord) -> Result<usize> {
-        self.rows.set(self.rows.get() + run.frames * run.bones);
-        if self.outcome().runs.len() >= MAX_RUNS {
+        self.require_room(lua, run.frames * run.bones)?;
+self.rows.set(self.rows.get() + run.frames * run.bones);
+allow_for_rows(lua, run.frames * run.bones)?;
+run.line = self.line(lua);
+Ok(self.outcome().add_run(run))
+}
+
+/// Refuses one more run of so many `rows`, if the scenario could not hold it.
+pub fn require_room(&self, lua: &Lua, rows: usize) -> Result<()> {
+if self.outcome().runs.len() >= MAX_RUNS {
             let cause = format!("the scenario has more than {MAX_RUNS} runs; `lab.sweep` is made for that");
             return Err(fatal(lua, cause));
         }
-        if self.rows.get() > MAX_KEPT_ROWS {
+        if self.rows.get() + rows > MAX_KEPT_ROWS {
             let cause =
                 format!("the scenario's runs hold more than {MAX_KEPT_ROWS} rows (bones times frames); split it");
             return Err(fatal(lua, cause));
-        }
-        allow_for_rows(lua, run.frames * run.bones)?;
-        run.line = self.line(lua);
-        Ok(self.outcome().add_run(run))
+}
+Ok(())
     }
 
     /// Records a verdict on the `run`-th run at the script's line, and returns it as it stands in the report.

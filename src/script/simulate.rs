@@ -9,6 +9,7 @@ use super::run::ScriptRun;
 use crate::base::error::Error;
 use crate::results::outcome::RunRecord;
 use crate::search::sweep::Retime;
+use crate::sim::bake::check_size;
 use crate::sim::plan::Plan;
 use crate::sim::run::Run;
 use mlua::{Lua, Result, Table, Value};
@@ -34,7 +35,9 @@ pub(super) fn if_supported(run: Result<ScriptRun>) -> Result<std::result::Result
 /// Runs a draft and records it in the scenario. `recipe` is what can make it again on another clock.
 pub(super) fn simulate(lua: &Lua, draft: Draft, recipe: Option<Recipe>) -> Result<ScriptRun> {
     let Draft { plan, engine, label, notes } = draft;
-    let mut run = execute(lua, plan, engine.as_deref())?;
+    check_size(&plan)?;
+Context::of(lua).require_room(lua, plan.rows_in_a_frame() * (plan.clock.steps() as usize + 1))?;
+let mut run = execute(lua, plan, engine.as_deref())?;
     run.warnings.extend(notes.logs.iter().flat_map(|log| log.warnings.clone()));
     let index = Context::of(lua).record_run(lua, RunRecord { label: label.clone(), ..RunRecord::from(&run) })?;
     let trajectory = run.trajectory.clone();

@@ -14,9 +14,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 /// The most rows in a table or trajectory file.
-pub const MAX_ROWS: usize = 12_000_000;
+pub const MAX_ROWS: usize = 32_000_000;
 /// The largest table or trajectory file, once decompressed.
-pub const MAX_TABLE_BYTES: u64 = 2048 * MIB;
+pub const MAX_TABLE_BYTES: u64 = 6144 * MIB;
 
 /// Columns of equal length, in order.
 #[derive(Clone, Debug, Default, PartialEq)]

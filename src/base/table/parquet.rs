@@ -13,7 +13,7 @@ use std::io::{self, Cursor, Write};
 use std::path::Path;
 
 /// The most values in a Parquet file, all of which are in memory at once.
-const MAX_CELLS: usize = 300_000_000;
+const MAX_CELLS: usize = 640_000_000;
 const ROWS_IN_A_GROUP: usize = 1 << 18;
 /// What the parser of a page's header may allocate beyond the size of its column.
 const HEADER_ROOM: usize = 1 << 20;

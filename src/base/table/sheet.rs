@@ -231,5 +231,5 @@ const NOT_UTF8: &str = "the text is not UTF-8; save the file as \"CSV UTF-8\"";
 #[test]
 fn rows_are_counted_up_to_the_limit_with_the_header_and_empty_ones_left_out() {
     let count = |rows| count_rows(format!("a,b\n,\n\n{}", "1\n".repeat(rows)).as_bytes()).map_err(|it| it.to_string());
-    assert_eq!([MAX_ROWS, MAX_ROWS + 1].map(count), [Ok(()), Err("line 12000004: the limit is 12000000 rows".into())]);
+    assert_eq!([MAX_ROWS, MAX_ROWS + 1].map(count), [Ok(()), Err("line 32000004: the limit is 32000000 rows".into())]);
 }

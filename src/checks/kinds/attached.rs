@@ -43,7 +43,7 @@ impl Invariant for Attached {
             for end in carrying_link(&run.bones, row) {
                 let apart =
                     |frame| Some(SensorInput::of_length(run.rigid_at(frame, row).distance(run.rigid_at(frame, end))));
-                kernel.sense(row, Sensing::from(Sensor::Link).from_row(end), apart)?;
+                kernel.sense(row, Sensing::from(Sensor::Link).seen_from(end), apart)?;
             }
         }
         Some(Dial::plain(kernel.margin).every(Bounds::at_most(self.tolerance)))

@@ -1,6 +1,6 @@
 use crate::checks::folding::{admits, root};
 use crate::checks::prelude::*;
-use crate::checks::quantity::{Quantity, lag_degrees};
+use crate::checks::quantity::{Quantity, lag_degrees, lag_order};
 use crate::checks::sensing::{CHORD_SLACK, chord_degrees};
 use crate::sim::solver::folds::LagFold;
 
@@ -35,7 +35,8 @@ impl Invariant for Lag {
         if scope.samples().all(|(index, bone)| lag_degrees(scope, index, bone).is_none()) {
             return Err(Halt::no_rows("every selected bone lies on its parent, so it has no angle"));
         }
-        scope.gauge("lag", Unit::Degrees, |index, bone| lag_degrees(scope, index, bone)).peak(bounds)
+        let gauge = scope.gauge("lag", Unit::Degrees, |index, bone| lag_degrees(scope, index, bone));
+gauge.peak_by(bounds, |index, bone| lag_order(scope, index, bone))
     }
 
     fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {

@@ -48,10 +48,10 @@ impl Invariant for LinkLength {
             let length =
                 |frame| SensorInput::of_length(run.rigid_at(frame, row).distance(run.rigid_at(frame, previous)));
             if self.on != Some(Points::Particles) {
-                kernel.sense(row, Sensing::from(Sensor::Link).from_row(previous), |frame| Some(length(frame)))?;
+                kernel.sense(row, Sensing::from(Sensor::Link).seen_from(previous), |frame| Some(length(frame)))?;
             }
             if self.on != Some(Points::Nodes) {
-                let stretch = Sensing::from(Sensor::Stretch).on(Points::Particles).from_row(previous);
+                let stretch = Sensing::from(Sensor::Stretch).on(Points::Particles).seen_from(previous);
                 let judged = |frame| SensorInput { weight: f64::from(!self.in_contact), ..length(frame) };
                 kernel.sense(row, stretch, |frame| run.has_substeps(frame).then(|| judged(frame)))?;
             }

@@ -21,30 +21,47 @@ enum Instability {
     TooLong,
 }
 
-fn coordinate(scope: &Scope, index: usize, bone: usize) -> Option<f64> {
-    scope.is_finite(index, bone).then(|| scope.position(index, bone).abs().max_element())
+/// The figures of a scope's rows. A row that is not finite has none.
+#[derive(Clone, Copy)]
+struct Extents<'a> {
+    scope: &'a Scope<'a>,
+    /// Whether the selected rows are known to be finite, so that they need no test each.
+    are_finite: bool,
 }
 
-fn spring_link(scope: &Scope, index: usize, bone: usize) -> Option<f64> {
-    let linked = scope.run.bones[bone].parent.is_some() && scope.is_finite(index, bone);
-    linked.then(|| scope.position(index, bone).distance(scope.parent(index, bone)))
+impl Extents<'_> {
+    #[inline]
+    fn is_finite(self, index: usize, bone: usize) -> bool {
+        self.are_finite && self.scope.window.contains(&index) || self.scope.is_finite(index, bone)
+    }
+
+    #[inline]
+    fn coordinate(self, index: usize, bone: usize) -> Option<f64> {
+        self.is_finite(index, bone).then(|| self.scope.position(index, bone).abs().max_element())
+    }
+
+    #[inline]
+    fn link(self, index: usize, bone: usize) -> Option<f64> {
+        let linked = self.scope.run.bones[bone].parent.is_some() && self.is_finite(index, bone);
+        linked.then(|| self.scope.position(index, bone).distance(self.scope.parent(index, bone)))
+    }
 }
 
 impl Stable {
-    fn shows(&self, way: Instability, scope: &Scope, (index, bone): (usize, usize)) -> bool {
+    fn shows(&self, way: Instability, rows: Extents, (index, bone): (usize, usize)) -> bool {
         let over = |value: Option<f64>, limit| value.is_some_and(|value| !Bounds::at_most(limit).admit(value));
         match way {
-            Instability::NotFinite => !scope.is_finite(index, bone),
-            Instability::TooFar => over(coordinate(scope, index, bone), self.max_coordinate),
-            Instability::TooLong => over(spring_link(scope, index, bone), self.max_link),
+            Instability::NotFinite => !rows.is_finite(index, bone),
+            Instability::TooFar => over(rows.coordinate(index, bone), self.max_coordinate),
+            Instability::TooLong => over(rows.link(index, bone), self.max_link),
         }
     }
 
-    /// The verdict on the links, or else on the coordinates.
-    fn gauged(&self, scope: &Scope, links: bool) -> Judged {
-        let read = |index, bone| if links { spring_link(scope, index, bone) } else { coordinate(scope, index, bone) };
-        let (figure, limit) = if links { ("link", self.max_link) } else { ("largest coordinate", self.max_coordinate) };
-        scope.gauge(figure, Unit::Length, read).every(Bounds::at_most(limit))
+    /// The verdicts on the coordinates and on the links.
+    fn gauged(&self, rows: Extents) -> [Judged; 2] {
+        let coordinates = rows.scope.gauge("largest coordinate", Unit::Length, |index, bone| rows.coordinate(index, bone));
+        let links = rows.scope.gauge("link", Unit::Length, |index, bone| rows.link(index, bone));
+        [coordinates.every(Bounds::at_most(self.max_coordinate)), links.every(Bounds::at_most(self.max_link))]
     }
 }
 
@@ -63,25 +80,26 @@ impl Invariant for Stable {
 
     fn judge(&self, scope: &Scope) -> Judged {
         let ways = [Instability::NotFinite, Instability::TooFar, Instability::TooLong];
-        let [furthest, longest] = [coordinate, spring_link]
-            .map(|read| scope.samples().filter_map(|(index, bone)| read(scope, index, bone)).fold(f64::NAN, f64::max));
-        let offence = |sample| Some((ways.into_iter().find(|&way| self.shows(way, scope, sample))?, sample));
-        let first = scope.samples().find_map(offence);
-        let mut verdict = match first {
-            // A pass gives whichever figure is nearer to its limit.
-            None => self.gauged(scope, longest / self.max_link > furthest / self.max_coordinate)?,
-            Some((Instability::NotFinite, (index, bone))) => scope.not_finite(index, bone, ""),
-            Some((way, (index, bone))) => {
-                let (offender, links) = (
-                    Scope { bones: vec![bone], window: index..index + 1, ..scope.clone() },
-                    way == Instability::TooLong,
-                );
-                Verdict { plot: self.gauged(scope, links)?.plot, ..self.gauged(&offender, links)? }
-            }
-        };
-        let [not_finite, too_far, too_long] = ways.map(|way| {
-            first.map_or(0, |_| scope.samples().filter(|&sample| self.shows(way, scope, sample)).count()) as f64
-        });
+let rows = Extents { scope, are_finite: scope.first_not_finite().is_none() };
+let gauged = self.gauged(rows);
+let [furthest, longest] = gauged.each_ref().map(|it| it.as_ref().ok().and_then(|it| it.measured).unwrap_or(f64::NAN));
+let either = |[coordinates, links]: [Judged; 2], of_links: bool| if of_links { links } else { coordinates };
+let offence = |sample| Some((ways.into_iter().find(|&way| self.shows(way, rows, sample))?, sample));
+let is_sound = rows.are_finite && furthest <= self.max_coordinate && (longest.is_nan() || longest <= self.max_link);
+let first = if is_sound { None } else { scope.samples().find_map(offence) };
+let mut verdict = match first {
+    // A pass gives whichever figure is nearer to its limit.
+    None => either(gauged, longest / self.max_link > furthest / self.max_coordinate)?,
+    Some((Instability::NotFinite, (index, bone))) => scope.not_finite(index, bone, ""),
+    Some((way, (index, bone))) => {
+        let offender = Scope { bones: vec![bone], window: index..index + 1, ..scope.clone() };
+        let (alone, of_links) = (self.gauged(Extents { scope: &offender, ..rows }), way == Instability::TooLong);
+        Verdict { plot: either(gauged, of_links)?.plot, ..either(alone, of_links)? }
+    }
+};
+let [not_finite, too_far, too_long] = ways.map(|way| {
+    first.map_or(0, |_| scope.samples().filter(|&sample| self.shows(way, rows, sample)).count()) as f64
+});
         let link =
             if longest.is_nan() { String::new() } else { format!("; the longest link is {}", amount(longest, "m")) };
         verdict.extent = first.map(|_| {

@@ -19,7 +19,7 @@ pub const CLIP: &str = "builtin:run";
 
 /// The most worlds in a batch: about what a sweep of this workload takes by itself.
 const MAX_BATCH: usize = 1 << 14;
-/// The batches in a round on a real GPU, which reads each while it steps the next.
+/// The most batches in a round on a real GPU, which reads each while it steps the next.
 const GPU_BATCHES: usize = 32;
 
 /// The mannequin running for `steps` at 60 fps.
@@ -53,36 +53,51 @@ pub fn study(plan: Plan) -> Study {
     }
 }
 
-/// The median of the times that `work` takes, over at least three rounds and `duration`, in seconds.
-pub fn median_seconds(duration: Duration, mut work: impl FnMut() -> Result<()>) -> Result<f64> {
-    let (started, mut times) = (Instant::now(), Vec::new());
-    while times.len() < 3 || started.elapsed() < duration {
-        let round = Instant::now();
-        work()?;
-        times.push(round.elapsed());
+/// A figure over several rounds.
+#[derive(Clone, Copy, Debug)]
+pub struct Spread {
+    pub least: f64,
+    pub median: f64,
+    pub most: f64,
+}
+
+impl Spread {
+    /// The seconds that `work` takes, over at least five rounds and `duration`.
+    pub fn of_seconds(duration: Duration, mut work: impl FnMut() -> Result<()>) -> Result<Self> {
+        let (started, mut times) = (Instant::now(), Vec::new());
+        while times.len() < 5 || started.elapsed() < duration {
+            let round = Instant::now();
+            work()?;
+            times.push(round.elapsed().as_secs_f64());
+        }
+        times.sort_by(f64::total_cmp);
+        Ok(Self { least: times[0], median: times[times.len() / 2], most: times[times.len() - 1] })
     }
-    times.sort();
-    Ok(times[times.len() / 2].as_secs_f64())
+
+    /// The rate at which so much `work` is done in these seconds.
+    pub fn rate_of(self, work: f64) -> Self {
+        Self { least: work / self.most, median: work / self.median, most: work / self.least }
+    }
 }
 
 /// Joint-steps a second of one world on one core, stepping alone.
-pub fn single(plan: &Plan, width: Width, duration: Duration) -> Result<f64> {
+pub fn single(plan: &Plan, width: Width, duration: Duration) -> Result<Spread> {
     struct Timed<'a>(&'a Program, Duration);
     impl LaneWork for Timed<'_> {
-        type Output = Result<f64>;
-        fn run<R: Real>(self) -> Result<f64> {
+        type Output = Result<Spread>;
+        fn run<R: Real>(self) -> Result<Spread> {
             let mut cpu = Cpu::<R>::new(self.0);
-            median_seconds(self.1, || {
+            Spread::of_seconds(self.1, || {
                 std::hint::black_box(&mut cpu).step_through();
                 Ok(())
             })
         }
     }
-    Ok(plan.joint_steps() / width.run(Timed(&bake(plan)?.program, duration))?)
+    Ok(width.run(Timed(&bake(plan)?.program, duration))?.rate_of(plan.joint_steps()))
 }
 
 /// Joint-steps a second of a sweep, from its worlds' values to their rows, on `threads` or else the whole pool.
-pub fn sweep(study: &Study, solver: Solver, threads: Option<usize>, duration: Duration) -> Result<f64> {
+pub fn sweep(study: &Study, solver: Solver, threads: Option<usize>, duration: Duration) -> Result<Spread> {
     let space = Space::new(study, Some(MAX_BATCH * GPU_BATCHES), 0)?;
     let judge = Judge::new(study, &|_| Ok((study.plan.clone(), Vec::new())), &space.values(0))?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or_else(rayon::current_num_threads));
@@ -91,18 +106,19 @@ pub fn sweep(study: &Study, solver: Solver, threads: Option<usize>, duration: Du
         let batch = |batch: usize| (0..size).map(|world| space.values(batch * size + world)).collect();
         pool.install(|| judge.each_batch(solver, (0..batches).map(batch), |_, _| Ok(())))
     };
-    // The first round compiles the kernel. The next ones grow until a batch is long enough to time.
-    let mut size = 8 * pool.current_num_threads().next_power_of_two();
-    timed(size, 1)?;
-    let is_fast = solver.folding == Backend::Gpu && !solver.runner.required_gpu()?.adapter.software;
-    while size < MAX_BATCH {
-        let started = Instant::now();
-        timed(size, 1)?;
-        if started.elapsed() > if is_fast { duration } else { duration / 3 } {
-            break;
-        }
-        size *= 2;
+// A real GPU is fast only when it is full. Any other solver gets as many worlds as it takes for a round to be timed.
+let is_fast = solver.folding == Backend::Gpu && !solver.runner.required_gpu()?.adapter.software;
+let (mut size, mut batches) = (if is_fast { MAX_BATCH } else { 8 * pool.current_num_threads().next_power_of_two() }, 1);
+// The first round compiles the kernel.
+timed(size, batches)?;
+loop {
+    let started = Instant::now();
+    timed(size, batches)?;
+    match (started.elapsed() < duration / 4, is_fast) {
+        (true, true) if batches < GPU_BATCHES => batches *= 2,
+        (true, false) if size < MAX_BATCH => size *= 2,
+        _ => break,
     }
-    let batches = if is_fast { GPU_BATCHES } else { 1 };
-    Ok((size * batches) as f64 * study.plan.joint_steps() / median_seconds(duration, || timed(size, batches))?)
+}
+Ok(Spread::of_seconds(duration, || timed(size, batches))?.rate_of((size * batches) as f64 * study.plan.joint_steps()))
 }

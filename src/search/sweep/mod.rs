@@ -22,7 +22,7 @@ mod verify;
 pub use axis::{Axis, JointSetting, LimitAngle, Target, Values};
 pub use batches::{Batches, KeptWork, SweepShare};
 pub use judge::Judge;
-pub use optimum::{Effort, Optimum};
+pub use optimum::Effort;
 pub use results::{Results, Row};
 pub use search::{Boundary, TUNING_ROUNDS, Tuned, boundary, rows, tune};
 pub use snapshots::Snapshots;

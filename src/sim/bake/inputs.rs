@@ -29,6 +29,11 @@ pub struct InputWriter<'a> {
     last_shapes: Vec<[DVec4; 2]>,
     /// Whether a node's own scale, or its root's, was ever uneven.
     uneven: Vec<bool>,
+    /// The nodes and the joints that are still to be written, each as its island and its place there. After the first step,
+    /// those whose rows cannot change are left out.
+    live_nodes: Vec<(usize, usize)>,
+    live_joints: Vec<(usize, usize)>,
+    is_first: bool,
 }
 
 #[derive(Clone, Default)]
@@ -69,9 +74,16 @@ impl<'a> InputWriter<'a> {
             .iter()
             .map(|actor| actor.root.values().iter().any(|root| is_uneven(root.scale)))
             .collect();
-        Self {
-            scene,
-            layout,
+let places = |count: fn(&Island) -> usize| {
+    let islands = layout.islands.iter().enumerate();
+    islands.flat_map(|(index, island)| (0..count(island)).map(move |place| (index, place))).collect()
+};
+Self {
+scene,
+layout,
+is_first: true,
+live_nodes: places(|island| island.nodes.len()),
+live_joints: places(|island| island.joints.len()),
             locals: layout.islands.iter().map(|island| vec![InputRows::default(); island.nodes.len()]).collect(),
             joints: layout.islands.iter().map(|island| vec![JointColumns::default(); island.joints.len()]).collect(),
             velocities: vec![InputRows::default(); scene.plan.actors.len()],
@@ -90,30 +102,31 @@ impl<'a> InputWriter<'a> {
                 Err(Error::input(place, format!("on frame {}, {what} is not a finite 32-bit number", posed.frame)))
             }
         };
-        for (uneven, local) in self.uneven.iter_mut().zip(&posed.locals) {
-            *uneven |= is_uneven(local.scale);
-        }
-        for (index, (island, members)) in layout.islands.iter().zip(&layout.members).enumerate() {
-            for ((column, op), &node) in self.locals[index].iter_mut().zip(&island.nodes).zip(&members.nodes) {
-                finite(column.push(local_quads(scene, posed, node, op)), &scene.nodes[node].label, "its transform")?;
-            }
-            for ((columns, op), link) in self.joints[index].iter_mut().zip(&island.joints).zip(&members.links) {
-                let JointColumns { spring, extras, geometry } = columns;
-                if op.flags & JointOp::FIXED_LENGTH == 0 || beat.resets[island.timeline] {
-                    *geometry = LinkGeometry::measure(scene, posed, link);
-                }
-                let label = &scene.nodes[scene.entries[link.entry].node].label;
-                finite(
-                    spring.push(spring_quads(world, posed, link, geometry, beat.rate)),
-                    label,
-                    "one of its settings",
-                )?;
-                if op.flags & READS_EXTRAS != 0 {
-                    let quads = extra_quads(world, posed, link, geometry, beat.rate);
-                    finite(extras.push(quads), label, "its limit or its scale")?;
-                }
-            }
-        }
+let is_first = std::mem::replace(&mut self.is_first, false);
+for (node, local) in posed.locals.iter().enumerate().filter(|&(node, _)| is_first || scene.still[node].is_none()) {
+    self.uneven[node] |= is_uneven(local.scale);
+}
+for &(index, place) in &self.live_nodes {
+    let (node, op) = (layout.members[index].nodes[place], &layout.islands[index].nodes[place]);
+    let quads = local_quads(scene, posed, node, op);
+    finite(self.locals[index][place].push(quads), &scene.nodes[node].label, "its transform")?;
+}
+for &(index, place) in &self.live_joints {
+    let (island, link) = (&layout.islands[index], &layout.members[index].links[place]);
+    let (JointColumns { spring, extras, geometry }, op) = (&mut self.joints[index][place], &island.joints[place]);
+    if op.flags & JointOp::FIXED_LENGTH == 0 || beat.resets[island.timeline] {
+        *geometry = LinkGeometry::measure(scene, posed, link);
+    }
+    let label = &scene.nodes[scene.entries[link.entry].node].label;
+    finite(spring.push(spring_quads(world, posed, link, geometry, beat.rate)), label, "one of its settings")?;
+    if op.flags & READS_EXTRAS != 0 {
+        let quads = extra_quads(world, posed, link, geometry, beat.rate);
+        finite(extras.push(quads), label, "its limit or its scale")?;
+    }
+}
+if is_first {
+    self.retire_what_is_still();
+}
         for (actor, column) in scene.plan.actors.iter().zip(&mut self.velocities) {
             let (key, value) = match &actor.force {
                 Some(force) if scene.traits.follows_specification => ("force", posed.sample(force, DVec3::lerp)),
@@ -140,6 +153,19 @@ impl<'a> InputWriter<'a> {
             self.last_shapes = targets;
         }
         Ok(())
+    }
+
+    fn retire_what_is_still(&mut self) {
+        let (scene, layout) = (self.scene, self.layout);
+        self.live_nodes.retain(|&(index, place)| {
+            layout.islands[index].nodes[place].parent == NONE || scene.still[layout.members[index].nodes[place]].is_none()
+        });
+        if scene.has_plain_joints() {
+            self.live_joints.retain(|&(index, place)| {
+                let link = &layout.members[index].links[place];
+                scene.upward(link.tail).take_while(|&node| node != link.node).any(|node| scene.still[node].is_none())
+            });
+        }
     }
 
     fn is_swept(&self) -> bool {
@@ -211,7 +237,7 @@ fn local_quads(scene: &Assembly, posed: &Posed, node: usize, op: &NodeOp) -> [DV
     let local = posed.locals[node];
     let mut frame = Transform { scale: DVec3::ONE, ..local }.matrix();
     if op.parent == NONE {
-        frame = posed.above(scene, node) * frame;
+        frame = *posed.above(scene, node) * frame;
     }
     let (axes, scale) = (frame.matrix3, local.scale);
     [

@@ -7,7 +7,7 @@ use crate::sim::plan::{ColliderId, Kernel};
 use std::collections::BTreeMap;
 
 /// A joint that turns `node` toward `tail`. Under `particle` it is the particle at `tail`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Link {
     pub node: usize,
     pub tail: usize,

@@ -1,7 +1,7 @@
 //! The trajectory: first as a rigid avatar would trace it, then with the solver's samples written over it.
 
 use super::islands::Layout;
-use super::links::colliders_of;
+use super::links::{Link, colliders_of};
 use super::scene::Assembly;
 use super::world::World;
 use crate::base::error::{Error, Result};
@@ -13,6 +13,9 @@ use crate::trajectories::{Bone, BoneKind, ColliderPath, Colliders, Contact, Mark
 use glam::{DAffine3, DMat3, DVec3, Quat, Vec3, Vec4};
 use std::collections::BTreeMap;
 
+/// A run of more rows than this, over all its frames, records no particles or contacts, which are a third of its size.
+const MAX_DETAILED_ROWS: usize = 16_000_000;
+
 /// Where one of the trajectory's rows comes from.
 #[derive(Clone, Copy, Debug)]
 pub struct RowOrigin {
@@ -21,8 +24,8 @@ pub struct RowOrigin {
     pub place: Option<(usize, usize)>,
     sample: Option<usize>,
     parent_sample: Option<usize>,
-    /// Whether the solver has a point of its own for it.
-    has_particle: bool,
+    /// The link that leads to it, if the solver has a point of its own for it.
+    link: Option<Link>,
 }
 
 /// Builds a run's trajectory.
@@ -40,6 +43,7 @@ pub struct Recorder {
     rigid_from_parent: bool,
     stale_positions: bool,
     has_guards: bool,
+    has_plain_joints: bool,
     /// Whether joints were changed on the last frame that was added.
     joints_changed: bool,
 }
@@ -84,12 +88,14 @@ fn bones(scene: &Assembly, layout: &Layout) -> Vec<(usize, Bone)> {
 impl Recorder {
     pub(super) fn new(scene: &Assembly, layout: &Layout) -> Self {
         let (nodes, bones): (Vec<usize>, Vec<Bone>) = bones(scene, layout).into_iter().unzip();
+let frames = scene.plan.clock.steps() as usize + 1;
+let samples = frames * bones.len();
         let row = |(&node, bone): (&usize, &Bone)| RowOrigin {
             node,
             place: layout.places[node],
             sample: layout.sample(node),
             parent_sample: scene.nodes[node].parent.and_then(|parent| layout.sample(parent)),
-            has_particle: bone.kind != BoneKind::Human && layout.link_to(node).is_some(),
+            link: layout.link_to(node).filter(|_| bone.kind != BoneKind::Human),
         };
         let acting_on = nodes.iter().zip(&bones).map(|(&node, bone)| {
             let chain =
@@ -101,16 +107,19 @@ impl Recorder {
             acting
         });
         let paths =
-            scene.colliders.iter().map(|collider| ColliderPath { name: collider.name.clone(), shapes: Vec::new() });
+            scene.colliders.iter().map(|it| ColliderPath { name: it.name.clone(), shapes: Vec::with_capacity(frames) });
         Self {
             rows: nodes.iter().zip(&bones).map(row).collect(),
             trajectory: Trajectory {
                 colliders: Some(Colliders {
                     paths: paths.collect(),
                     acting_on: acting_on.collect(),
-                    hit_radii: Vec::new(),
+                    hit_radii: Vec::with_capacity(samples),
                 }),
                 roots: vec![Vec::new(); scene.plan.actors.len()],
+parent: Vec::with_capacity(samples),
+rigid: Vec::with_capacity(samples),
+rotations: Some(Vec::with_capacity(samples)),
                 bones,
                 ..Trajectory::default()
             },
@@ -118,6 +127,7 @@ impl Recorder {
             steps: Vec::new(),
             joints_changed: false,
             has_guards: scene.traits.guards,
+has_plain_joints: scene.has_plain_joints(),
             rigid_from_parent: scene.has(Fault::RigidFromSimulatedParent),
             stale_positions: scene.has(Fault::PositionsNotUpdated),
         }
@@ -131,21 +141,20 @@ impl Recorder {
         out.frames.push(frame);
         out.times.push(world.time);
         let colliders = out.colliders.get_or_insert_default();
-        for (row, bone) in self.rows.iter().zip(&out.bones) {
-            let position = point(posed.matrices[row.node].translation);
-            if !position.is_finite() {
-                return Err(Error::input(
-                    &bone.label,
-                    format!("on frame {frame}, its position is not a finite 32-bit number"),
-                ));
-            }
-            out.rigid.push(position);
-            out.parent.push(point(posed.above(scene, row.node).translation));
-            out.rotations.get_or_insert_default().push(posed.locals[row.node].rotation.as_quat());
-            let link = layout.link_to(row.node).filter(|_| row.has_particle);
-            let radius = link.map(|link| world.hit_radius(posed, &link, scale_radii));
-            colliders.hit_radii.push(radius.unwrap_or(0.0) as f32);
-        }
+let (rows, first) = (self.rows.iter(), out.rigid.len());
+out.rigid.extend(rows.clone().map(|row| point(posed.matrices[row.node].translation)));
+if let Some(row) = out.rigid[first..].iter().position(|position| !position.is_finite()) {
+    let cause = format!("on frame {frame}, its position is not a finite 32-bit number");
+    return Err(Error::input(&out.bones[row].label, cause));
+}
+out.parent.extend(rows.clone().map(|row| point(posed.above(scene, row.node).translation)));
+out.rotations.get_or_insert_default().extend(rows.clone().map(|row| posed.locals[row.node].rotation.as_quat()));
+if first > 0 && self.has_plain_joints {
+    colliders.hit_radii.extend_from_within(..rows.len());
+} else {
+    let radius = |link: Link| world.hit_radius(posed, &link, scale_radii) as f32;
+    colliders.hit_radii.extend(rows.map(|row| row.link.map_or(0.0, radius)));
+}
         for (index, path) in colliders.paths.iter_mut().enumerate() {
             path.shapes.push(
                 world.enabled[index].then(|| world.shape(posed, index, self.carriers[index].is_some(), scale_radii)),
@@ -185,45 +194,51 @@ impl Recorder {
     }
 
     /// Writes the samples of the next frame. False if they are not finite: the run ends with this frame.
-    pub fn record(&mut self, program: &Program, samples: &[Sample]) -> bool {
-        let (out, bones) = (&mut self.trajectory, self.rows.len());
-        let first = out.world.len();
-        let frame = first.checked_div(bones).unwrap_or(0);
-        let at_rest = frame == 0 || out.stepping.as_ref().is_some_and(|stepping| stepping[frame].reset.is_some());
-        for (at, row) in (first..).zip(&self.rows) {
-            let sample = row.sample.map(|sample| &samples[sample]);
-            let position = sample.map_or(out.rigid[at], |sample| canonical(sample.position).truncate());
-            out.world.push(if self.stale_positions && frame > 0 { out.world[at - bones] } else { position });
-            if let Some(parent) = row.parent_sample {
-                out.parent[at] = canonical(samples[parent].position).truncate();
-            }
-            if let (Some(sample), Some(rotations)) = (sample, &mut out.rotations) {
-                rotations[at] *= Quat::from_vec4(canonical(sample.swing));
-            }
-            if self.rigid_from_parent {
-                out.rigid[at] = position;
-            }
-            let (mut particle, mut contact, mut guards) = (
-                Particle { position, previous: if at_rest { position } else { out.world[at - bones] } },
-                Contact::default(),
-                0,
-            );
-            if let (Some(sample), Some((island, _)), true) = (sample, row.place, row.has_particle) {
-                let (position, previous) = (canonical(sample.particle), canonical(sample.previous));
-                let last = program.islands[island].colliders.get(previous.w as usize).filter(|_| position.w > 0.0);
-                particle = Particle { position: position.truncate(), previous: previous.truncate() };
-                contact = Contact { count: position.w as u32, collider: last.map_or(0, |op| op.id) };
-                guards = sample.position[3] as u32;
-            }
-            out.particles.get_or_insert_default().push(particle);
-            out.contacts.get_or_insert_default().push(contact);
-            if self.has_guards {
-                out.guards.get_or_insert_default().push(guards);
-            }
-        }
-        self.place_carried(program, samples, frame);
-        samples.iter().all(Sample::is_finite)
+pub fn record(&mut self, program: &Program, samples: &[Sample]) -> bool {
+    let (out, bones) = (&mut self.trajectory, self.rows.len());
+    let (first, total) = (out.world.len(), out.rigid.len());
+    let (frame, is_finite) = (first.checked_div(bones).unwrap_or(0), samples.iter().all(Sample::is_finite));
+    if first == 0 {
+        out.world.reserve_exact(total);
+        out.particles = (total <= MAX_DETAILED_ROWS).then(|| Vec::with_capacity(total));
+        out.contacts = (total <= MAX_DETAILED_ROWS).then(|| Vec::with_capacity(total));
+        out.guards = self.has_guards.then(|| Vec::with_capacity(total));
     }
+    let read = |quad: Quad| if is_finite { Vec4::from(quad) } else { canonical(quad) };
+    let (rigid, rows) = (&mut out.rigid[first..][..bones], &self.rows);
+    let position = |(row, rigid): (&RowOrigin, &Vec3)| row.sample.map_or(*rigid, |it| read(samples[it].position).truncate());
+    out.world.extend(rows.iter().zip(&*rigid).map(position));
+    let (earlier, world) = out.world.split_at_mut(first);
+    let rotations = &mut out.rotations.get_or_insert_default()[first..];
+    for ((row, parent), rotation) in rows.iter().zip(&mut out.parent[first..]).zip(rotations) {
+        row.parent_sample.into_iter().for_each(|sample| *parent = read(samples[sample].position).truncate());
+        row.sample.into_iter().for_each(|sample| *rotation *= Quat::from_vec4(read(samples[sample].swing)));
+    }
+
+    let at_rest = frame == 0 || out.stepping.as_ref().is_some_and(|stepping| stepping[frame].reset.is_some());
+    let before = if at_rest { &*world } else { &earlier[first - bones..] };
+    let solved = |row: &RowOrigin| row.sample.filter(|_| row.link.is_some()).map(|sample| &samples[sample]);
+    let particle = |(row, (&position, &previous)): (&RowOrigin, (&Vec3, &Vec3))| match solved(row) {
+        Some(sample) => Particle { position: canonical(sample.particle).truncate(), previous: canonical(sample.previous).truncate() },
+        None => Particle { position, previous },
+    };
+    let contact = |row: &RowOrigin| {
+        let sample = solved(row).filter(|sample| sample.particle[3] > 0.0 && sample.particle[3].is_finite())?;
+        let last = program.islands[row.place?.0].colliders.get(canonical(sample.previous).w as usize);
+        Some(Contact { count: sample.particle[3] as u32, collider: last.map_or(0, |op| op.id) })
+    };
+    out.particles.iter_mut().for_each(|all| all.extend(rows.iter().zip(world.iter().zip(before)).map(particle)));
+    out.contacts.iter_mut().for_each(|all| all.extend(rows.iter().map(|row| contact(row).unwrap_or_default())));
+    out.guards.iter_mut().for_each(|all| all.extend(rows.iter().map(|row| solved(row).map_or(0, |it| it.position[3] as u32))));
+    if self.rigid_from_parent {
+        rigid.copy_from_slice(world);
+    }
+    if self.stale_positions && frame > 0 {
+        world.copy_from_slice(&earlier[first - bones..]);
+    }
+    self.place_carried(program, samples, frame);
+    is_finite
+}
 
     /// Moves carried colliders to where the recorded rotations put them.
     fn place_carried(&mut self, program: &Program, samples: &[Sample], frame: usize) {

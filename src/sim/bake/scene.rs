@@ -3,7 +3,8 @@
 use crate::avatar::rig::{Chain, Joint, JointParams, Limit, Shape, Transform};
 use crate::base::error::{Result, Warning};
 use crate::base::fault::Fault;
-use crate::sim::plan::{ChainId, ColliderId, Departure, ModelTraits, NodeId, Plan, Poser, Track, Velocity};
+use crate::sim::plan::{Action, ChainId, ColliderId, Departure, ModelTraits, NodeId, Plan, Poser, Track, Velocity};
+use glam::DAffine3;
 use std::collections::BTreeMap;
 
 pub struct Assembly<'a> {
@@ -14,6 +15,8 @@ pub struct Assembly<'a> {
     pub nodes: Vec<WorldNode>,
     /// Parents first.
     pub order: Vec<usize>,
+    /// For each node, its local matrix if nothing animates it. Most are so, and what depends on them alone is baked once.
+    pub still: Vec<Option<DAffine3>>,
     /// Where each actor's nodes start.
     first_node: Vec<usize>,
     pub chains: Vec<SceneChain<'a>>,
@@ -76,6 +79,7 @@ impl<'a> Assembly<'a> {
             posers: plan.actors.iter().map(Poser::new).collect::<Result<_>>()?,
             nodes: Vec::new(),
             order: Vec::new(),
+still: Vec::new(),
             first_node: Vec::new(),
             chains: Vec::new(),
             entries: Vec::new(),
@@ -100,7 +104,8 @@ impl<'a> Assembly<'a> {
         if scene.departs(Departure::CollidersPlacedOnce) {
             scene.add_stand_ins();
         }
-        (0..plan.actors.len()).for_each(|actor| scene.warn_about(actor));
+        scene.find_still_nodes();
+(0..plan.actors.len()).for_each(|actor| scene.warn_about(actor));
         let model = plan.settings.model;
         if plan.settings.wind.is_some() && !scene.traits.uses_wind {
             scene.warnings.push(Warning::new("wind", format!("it acts on `particle` alone, so `{model}` ignores it")));
@@ -167,6 +172,24 @@ impl<'a> Assembly<'a> {
             enabled: true,
             gauge: false,
         }));
+    }
+
+    fn find_still_nodes(&mut self) {
+        self.still = self.nodes.iter().map(|node| (!node.in_world).then(|| node.rest.matrix())).collect();
+        for (actor, &first) in self.plan.actors.iter().zip(&self.first_node) {
+            let bones = actor.rig.humanoid.values().filter(|_| actor.clip.is_some());
+            let constrained = actor.rig.constraints.iter().map(|constraint| &constraint.node);
+            bones.chain(actor.nodes.keys()).chain(constrained).for_each(|node| self.still[first + node] = None);
+        }
+    }
+
+    /// Whether nothing but its own link bears on a joint's settings, and no event changes them.
+    pub fn has_plain_joints(&self) -> bool {
+        let (plan, harmless) = (self.plan, [Departure::StaleLength, Departure::LimitsIgnored]);
+        let changes = |action: &Action| matches!(action, Action::SetJoints { .. } | Action::SetRate { .. });
+        !(plan.settings.scale_forces || plan.settings.scale_radii || plan.events.iter().any(|it| changes(&it.action)))
+            && (plan.settings.remedies.is_empty() && plan.faults.iter().next().is_none())
+            && Departure::ALL.iter().all(|departure| harmless.contains(departure) || !self.departs(*departure))
     }
 
     /// Adds a child of `parent` that no file has.

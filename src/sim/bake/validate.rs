@@ -7,8 +7,8 @@ use std::fmt::Display;
 
 /// The most joints in a run, over all its avatars.
 pub const MAX_JOINTS: usize = 20_000;
-/// The most rows (bones, and colliders) times steps in a run: about 2 GiB of trajectory.
-pub const MAX_SAMPLES: f64 = 20e6;
+/// The most rows (bones, and colliders) times steps in a run: about 2 GiB of trajectory. A file may have as many.
+const MAX_SAMPLES: f64 = crate::base::table::MAX_ROWS as f64;
 /// The most nodes times frames that a run poses.
 const MAX_POSES: f64 = 500e6;
 /// The most pairs of a joint and a collider that acts on it.
@@ -181,7 +181,7 @@ pub fn check_size(plan: &Plan) -> Result<()> {
     }
     let poses = posed * total(&|rig| rig.nodes.len()) as f64;
     require(poses <= MAX_POSES, "frames", format_args!("nodes times frames is {poses}; the limit is {MAX_POSES}"))?;
-    let rows = joints + total(&|rig| rig.chains.len() + if plan.humanoid { rig.humanoid.len() } else { 0 });
+    let rows = plan.rows_in_a_frame();
     let samples = ((posed + warm_up) * (rows + colliders + 1) as f64).max(substeps * (colliders + 1) as f64);
     let cause = format_args!("bones and colliders times steps is {samples:.0}; the limit is {MAX_SAMPLES}");
     require(samples <= MAX_SAMPLES, "frames", cause)

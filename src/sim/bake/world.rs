@@ -1,7 +1,7 @@
 //! The scenario from frame to frame, with every spring joint in its bind rotation.
 
 use super::links::Link;
-use super::scene::Assembly;
+use super::scene::{Assembly, WorldNode};
 use crate::avatar::rig::{JointParams, Shape, Transform};
 use crate::sim::plan::{Action, Departure, Event, NodeId, Track};
 use glam::{DAffine3, DQuat, DVec3};
@@ -26,7 +26,8 @@ impl Posed {
         let matrices = vec![DAffine3::IDENTITY; locals.len()];
         let mut posed = Self { frame, remaining: 0.0, roots, tops, matrices, locals };
         for &node in &scene.order {
-            posed.matrices[node] = posed.above(scene, node) * posed.locals[node].matrix();
+            let local = scene.still[node].unwrap_or_else(|| posed.locals[node].matrix());
+posed.matrices[node] = *posed.above(scene, node) * local;
         }
         posed
     }
@@ -50,10 +51,13 @@ impl Posed {
     }
 
     /// The matrix of a node's parent, or of the root.
-    pub fn above(&self, scene: &Assembly, node: usize) -> DAffine3 {
-        let node = &scene.nodes[node];
-        let top = if node.in_world { DAffine3::IDENTITY } else { self.tops[node.id.actor] };
-        node.parent.map_or(top, |parent| self.matrices[parent])
+    #[inline]
+pub fn above(&self, scene: &Assembly, node: usize) -> &DAffine3 {
+        match &scene.nodes[node] {
+            WorldNode { parent: Some(parent), .. } => &self.matrices[*parent],
+            WorldNode { in_world: true, .. } => &DAffine3::IDENTITY,
+            node => &self.tops[node.id.actor],
+        }
     }
 
     /// A node's world scale along its longest axis if `scaled`, else 1.
@@ -115,7 +119,9 @@ impl<'a> World<'a> {
         for index in self.current.clone() {
             self.apply(&self.events[index].action);
         }
-        let mut locals: Vec<Transform> = scene.posers.iter().flat_map(|poser| poser.pose(frame, time)).collect();
+        let mut poses = scene.posers.iter().map(|poser| poser.pose(frame, time));
+let mut locals = poses.next().unwrap_or_default();
+poses.for_each(|pose| locals.extend(pose));
         locals.extend(scene.nodes[locals.len()..].iter().map(|tail| tail.rest));
         for (local, node) in locals.iter_mut().zip(&scene.nodes).filter(|(_, node)| node.turns) {
             local.rotation = node.rest.rotation;

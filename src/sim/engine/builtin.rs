@@ -55,7 +55,7 @@ fn three_vrm_manifest(folder: &Path) -> Option<Value> {
 /// Runs one step of an installation, and lets the user see it. `needs` says what to get if it cannot be started.
 fn succeed(command: &mut Command, needs: &str) -> Result<()> {
     let program = Path::new(command.get_program()).file_name().unwrap_or_default().to_string_lossy().into_owned();
-    match command.stdin(Stdio::null()).status() {
+    match command.stdin(Stdio::null()).stdout(std::io::stderr()).status() {
         Ok(status) if status.success() => Ok(()),
         Ok(status) => Err(Error::Machine(format!("`{program}` failed ({status}), so nothing was installed"))),
         Err(cause) => Err(Error::Machine(format!("{needs}: `{program}` cannot be started: {cause}"))),

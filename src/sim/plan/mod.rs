@@ -130,6 +130,12 @@ impl Plan {
         })
     }
 
+    /// The most rows that its trajectory can have on a frame.
+    pub fn rows_in_a_frame(&self) -> usize {
+        let rigs = self.actors.iter().map(|actor| &actor.rig);
+        rigs.map(|rig| rig.joint_count() + rig.chains.len() + if self.humanoid { rig.humanoid.len() } else { 0 }).sum()
+    }
+
     /// Its joints times its steps or substeps: the measure of its work.
     pub fn joint_steps(&self) -> f64 {
         let steps = match self.settings.substep_rate() {

@@ -25,8 +25,10 @@ pub(crate) const NO_GPU: &str = match cfg!(feature = "gpu") {
     false => "springlab was built without its `gpu` feature",
 };
 
-/// Samples or taps that a backend hands over at a time: 16 MiB of them.
-const STRETCH_ENTRIES: usize = 1 << 18;
+/// Samples or taps that a backend hands over at a time: 16 MiB of them if a GPU takes part, as each hand-over is a wait, and
+/// otherwise few enough to stay in the cache.
+const GPU_STRETCH_ENTRIES: usize = 1 << 18;
+const CPU_STRETCH_ENTRIES: usize = 1 << 13;
 
 /// Which solvers run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -145,7 +147,8 @@ impl Runner {
         let tapping = if comparisons.iter().any(Comparison::needs_taps) { Tapping::On } else { Tapping::Off };
 
         let (mut frames, mut finite) = (0, true);
-        for stretch in stretches(&program) {
+        let has_gpu = self.gpu().is_some() && matches!(backend, Backend::Lockstep | Backend::Gpu);
+for stretch in stretches(&program, if has_gpu { GPU_STRETCH_ENTRIES } else { CPU_STRETCH_ENTRIES }) {
             let reference = leader.advance(&stretch, tapping)?;
             while finite && frames < stretch.frames.end {
                 finite = recorder.record(
@@ -179,8 +182,8 @@ impl Runner {
     }
 }
 
-fn stretches(program: &Program) -> Vec<Stretch> {
-    Stretch::cut(program, STRETCH_ENTRIES / program.samples.max(program.joints).max(1))
+fn stretches(program: &Program, entries: usize) -> Vec<Stretch> {
+    Stretch::cut(program, entries / program.samples.max(program.joints).max(1))
 }
 
 #[cfg(test)]

@@ -108,7 +108,8 @@ fn with_the_avatar_a_chain_that_is_moved_whole_fails() {
 #[test]
 fn rounding_is_allowed_for_and_hides_no_larger_stretch() {
     let file = Recording::new();
-    let spellings: [(fn(f64) -> String, f64); 4] = [
+    type Spelling = fn(f64) -> String;
+    let spellings: [(Spelling, f64); 4] = [
         (|number| format!("{number:.3}"), 0.02),
         (|number| format!("{number:.4}"), 0.002),
         (|number| format!("{number:.4e}"), 0.002),
