@@ -10,8 +10,12 @@ have() { command -v "$1" >/dev/null 2>&1; }
 # The binary that the given profile has built.
 built() { printf '%s/%s/springlab' "$(cargo metadata --no-deps --format-version 1 | sed 's/.*"target_directory":"\([^"]*\)".*/\1/')" "$1"; }
 
-# Installs those of the named Debian packages that are missing. Fails, with the command to run, where it cannot.
+# Installs those of the named Debian packages that are missing. Where it cannot, it fails and says what to install.
 debian() {
+  have apt-get || {
+    note "install this system's packages for: $*"
+    return 1
+  }
   local missing=() package as_root=()
   for package in "$@"; do
     dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
@@ -21,14 +25,12 @@ debian() {
     as_root=(sudo)
     [ -t 0 ] || as_root+=(-n)
   fi
-  if have apt-get; then
-    note "installing ${missing[*]}"
-    # One source that is down need not stop packages from the others.
-    "${as_root[@]}" apt-get update -qq >&2 || true
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-      apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null && return 0
-  fi
-  note "could not install them; on Debian or Ubuntu, run: sudo apt-get install ${missing[*]}"
+  note "installing ${missing[*]}"
+  # One source that is down need not stop packages from the others.
+  "${as_root[@]}" apt-get update -qq >&2 || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null && return 0
+  note "could not install them; run: sudo apt-get install ${missing[*]}"
   return 1
 }
 
@@ -38,11 +40,23 @@ need_compilers() {
     note "springlab needs Rust 1.95 or later: see https://rustup.rs"
     exit 3
   }
-  have cc || debian gcc libc6-dev || exit 3
-  have c++ || debian g++ || exit 3
+  case $(uname -s) in
+    # Rust finds Visual Studio's compilers by itself, and says so if there are none.
+    MINGW* | MSYS* | CYGWIN*) ;;
+    Darwin)
+      xcode-select --print-path >/dev/null 2>&1 || {
+        note "springlab needs Apple's compilers; run: xcode-select --install"
+        exit 3
+      }
+      ;;
+    *)
+      have cc || debian gcc libc6-dev || exit 3
+      have c++ || debian g++ || exit 3
+      ;;
+  esac
 }
 
-# The independent programs that some tests compare with. A test that lacks its own says so.
+# The independent programs that some tests compare with. A test that lacks its own is skipped.
 want_test_peers() {
   local adapter=adapters/three-vrm
   if have npm && [ ! -d target/validator/node_modules/gltf-validator ]; then
@@ -71,6 +85,8 @@ want_test_peers() {
 # A software Vulkan driver, if the given springlab finds no adapter. Without one, springlab goes on with the CPU.
 want_gpu() {
   "$1" doctor --require-gpu >/dev/null 2>&1 && return 0
+  # macOS and Windows bring their own drivers.
+  [ "$(uname -s)" = Linux ] || return 0
   note "no GPU adapter was found; a software Vulkan driver can stand in for one"
   debian mesa-vulkan-drivers libvulkan1 || true
 }

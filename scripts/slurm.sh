@@ -40,8 +40,9 @@ echo "job array ${array%%;*} runs $shards shards into $parts" >&2
 # `afterany`: a shard with a failed check exits with 1, and belongs in the report all the more.
 read -r -a merge_flags <<<"${MERGE_FLAGS:-}"
 status=0
+# Before bash 4.4, `set -u` takes an empty array for an unset one.
 sbatch --quiet --wait --job-name springlab-merge --dependency "afterany:${array%%;*}" --output "$logs/merge.log" \
-  /dev/stdin "$springlab" "$parts" --out "$out" "${merge_flags[@]}" <<'JOB' || status=$?
+  /dev/stdin "$springlab" "$parts" --out "$out" ${merge_flags[@]+"${merge_flags[@]}"} <<'JOB' || status=$?
 #!/bin/sh
 springlab=$1 parts=$2
 shift 2

@@ -3,7 +3,6 @@
 const DOWN = vec3f(0.0, -1.0, 0.0);
 const OPPOSED: f32 = 1e-6;
 const MILLIMETRE_SQUARED: f32 = 1e-6;
-const MICROMETRE_SQUARED: f32 = 1e-12;
 const MAX_VELOCITY: f32 = 1.0;
 const MAX_MOVE: f32 = 2.0;
 const MAX_STRAY: f32 = 10.0;

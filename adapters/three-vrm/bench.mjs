@@ -35,10 +35,11 @@ function timedStep(poses) {
 
 // The first pass lets the compiler warm up.
 frames.forEach(timedStep);
-/** @type {number[]} */
-const milliseconds = [];
-for (const end = performance.now() + 1000 * seconds; milliseconds.length === 0 || performance.now() < end; ) {
-  milliseconds.push(...frames.map(timedStep));
+/** @type {(values: number[]) => number} */
+const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
+/** @type {number[]} The seconds of a step, in each pass. */
+const passes = [];
+for (const end = performance.now() + 1000 * seconds; passes.length < 5 || performance.now() < end; ) {
+  passes.push(median(frames.map(timedStep)) / 1000);
 }
-milliseconds.sort((a, b) => a - b);
-console.log(milliseconds[milliseconds.length >> 1] / 1000);
+console.log(JSON.stringify([Math.min(...passes), median(passes), Math.max(...passes)]));

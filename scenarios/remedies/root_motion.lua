@@ -30,6 +30,6 @@ lab.scenario("root_inertia: a skirt lifts less as it feels less of a run", funct
     }
     lifts[i] = lab.measure(run, { y = "lag_y", bones = "_5$", seconds = { 1.5, 3 } }).mean
   end
-  check.monotonic("hem lift", { x = shares, y = lifts, direction = "rising", unit = "m" })
+  check.monotonic("hem lift", { x = shares, y = lifts, direction = "rising" })
   check.that("hem lift when it feels 2%", lifts[2], { max = 0.025, unit = "m" })
 end)

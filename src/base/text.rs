@@ -55,8 +55,28 @@ pub fn path_word(path: &std::path::Path) -> String {
     if word.starts_with('-') { format!("./{word}") } else { word }
 }
 
-/// A command's words as a line for a POSIX shell.
+/// A command's words as a line for this system's shell: PowerShell on Windows, and elsewhere a POSIX one.
 pub fn shell_line(words: &[String]) -> String {
+    if cfg!(windows) { powershell_line(words) } else { posix_line(words) }
+}
+
+fn powershell_line(words: &[String]) -> String {
+    let bare = |letter: char| letter.is_alphanumeric() || r"_-./\:=".contains(letter);
+    // PowerShell takes curly quotes for straight ones.
+    let escaped = |letter: char| match letter {
+        '\'' | '‘'..='‛' => format!("{letter}{letter}"),
+        _ if letter.is_control() => format!("'+[char]{}+'", u32::from(letter)),
+        _ => letter.to_string(),
+    };
+    let quoted = |word: &String| match word.chars().map(escaped).collect::<String>() {
+        _ if !word.is_empty() && word.chars().all(bare) => word.clone(),
+        text if word.contains(char::is_control) => format!("('{text}')"),
+        text => format!("'{text}'"),
+    };
+    words.iter().map(quoted).collect::<Vec<_>>().join(" ")
+}
+
+fn posix_line(words: &[String]) -> String {
     let bare = |letter: char| letter.is_alphanumeric() || "_-./:,+@%=".contains(letter);
     let quoted = |word: &String| match word {
         _ if !word.is_empty() && !word.starts_with('=') && word.chars().all(bare) => word.clone(),
@@ -80,6 +100,8 @@ mod tests {
     #[test]
     fn a_shell_reads_each_word_back() {
         let words = ["run", "a b", "it's", "$(x)", "", "=1+1", "髪", "a\nb"].map(String::from);
-        assert_eq!(shell_line(&words), r"run 'a b' 'it'\''s' '$(x)' '' '=1+1' 髪 $'a\012b'");
+        assert_eq!(posix_line(&words), r"run 'a b' 'it'\''s' '$(x)' '' '=1+1' 髪 $'a\012b'");
+        assert_eq!(powershell_line(&words), "run 'a b' 'it''s' '$(x)' '' '=1+1' 髪 ('a'+[char]10+'b')");
+        assert_eq!(powershell_line(&[r"C:\a\b.lua", "a,b", "it’s"].map(String::from)), r"C:\a\b.lua 'a,b' 'it’’s'");
     }
 }

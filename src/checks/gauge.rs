@@ -26,7 +26,12 @@ pub struct Gauge<'a, F> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn gauge<F: Fn(usize, usize) -> Option<f64> + Sync>(&'a self, figure: &'a str, unit: Unit, read: F) -> Gauge<'a, F> {
+    pub fn gauge<F: Fn(usize, usize) -> Option<f64> + Sync>(
+        &'a self,
+        figure: &'a str,
+        unit: Unit,
+        read: F,
+    ) -> Gauge<'a, F> {
         Gauge { scope: self, figure, unit, read }
     }
 
@@ -84,26 +89,28 @@ pub(super) fn worst_first(readings: &mut [Reading], bounds: Bounds) {
 
 impl<F: Fn(usize, usize) -> Option<f64> + Sync> Gauge<'_, F> {
     /// For each bone that has any, its earliest reading of the highest `rank`; the highest first.
-pub fn extremes(&self, rank: impl Fn(f64) -> f64 + Sync) -> Vec<Reading> {
-    let rank = |value: f64| if value.is_finite() { rank(value) } else { f64::INFINITY };
-    let keep = |top: &mut Option<(f64, Reading)>, ranked: f64, reading: Reading| {
-        if top.is_none_or(|(top, _)| ranked > top) {
-            *top = Some((ranked, reading));
-        }
-    };
-    let mut parts = self.scope.in_parts(|part| {
-        let mut tops = vec![None; part.bones.len()];
-        for index in part.window.clone() {
-            for (top, &bone) in tops.iter_mut().zip(&part.bones) {
-                (self.read)(index, bone).into_iter().for_each(|value| keep(top, rank(value), Reading { value, index, bone }));
+    pub fn extremes(&self, rank: impl Fn(f64) -> f64 + Sync) -> Vec<Reading> {
+        let rank = |value: f64| if value.is_finite() { rank(value) } else { f64::INFINITY };
+        let keep = |top: &mut Option<(f64, Reading)>, ranked: f64, reading: Reading| {
+            if top.is_none_or(|(top, _)| ranked > top) {
+                *top = Some((ranked, reading));
             }
+        };
+        let mut parts = self.scope.in_parts(|part| {
+            let mut tops = vec![None; part.bones.len()];
+            for index in part.window.clone() {
+                for (top, &bone) in tops.iter_mut().zip(&part.bones) {
+                    (self.read)(index, bone)
+                        .into_iter()
+                        .for_each(|value| keep(top, rank(value), Reading { value, index, bone }));
+                }
+            }
+            tops
+        });
+        let mut tops = parts.remove(0);
+        for later in parts {
+            tops.iter_mut().zip(later).for_each(|(top, later)| later.into_iter().for_each(|it| keep(top, it.0, it.1)));
         }
-        tops
-    });
-    let mut tops = parts.remove(0);
-    for later in parts {
-        tops.iter_mut().zip(later).for_each(|(top, later)| later.into_iter().for_each(|it| keep(top, it.0, it.1)));
-    }
         let mut tops: Vec<_> = tops.into_iter().flatten().collect();
         tops.sort_by(|a, b| b.0.total_cmp(&a.0).then((a.1.index, a.1.bone).cmp(&(b.1.index, b.1.bone))));
         tops.into_iter().map(|(_, reading)| reading).collect()

@@ -65,7 +65,7 @@ pub enum Quantity {
 }
 
 /// A quantity's value at `(index, bone)`.
-pub(super) type Sampler<'a> = Box<dyn Fn(usize, usize) -> Option<f64> + 'a>;
+pub(super) type Sampler<'a> = Box<dyn Fn(usize, usize) -> Option<f64> + Sync + 'a>;
 
 impl Quantity {
     pub(super) fn named(self) -> (&'static str, Unit) {
@@ -213,11 +213,11 @@ fn length_axis(rig: &Rig, node: usize) -> Option<DVec3> {
     link.or(next.map(|(_, &below)| toward(below))).unwrap_or(rest.rotation.inverse() * rest.translation).try_normalize()
 }
 
-fn component<'a>(axis: usize, vector: impl Fn(usize, usize) -> DVec3 + 'a) -> Sampler<'a> {
+fn component<'a>(axis: usize, vector: impl Fn(usize, usize) -> DVec3 + Sync + 'a) -> Sampler<'a> {
     Box::new(move |index, bone| Some(vector(index, bone)[axis]))
 }
 
-fn per_sample<'a, T>(scope: &'a Scope, samples: &'a [T], value: fn(&T) -> f64) -> Sampler<'a> {
+fn per_sample<'a, T: Sync>(scope: &'a Scope, samples: &'a [T], value: fn(&T) -> f64) -> Sampler<'a> {
     Box::new(move |index, bone| Some(value(&samples[scope.run.sample(index, bone)])))
 }
 

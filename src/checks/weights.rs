@@ -40,7 +40,12 @@ impl<'a> WeightRows<'a> {
 }
 
 /// Every reading of an expression must lie within `bounds`.
-pub(super) fn every(scope: &Scope, figure: &str, bounds: Bounds, read: impl Fn(usize, usize) -> Option<f64>) -> Judged {
+pub(super) fn every(
+    scope: &Scope,
+    figure: &str,
+    bounds: Bounds,
+    read: impl Fn(usize, usize) -> Option<f64> + Sync,
+) -> Judged {
     let verdict = scope.gauge(figure, Unit::Count, read).every(bounds).or_else(Halt::verdict)?;
     let reworded = |text: String| text.replace(" bone", " expression");
     let plot = verdict.plot.map(|plot| Plot { title: reworded(plot.title), ..plot });

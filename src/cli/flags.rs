@@ -91,7 +91,7 @@ impl BackendFlags {
     pub fn engine_words(&self) -> Vec<String> {
         match self.engine.as_deref().filter(|&name| name != crate::sim::engine::OWN) {
             Some(name) if Path::new(name).is_file() => vec![name.into()],
-            name => name.and_then(shlex::split).unwrap_or_default(),
+            name => name.map(|line| crate::sim::engine::words_of(line, cfg!(windows))).unwrap_or_default(),
         }
     }
 

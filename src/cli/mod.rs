@@ -114,6 +114,8 @@ impl Exit {
 /// Runs the command that the program's arguments name.
 pub fn main() -> ExitCode {
     guard::start();
+    // A Windows console shows the codes of colours as text until it is asked not to.
+    anstyle_query::windows::enable_ansi_colors();
     let cli = Cli::try_parse().unwrap_or_else(|error| exit_with_usage(&error));
     let folder = report_folder::of_this_command();
     let ended = cli.run(folder.as_deref());

@@ -184,15 +184,15 @@ impl Context {
     /// Records a run at the script's line, and returns its index among the scenario's runs.
     pub fn record_run(&self, lua: &Lua, mut run: RunRecord) -> Result<usize> {
         self.require_room(lua, run.frames * run.bones)?;
-self.rows.set(self.rows.get() + run.frames * run.bones);
-allow_for_rows(lua, run.frames * run.bones)?;
-run.line = self.line(lua);
-Ok(self.outcome().add_run(run))
-}
+        self.rows.set(self.rows.get() + run.frames * run.bones);
+        allow_for_rows(lua, run.frames * run.bones)?;
+        run.line = self.line(lua);
+        Ok(self.outcome().add_run(run))
+    }
 
-/// Refuses one more run of so many `rows`, if the scenario could not hold it.
-pub fn require_room(&self, lua: &Lua, rows: usize) -> Result<()> {
-if self.outcome().runs.len() >= MAX_RUNS {
+    /// Refuses one more run of so many `rows`, if the scenario could not hold it.
+    pub fn require_room(&self, lua: &Lua, rows: usize) -> Result<()> {
+        if self.outcome().runs.len() >= MAX_RUNS {
             let cause = format!("the scenario has more than {MAX_RUNS} runs; `lab.sweep` is made for that");
             return Err(fatal(lua, cause));
         }
@@ -200,8 +200,8 @@ if self.outcome().runs.len() >= MAX_RUNS {
             let cause =
                 format!("the scenario's runs hold more than {MAX_KEPT_ROWS} rows (bones times frames); split it");
             return Err(fatal(lua, cause));
-}
-Ok(())
+        }
+        Ok(())
     }
 
     /// Records a verdict on the `run`-th run at the script's line, and returns it as it stands in the report.

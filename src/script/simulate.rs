@@ -36,8 +36,8 @@ pub(super) fn if_supported(run: Result<ScriptRun>) -> Result<std::result::Result
 pub(super) fn simulate(lua: &Lua, draft: Draft, recipe: Option<Recipe>) -> Result<ScriptRun> {
     let Draft { plan, engine, label, notes } = draft;
     check_size(&plan)?;
-Context::of(lua).require_room(lua, plan.rows_in_a_frame() * (plan.clock.steps() as usize + 1))?;
-let mut run = execute(lua, plan, engine.as_deref())?;
+    Context::of(lua).require_room(lua, plan.rows_in_a_frame() * (plan.clock.steps() as usize + 1))?;
+    let mut run = execute(lua, plan, engine.as_deref())?;
     run.warnings.extend(notes.logs.iter().flat_map(|log| log.warnings.clone()));
     let index = Context::of(lua).record_run(lua, RunRecord { label: label.clone(), ..RunRecord::from(&run) })?;
     let trajectory = run.trajectory.clone();

@@ -95,7 +95,12 @@ pub fn scripts_in(folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// The pattern that matches `path` alone.
 pub fn escaped(path: &Path) -> PathBuf {
-    glob::Pattern::escape(&path.to_string_lossy()).into()
+    // The `?` in a Windows prefix such as `\\?\C:` is no wildcard, and must stay as it is.
+    let escaped = |part: Component| match part {
+        Component::Normal(name) => PathBuf::from(glob::Pattern::escape(&name.to_string_lossy())),
+        other => other.as_os_str().into(),
+    };
+    path.components().map(escaped).collect()
 }
 
 fn embedded_files(folder: &'static Dir) -> Vec<&'static Path> {

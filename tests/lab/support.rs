@@ -10,33 +10,28 @@ pub fn repo(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// Says that a test could not run, which `scripts/test.sh` repeats at the end. In CI that is a failure.
-pub fn cannot_run(needs: &str) {
-    assert!(std::env::var_os("CI").is_none(), "CI must provide {needs}");
-    let note = format!("NOT RUN: {} needs {needs}\n", std::thread::current().name().unwrap_or("a test"));
-    eprint!("{note}");
-    if let Some(log) = std::env::var_os("SPRINGLAB_NOT_RUN_LOG") {
-        let mut log = std::fs::File::options().create(true).append(true).open(log).unwrap();
-        std::io::Write::write_all(&mut log, note.as_bytes()).unwrap();
-    }
+/// Fails the running test unless the machine has `what`. Such a test is marked `#[ignore = "needs corpus, gpu"]`, so that a
+/// machine without it reports it as skipped and never as passed. `scripts/test.sh` runs those whose needs are met.
+pub fn needs(what: &str, is_there: bool) {
+    assert!(is_there, "this test needs `{what}`; `scripts/test.sh` installs it, or skips the test");
+    let thread = std::thread::current();
+    let Some((module, test)) = thread.name().and_then(|name| name.rsplit_once("::")) else { return };
+    let files = [".rs", "/mod.rs"].map(|ending| repo(&format!("tests/lab/{}{ending}", module.replace("::", "/"))));
+    let source: String = files.iter().flat_map(std::fs::read_to_string).collect();
+    let mark = source.split(&format!("\nfn {test}()")).next().unwrap().lines().last().unwrap();
+    let is_marked = mark.starts_with("#[ignore = \"needs") && mark.split([' ', ',', '"']).any(|word| word == what);
+    assert!(is_marked, "{module}::{test} is not marked as one that needs `{what}`");
 }
 
-/// A path in `../shared`, the data that is not ours to commit; `None`, said aloud, without it.
-pub fn shared(path: &str) -> Option<PathBuf> {
-    let found = Some(repo("../shared").join(path)).filter(|path| path.exists());
-    if found.is_none() {
-        cannot_run(&format!("../shared/{path}"));
-    }
-    found
+/// A path in `../shared`, the data that is not ours to commit.
+pub fn shared(path: &str) -> PathBuf {
+    let path = repo("../shared").join(path);
+    needs("corpus", path.exists());
+    path
 }
 
-/// Whether there is an adapter, said aloud if not.
-pub fn has_gpu() -> bool {
-    let found = Sandbox::new().run(["doctor", "--require-gpu"]).code == 0;
-    if !found {
-        cannot_run("a GPU adapter");
-    }
-    found
+pub fn needs_gpu() {
+    needs("gpu", Sandbox::new().run(["doctor", "--require-gpu"]).code == 0);
 }
 
 const VALIDATE: &str = r#"
@@ -48,9 +43,7 @@ require("gltf-validator").validateBytes(bytes).then(({ issues, info }) => {
 
 /// Puts a glTF file through the Khronos validator, whose summary must hold `words`.
 pub fn validate(file: &Path, words: &str) {
-    if !repo("target/validator/node_modules/gltf-validator").exists() {
-        return cannot_run("the Khronos glTF validator (`npm install --prefix target/validator gltf-validator`)");
-    }
+    needs("validator", repo("target/validator/node_modules/gltf-validator").exists());
     let mut node = Command::new("node");
     node.current_dir(repo("target/validator")).args(["--input-type=commonjs", "-e", VALIDATE]).arg(file);
     Ended::of(&mut node).exits(0).says(words);

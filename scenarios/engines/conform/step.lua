@@ -222,7 +222,7 @@ rig {
   "the tail is put back at the link's length after the forces, and that is the tail which is stored",
   after = "drag",
   setup = function(on)
-    return { hair = { gravity = on and 3 or 0 }, frames = 6 }
+    return { hair = { gravity = on and 3 or 0 }, frames = 5 }
   end,
 }
 

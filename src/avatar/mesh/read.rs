@@ -54,11 +54,9 @@ pub(super) fn mesh(gltf: &Gltf) -> Result<SkinnedMesh> {
         if mesh.get("name").text() == Some(STAND_IN) {
             continue;
         }
-        let own = JointSpan { first: gatherer.mesh.joints.len(), count: 1, is_skin: false };
-        gatherer.add_joint(index, DAffine3::IDENTITY)?;
         for primitive in mesh.get("primitives").items()? {
             let is_skinned = is_given(&node.get("skin")) && is_given(&primitive.get("attributes").get("JOINTS_0"));
-            let joints = if is_skinned { gatherer.skin(&node.get("skin"))? } else { own };
+            let joints = if is_skinned { gatherer.skin(&node.get("skin"))? } else { gatherer.own_node(index)? };
             gatherer.primitive(&primitive, joints)?;
         }
     }
@@ -75,6 +73,15 @@ impl MeshGatherer<'_> {
         self.mesh.joints.push(SkinJoint { node, inverse_bind });
         self.mesh.joint_names.push(self.gltf.root().get("nodes").at(node).name()?);
         Ok(())
+    }
+
+    /// The one joint of the primitives on `node` that have no skin.
+    fn own_node(&mut self, node: usize) -> Result<JointSpan> {
+        let is_it = |joint: &SkinJoint| joint.node == node && joint.inverse_bind == DAffine3::IDENTITY;
+        if !self.mesh.joints.last().is_some_and(is_it) {
+            self.add_joint(node, DAffine3::IDENTITY)?;
+        }
+        Ok(JointSpan { first: self.mesh.joints.len() - 1, count: 1, is_skin: false })
     }
 
     fn skin(&mut self, reference: &Entry) -> Result<JointSpan> {

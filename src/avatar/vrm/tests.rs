@@ -209,9 +209,7 @@ fn a_chain_is_cut_where_a_joint_is_no_descendant() {
 }
 
 #[test]
-fn limits_and_near_zero_links_warn() {
-    let limited = patched(v1(), "~/springs/0/joints/0/extensions", json!({ "VRMC_springBone_limit": {} }));
-    assert_warns(&read(limited), "springs[0]: the lab does not simulate VRMC_springBone_limit");
+fn a_near_zero_link_warns() {
     let short = patched(v1(), "/nodes/4/translation", json!([0, 1.7e-7, 0]));
     assert_warns(&read(short), "from `b` to `c` has almost no length");
 }

@@ -53,7 +53,7 @@ fn sizes(scope: &Scope) -> Vec<f64> {
             links.clone().map(|(bone, previous)| scope.rigid(index, bone).distance(scope.rigid(index, previous)));
         Some(lengths.sum::<f64>()).filter(|size| size.is_normal()).unwrap_or(1.0)
     };
-    (0..scope.window.end).map(size).collect()
+    (0..scope.run.frames.len()).map(size).collect()
 }
 
 fn median(mut values: Vec<f64>) -> f64 {

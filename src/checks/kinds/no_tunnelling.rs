@@ -2,6 +2,8 @@ use crate::checks::folding::{Touched, admits};
 use crate::checks::prelude::*;
 use crate::checks::touch::{NEAR, TOUCH, Touch, blaming, never_near};
 use crate::sim::solver::folds::TunnelFold;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
 options! {
     /// No joint passes through a collider between two frames on which it neither touches nor is pushed.
@@ -34,12 +36,13 @@ impl Invariant for NoTunnelling {
         if matches!(scope.run.frames[..], [first, second, ..] if second - first > 1) {
             return Err(Halt::not_run("the trajectory skips frames, so a joint's path between two is not known"));
         }
-        let nearest = std::cell::Cell::new(f64::INFINITY);
-        let doubted = std::cell::Cell::new(None);
+        // The bits of numbers that are not negative are in the order of the numbers.
+        let (nearest, doubted) = (AtomicU64::new(f64::INFINITY.to_bits()), Mutex::new(None));
         let unseen_depth = |collider, index: usize, bone| {
             let swept = touch.swept_gap(collider, index, bone)?;
-            if scope.window.contains(&index) {
-                nearest.set(nearest.get().min(swept));
+            let gap = (swept.max(0.0) + 0.0).to_bits();
+            if scope.window.contains(&index) && gap < nearest.load(Relaxed) {
+                nearest.fetch_min(gap, Relaxed);
             }
             let seen = |index| {
                 touch.pusher(index, bone) == Some(collider) || touch.gap(collider, index, bone, false) <= Some(TOUCH)
@@ -51,7 +54,8 @@ impl Invariant for NoTunnelling {
                 return Some(-swept);
             }
             if -swept > self.max_depth && scope.window.contains(&index) {
-                doubted.set(doubted.get().or(Some((index, bone))));
+                let mut first = doubted.lock().unwrap_or_else(PoisonError::into_inner);
+                *first = first.iter().copied().chain([(index, bone)]).min();
             }
             Some(0.0)
         };
@@ -60,7 +64,8 @@ impl Invariant for NoTunnelling {
             scope.run.is_stepped(index).then(|| depths.reduce(f64::max))?
         };
         let verdict = scope.gauge("depth passed unseen", Unit::Length, depth).every(Bounds::at_most(self.max_depth))?;
-        if let Some((index, bone)) = doubted.get().filter(|_| !verdict.status.fails()) {
+        let first_doubted = *doubted.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((index, bone)) = first_doubted.filter(|_| !verdict.status.fails()) {
             return Err(Halt::not_run(format!(
                 "a collider crosses {} before frame {}, and the bone changes course, so a substep may have pushed it. \
                  To tell, the engine must report its `contacts`, or `substeps` of 1",
@@ -70,8 +75,8 @@ impl Invariant for NoTunnelling {
         }
         let deepest = touch.nearest(&verdict, |collider, index, bone| Some(-unseen_depth(collider, index, bone)?));
         let blamed = deepest.filter(|_| verdict.measured > Some(0.0));
-        let verdict = blaming(verdict, blamed)
-            .exercised_if(nearest.get() < NEAR || touch.any_push(), || never_near(nearest.get()));
+        let nearest = f64::from_bits(nearest.load(Relaxed));
+        let verdict = blaming(verdict, blamed).exercised_if(nearest < NEAR || touch.any_push(), || never_near(nearest));
         let shallow = touch.too_shallow_for(self.max_depth);
         Ok(verdict.exercised_if(shallow.is_none(), || shallow.unwrap_or_default()))
     }

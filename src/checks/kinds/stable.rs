@@ -59,7 +59,8 @@ impl Stable {
 
     /// The verdicts on the coordinates and on the links.
     fn gauged(&self, rows: Extents) -> [Judged; 2] {
-        let coordinates = rows.scope.gauge("largest coordinate", Unit::Length, |index, bone| rows.coordinate(index, bone));
+        let coordinates =
+            rows.scope.gauge("largest coordinate", Unit::Length, |index, bone| rows.coordinate(index, bone));
         let links = rows.scope.gauge("link", Unit::Length, |index, bone| rows.link(index, bone));
         [coordinates.every(Bounds::at_most(self.max_coordinate)), links.every(Bounds::at_most(self.max_link))]
     }
@@ -80,26 +81,29 @@ impl Invariant for Stable {
 
     fn judge(&self, scope: &Scope) -> Judged {
         let ways = [Instability::NotFinite, Instability::TooFar, Instability::TooLong];
-let rows = Extents { scope, are_finite: scope.first_not_finite().is_none() };
-let gauged = self.gauged(rows);
-let [furthest, longest] = gauged.each_ref().map(|it| it.as_ref().ok().and_then(|it| it.measured).unwrap_or(f64::NAN));
-let either = |[coordinates, links]: [Judged; 2], of_links: bool| if of_links { links } else { coordinates };
-let offence = |sample| Some((ways.into_iter().find(|&way| self.shows(way, rows, sample))?, sample));
-let is_sound = rows.are_finite && furthest <= self.max_coordinate && (longest.is_nan() || longest <= self.max_link);
-let first = if is_sound { None } else { scope.samples().find_map(offence) };
-let mut verdict = match first {
-    // A pass gives whichever figure is nearer to its limit.
-    None => either(gauged, longest / self.max_link > furthest / self.max_coordinate)?,
-    Some((Instability::NotFinite, (index, bone))) => scope.not_finite(index, bone, ""),
-    Some((way, (index, bone))) => {
-        let offender = Scope { bones: vec![bone], window: index..index + 1, ..scope.clone() };
-        let (alone, of_links) = (self.gauged(Extents { scope: &offender, ..rows }), way == Instability::TooLong);
-        Verdict { plot: either(gauged, of_links)?.plot, ..either(alone, of_links)? }
-    }
-};
-let [not_finite, too_far, too_long] = ways.map(|way| {
-    first.map_or(0, |_| scope.samples().filter(|&sample| self.shows(way, rows, sample)).count()) as f64
-});
+        let rows = Extents { scope, are_finite: scope.first_not_finite().is_none() };
+        let gauged = self.gauged(rows);
+        let [furthest, longest] =
+            gauged.each_ref().map(|it| it.as_ref().ok().and_then(|it| it.measured).unwrap_or(f64::NAN));
+        let either = |[coordinates, links]: [Judged; 2], of_links: bool| if of_links { links } else { coordinates };
+        let offence = |sample| Some((ways.into_iter().find(|&way| self.shows(way, rows, sample))?, sample));
+        let is_sound =
+            rows.are_finite && furthest <= self.max_coordinate && (longest.is_nan() || longest <= self.max_link);
+        let first = if is_sound { None } else { scope.samples().find_map(offence) };
+        let mut verdict = match first {
+            // A pass gives whichever figure is nearer to its limit.
+            None => either(gauged, longest / self.max_link > furthest / self.max_coordinate)?,
+            Some((Instability::NotFinite, (index, bone))) => scope.not_finite(index, bone, ""),
+            Some((way, (index, bone))) => {
+                let offender = Scope { bones: vec![bone], window: index..index + 1, ..scope.clone() };
+                let (alone, of_links) =
+                    (self.gauged(Extents { scope: &offender, ..rows }), way == Instability::TooLong);
+                Verdict { plot: either(gauged, of_links)?.plot, ..either(alone, of_links)? }
+            }
+        };
+        let [not_finite, too_far, too_long] = ways.map(|way| {
+            first.map_or(0, |_| scope.samples().filter(|&sample| self.shows(way, rows, sample)).count()) as f64
+        });
         let link =
             if longest.is_nan() { String::new() } else { format!("; the longest link is {}", amount(longest, "m")) };
         verdict.extent = first.map(|_| {

@@ -20,7 +20,7 @@ struct LimitedLink<'a> {
     limit: Limit,
     bind_rotation: DQuat,
     /// The translation of its tail on each frame.
-    tail: Box<dyn Fn(u32) -> DVec3 + 'a>,
+    tail: Box<dyn Fn(u32) -> DVec3 + Sync + 'a>,
 }
 
 impl LimitedLink<'_> {
@@ -57,8 +57,10 @@ fn stepped_since_a_reset(run: &Trajectory) -> Vec<bool> {
     let mut has_stepped = vec![false; run.frames.len()];
     for index in 1..run.frames.len() {
         let was_reset = run.stepping.as_ref().is_some_and(|stepping| stepping[index].reset.is_some());
-        let time_passed = run.times[index] > run.times[index - 1];
-        has_stepped[index] = !was_reset && (has_stepped[index - 1] || run.is_stepped(index) && time_passed);
+        // Another engine need not say how many substeps it took.
+        let stepped = if run.engine.is_some() { run.is_stepped(index) } else { run.has_substeps(index) };
+        has_stepped[index] =
+            !was_reset && (has_stepped[index - 1] || stepped && run.times[index] > run.times[index - 1]);
     }
     has_stepped
 }

@@ -14,8 +14,8 @@ fn by_default_every_bit_of_position_and_rotation_must_agree() {
     let (mut moved, mut turned) = (run.clone(), run.clone());
     moved.world[21].x = moved.world[21].x.next_up();
     turned.rotations.as_mut().unwrap()[21].x = 1e-9;
-    let verdicts =
-        [&run, &moved, &turned].map(|other| judge(&spec!("agrees"), &Evidence::of(&run).against(Some(other))).unwrap());
+    let verdicts = [&run.clone(), &moved, &turned]
+        .map(|other| judge(&spec!("agrees"), &Evidence::of(&run).against(Some(other))).unwrap());
     assert_eq!(
         verdicts.map(|verdict| verdict.status.fails().then_some(verdict.frame)),
         [None, Some(Some(10)), Some(Some(10))]

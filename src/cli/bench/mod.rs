@@ -14,12 +14,12 @@ use crate::search::sweep::bench::{self, Spread};
 use crate::sim::engine;
 use crate::sim::plan::{Model, Plan, Poser};
 use crate::sim::run::{Backend, RunOptions, Runner};
-use whole::Cost;
 use serde::Serialize;
 use serde_json::json;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
+use whole::Cost;
 
 /// Five seconds at 60 fps.
 const STEPS: u32 = 300;
@@ -68,7 +68,8 @@ impl BenchRow {
             Err(Error::Machine(reason)) => (None, Some(reason)),
             rate => (Some(rate?), None),
         };
-        let (joint_steps_per_s, spread) = rate.map(|it| (it.median.round(), [it.least.round(), it.most.round()])).unzip();
+        let (joint_steps_per_s, spread) =
+            rate.map(|it| (it.median.round(), [it.least.round(), it.most.round()])).unzip();
         let times_three_vrm = joint_steps_per_s.zip(three_vrm).map(|(ours, theirs)| ours / theirs);
         Ok(Self { name: name.into(), model: model.name(), joint_steps_per_s, spread, times_three_vrm, not_run, cost })
     }
@@ -174,7 +175,7 @@ fn three_vrm(plan: &Plan, duration: Duration) -> Result<Spread> {
         .stdin(std::fs::File::open(&job).at(job.display())?)
         .output()
         .map_err(|cause| Error::Machine(format!("node: {cause}")))?;
-let failure = |_| Error::Machine(format!("three-vrm failed: {}", String::from_utf8_lossy(&ended.stderr)));
-let [least, median, most] = serde_json::from_slice(&ended.stdout).map_err(failure)?;
-Ok(Spread { least, median, most }.rate_of(actor.rig.joint_count() as f64))
+    let failure = |_| Error::Machine(format!("three-vrm failed: {}", String::from_utf8_lossy(&ended.stderr)));
+    let [least, median, most] = serde_json::from_slice(&ended.stdout).map_err(failure)?;
+    Ok(Spread { least, median, most }.rate_of(actor.rig.joint_count() as f64))
 }

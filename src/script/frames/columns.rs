@@ -12,8 +12,8 @@ use mlua::{IntoLua, Lua, MetaMethod, Result, UserData, UserDataMethods, Value};
 type Arithmetic = fn(f64, f64) -> f64;
 type Logic = fn(bool, bool) -> bool;
 /// Whether two values that are less, equal or greater pass.
-type Comparison = [bool; 3];
-type Transform = fn(f64) -> f64;
+type RowTest = [bool; 3];
+type Derivation = fn(f64) -> f64;
 
 const OPERATORS: [(MetaMethod, Arithmetic); 6] = [
     (MetaMethod::Add, |a, b| a + b),
@@ -25,7 +25,7 @@ const OPERATORS: [(MetaMethod, Arithmetic); 6] = [
 ];
 const LOGIC: [(MetaMethod, Logic); 3] =
     [(MetaMethod::BAnd, |a, b| a && b), (MetaMethod::BOr, |a, b| a || b), (MetaMethod::BNot, |a, _| !a)];
-const COMPARISONS: [(&str, Comparison); 6] = [
+const COMPARISONS: [(&str, RowTest); 6] = [
     ("lt", [true, false, false]),
     ("le", [true, true, false]),
     ("eq", [false, true, false]),
@@ -33,7 +33,7 @@ const COMPARISONS: [(&str, Comparison); 6] = [
     ("ge", [false, true, true]),
     ("gt", [false, false, true]),
 ];
-const TRANSFORMS: [(&str, Transform); 4] =
+const TRANSFORMS: [(&str, Derivation); 4] =
     [("abs", f64::abs), ("sqrt", f64::sqrt), ("log", libm::log), ("floor", f64::floor)];
 
 impl Object for DataColumn {
@@ -144,7 +144,7 @@ fn operands(first: &Arg, second: Value) -> Result<(DataColumn, [DataColumn; 2])>
     Ok((like, both))
 }
 
-fn compared(lua: &Lua, column: &DataColumn, other: Value, name: &str, passes: Comparison) -> Result<DataColumn> {
+fn compared(lua: &Lua, column: &DataColumn, other: Value, name: &str, passes: RowTest) -> Result<DataColumn> {
     let (_, [a, b]) = operands(&Arg::new(lua, name, column.clone().into_lua(lua)?), other)?;
     let orders: Vec<_> = match a.is_text() {
         true => a.texts()?.zip(b.texts()?).map(|(a, b)| Some(a.cmp(b))).collect(),

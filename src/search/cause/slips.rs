@@ -49,12 +49,8 @@ const IN_THE_STEP: &[Slip] = &[
             last.into_iter().for_each(|last| chain.joints[last].limit = Some(LOCKED));
         });
     }),
-    ("every chain's center is the avatar's root", |plan| {
-        for actor in &mut plan.actors {
-            let root = add_node(actor, NodeMotion::default());
-            Arc::make_mut(&mut actor.rig).chains.iter_mut().for_each(|chain| chain.center = Some(root));
-        }
-    }),
+    ("a chain with no center has the avatar's root as one", |plan| center_on_root(plan, |own, root| own.or(root))),
+    ("every chain's center is the avatar's root", |plan| center_on_root(plan, |_, root| root)),
     ("a center on node 0 is taken for none", |plan| each_chain(plan, |it| it.center = it.center.filter(|&at| at > 0))),
 ];
 
@@ -195,6 +191,24 @@ pub(super) fn each_joint(plan: &mut Plan, mut edit: impl FnMut(&mut Joint)) {
 
 pub(super) fn each_params(plan: &mut Plan, mut edit: impl FnMut(&mut JointParams)) {
     each_joint(plan, |joint| edit(&mut joint.params));
+    for event in &mut plan.events {
+        let Action::SetJoints { change, .. } = &mut event.action else { continue };
+        let mut params = change.applied_to(JointParams::default());
+        edit(&mut params);
+        change.gravity_direction = change.gravity_direction.and(Some(params.gravity_direction));
+        let given = [&mut change.stiffness, &mut change.drag, &mut change.gravity, &mut change.radius];
+        for (given, edited) in given.into_iter().zip([params.stiffness, params.drag, params.gravity, params.radius]) {
+            *given = given.and(Some(edited));
+        }
+    }
+}
+
+/// `chosen` gives each chain's center, from its own and a node that follows the avatar's root.
+fn center_on_root(plan: &mut Plan, chosen: fn(Option<usize>, Option<usize>) -> Option<usize>) {
+    for actor in &mut plan.actors {
+        let root = Some(add_node(actor, NodeMotion::default()));
+        Arc::make_mut(&mut actor.rig).chains.iter_mut().for_each(|chain| chain.center = chosen(chain.center, root));
+    }
 }
 
 fn each_limit(plan: &mut Plan, mut edit: impl FnMut(&mut Limit)) {

@@ -106,19 +106,21 @@ pub fn sweep(study: &Study, solver: Solver, threads: Option<usize>, duration: Du
         let batch = |batch: usize| (0..size).map(|world| space.values(batch * size + world)).collect();
         pool.install(|| judge.each_batch(solver, (0..batches).map(batch), |_, _| Ok(())))
     };
-// A real GPU is fast only when it is full. Any other solver gets as many worlds as it takes for a round to be timed.
-let is_fast = solver.folding == Backend::Gpu && !solver.runner.required_gpu()?.adapter.software;
-let (mut size, mut batches) = (if is_fast { MAX_BATCH } else { 8 * pool.current_num_threads().next_power_of_two() }, 1);
-// The first round compiles the kernel.
-timed(size, batches)?;
-loop {
-    let started = Instant::now();
+    // A real GPU is fast only when it is full. Any other solver gets as many worlds as it takes for a round to be timed.
+    let is_fast = solver.folding == Backend::Gpu && !solver.runner.required_gpu()?.adapter.software;
+    let (mut size, mut batches) =
+        (if is_fast { MAX_BATCH } else { 8 * pool.current_num_threads().next_power_of_two() }, 1);
+    // The first round compiles the kernel.
     timed(size, batches)?;
-    match (started.elapsed() < duration / 4, is_fast) {
-        (true, true) if batches < GPU_BATCHES => batches *= 2,
-        (true, false) if size < MAX_BATCH => size *= 2,
-        _ => break,
+    loop {
+        let started = Instant::now();
+        timed(size, batches)?;
+        match (started.elapsed() < duration / 4, is_fast) {
+            (true, true) if batches < GPU_BATCHES => batches *= 2,
+            (true, false) if size < MAX_BATCH => size *= 2,
+            _ => break,
+        }
     }
-}
-Ok(Spread::of_seconds(duration, || timed(size, batches))?.rate_of((size * batches) as f64 * study.plan.joint_steps()))
+    Ok(Spread::of_seconds(duration, || timed(size, batches))?
+        .rate_of((size * batches) as f64 * study.plan.joint_steps()))
 }

@@ -74,16 +74,16 @@ impl<'a> InputWriter<'a> {
             .iter()
             .map(|actor| actor.root.values().iter().any(|root| is_uneven(root.scale)))
             .collect();
-let places = |count: fn(&Island) -> usize| {
-    let islands = layout.islands.iter().enumerate();
-    islands.flat_map(|(index, island)| (0..count(island)).map(move |place| (index, place))).collect()
-};
-Self {
-scene,
-layout,
-is_first: true,
-live_nodes: places(|island| island.nodes.len()),
-live_joints: places(|island| island.joints.len()),
+        let places = |count: fn(&Island) -> usize| {
+            let islands = layout.islands.iter().enumerate();
+            islands.flat_map(|(index, island)| (0..count(island)).map(move |place| (index, place))).collect()
+        };
+        Self {
+            scene,
+            layout,
+            is_first: true,
+            live_nodes: places(|island| island.nodes.len()),
+            live_joints: places(|island| island.joints.len()),
             locals: layout.islands.iter().map(|island| vec![InputRows::default(); island.nodes.len()]).collect(),
             joints: layout.islands.iter().map(|island| vec![JointColumns::default(); island.joints.len()]).collect(),
             velocities: vec![InputRows::default(); scene.plan.actors.len()],
@@ -102,31 +102,34 @@ live_joints: places(|island| island.joints.len()),
                 Err(Error::input(place, format!("on frame {}, {what} is not a finite 32-bit number", posed.frame)))
             }
         };
-let is_first = std::mem::replace(&mut self.is_first, false);
-for (node, local) in posed.locals.iter().enumerate().filter(|&(node, _)| is_first || scene.still[node].is_none()) {
-    self.uneven[node] |= is_uneven(local.scale);
-}
-for &(index, place) in &self.live_nodes {
-    let (node, op) = (layout.members[index].nodes[place], &layout.islands[index].nodes[place]);
-    let quads = local_quads(scene, posed, node, op);
-    finite(self.locals[index][place].push(quads), &scene.nodes[node].label, "its transform")?;
-}
-for &(index, place) in &self.live_joints {
-    let (island, link) = (&layout.islands[index], &layout.members[index].links[place]);
-    let (JointColumns { spring, extras, geometry }, op) = (&mut self.joints[index][place], &island.joints[place]);
-    if op.flags & JointOp::FIXED_LENGTH == 0 || beat.resets[island.timeline] {
-        *geometry = LinkGeometry::measure(scene, posed, link);
-    }
-    let label = &scene.nodes[scene.entries[link.entry].node].label;
-    finite(spring.push(spring_quads(world, posed, link, geometry, beat.rate)), label, "one of its settings")?;
-    if op.flags & READS_EXTRAS != 0 {
-        let quads = extra_quads(world, posed, link, geometry, beat.rate);
-        finite(extras.push(quads), label, "its limit or its scale")?;
-    }
-}
-if is_first {
-    self.retire_what_is_still();
-}
+        let is_first = std::mem::replace(&mut self.is_first, false);
+        for (node, local) in
+            posed.locals.iter().enumerate().filter(|&(node, _)| is_first || scene.still[node].is_none())
+        {
+            self.uneven[node] |= is_uneven(local.scale);
+        }
+        for &(index, place) in &self.live_nodes {
+            let (node, op) = (layout.members[index].nodes[place], &layout.islands[index].nodes[place]);
+            let quads = local_quads(scene, posed, node, op);
+            finite(self.locals[index][place].push(quads), &scene.nodes[node].label, "its transform")?;
+        }
+        for &(index, place) in &self.live_joints {
+            let (island, link) = (&layout.islands[index], &layout.members[index].links[place]);
+            let (JointColumns { spring, extras, geometry }, op) =
+                (&mut self.joints[index][place], &island.joints[place]);
+            if op.flags & JointOp::FIXED_LENGTH == 0 || beat.resets[island.timeline] {
+                *geometry = LinkGeometry::measure(scene, posed, link);
+            }
+            let label = &scene.nodes[scene.entries[link.entry].node].label;
+            finite(spring.push(spring_quads(world, posed, link, geometry, beat.rate)), label, "one of its settings")?;
+            if op.flags & READS_EXTRAS != 0 {
+                let quads = extra_quads(world, posed, link, geometry, beat.rate);
+                finite(extras.push(quads), label, "its limit or its scale")?;
+            }
+        }
+        if is_first {
+            self.retire_what_is_still();
+        }
         for (actor, column) in scene.plan.actors.iter().zip(&mut self.velocities) {
             let (key, value) = match &actor.force {
                 Some(force) if scene.traits.follows_specification => ("force", posed.sample(force, DVec3::lerp)),
@@ -158,7 +161,8 @@ if is_first {
     fn retire_what_is_still(&mut self) {
         let (scene, layout) = (self.scene, self.layout);
         self.live_nodes.retain(|&(index, place)| {
-            layout.islands[index].nodes[place].parent == NONE || scene.still[layout.members[index].nodes[place]].is_none()
+            layout.islands[index].nodes[place].parent == NONE
+                || scene.still[layout.members[index].nodes[place]].is_none()
         });
         if scene.has_plain_joints() {
             self.live_joints.retain(|&(index, place)| {

@@ -101,7 +101,7 @@ pub fn bake(plan: &Plan) -> Result<Baked> {
                 });
             }
         }
-        recorder.push(&layout, &world, timelines[0].len() - 1, stepping)?;
+        recorder.push(&world, timelines[0].len() - 1, stepping)?;
     }
 
     let names = Names { joints: layout.joint_origins(&scene), samples: layout.sample_labels(&scene) };

@@ -88,8 +88,8 @@ fn bones(scene: &Assembly, layout: &Layout) -> Vec<(usize, Bone)> {
 impl Recorder {
     pub(super) fn new(scene: &Assembly, layout: &Layout) -> Self {
         let (nodes, bones): (Vec<usize>, Vec<Bone>) = bones(scene, layout).into_iter().unzip();
-let frames = scene.plan.clock.steps() as usize + 1;
-let samples = frames * bones.len();
+        let frames = scene.plan.clock.steps() as usize + 1;
+        let samples = frames * bones.len();
         let row = |(&node, bone): (&usize, &Bone)| RowOrigin {
             node,
             place: layout.places[node],
@@ -117,9 +117,9 @@ let samples = frames * bones.len();
                     hit_radii: Vec::with_capacity(samples),
                 }),
                 roots: vec![Vec::new(); scene.plan.actors.len()],
-parent: Vec::with_capacity(samples),
-rigid: Vec::with_capacity(samples),
-rotations: Some(Vec::with_capacity(samples)),
+                parent: Vec::with_capacity(samples),
+                rigid: Vec::with_capacity(samples),
+                rotations: Some(Vec::with_capacity(samples)),
                 bones,
                 ..Trajectory::default()
             },
@@ -127,34 +127,34 @@ rotations: Some(Vec::with_capacity(samples)),
             steps: Vec::new(),
             joints_changed: false,
             has_guards: scene.traits.guards,
-has_plain_joints: scene.has_plain_joints(),
+            has_plain_joints: scene.has_plain_joints(),
             rigid_from_parent: scene.has(Fault::RigidFromSimulatedParent),
             stale_positions: scene.has(Fault::PositionsNotUpdated),
         }
     }
 
     /// Adds the world's current frame, which step number `step` ends.
-    pub(super) fn push(&mut self, layout: &Layout, world: &World, step: usize, stepping: Stepping) -> Result<()> {
+    pub(super) fn push(&mut self, world: &World, step: usize, stepping: Stepping) -> Result<()> {
         let (scene, posed, out) = (world.scene, &world.posed, &mut self.trajectory);
         let (frame, scale_radii) = (posed.frame, scene.plan.settings.scale_radii);
         self.steps.push(step);
         out.frames.push(frame);
         out.times.push(world.time);
         let colliders = out.colliders.get_or_insert_default();
-let (rows, first) = (self.rows.iter(), out.rigid.len());
-out.rigid.extend(rows.clone().map(|row| point(posed.matrices[row.node].translation)));
-if let Some(row) = out.rigid[first..].iter().position(|position| !position.is_finite()) {
-    let cause = format!("on frame {frame}, its position is not a finite 32-bit number");
-    return Err(Error::input(&out.bones[row].label, cause));
-}
-out.parent.extend(rows.clone().map(|row| point(posed.above(scene, row.node).translation)));
-out.rotations.get_or_insert_default().extend(rows.clone().map(|row| posed.locals[row.node].rotation.as_quat()));
-if first > 0 && self.has_plain_joints {
-    colliders.hit_radii.extend_from_within(..rows.len());
-} else {
-    let radius = |link: Link| world.hit_radius(posed, &link, scale_radii) as f32;
-    colliders.hit_radii.extend(rows.map(|row| row.link.map_or(0.0, radius)));
-}
+        let (rows, first) = (self.rows.iter(), out.rigid.len());
+        out.rigid.extend(rows.clone().map(|row| point(posed.matrices[row.node].translation)));
+        if let Some(row) = out.rigid[first..].iter().position(|position| !position.is_finite()) {
+            let cause = format!("on frame {frame}, its position is not a finite 32-bit number");
+            return Err(Error::input(&out.bones[row].label, cause));
+        }
+        out.parent.extend(rows.clone().map(|row| point(posed.above(scene, row.node).translation)));
+        out.rotations.get_or_insert_default().extend(rows.clone().map(|row| posed.locals[row.node].rotation.as_quat()));
+        if first > 0 && self.has_plain_joints {
+            colliders.hit_radii.extend_from_within(..rows.len());
+        } else {
+            let radius = |link: Link| world.hit_radius(posed, &link, scale_radii) as f32;
+            colliders.hit_radii.extend(rows.map(|row| row.link.map_or(0.0, radius)));
+        }
         for (index, path) in colliders.paths.iter_mut().enumerate() {
             path.shapes.push(
                 world.enabled[index].then(|| world.shape(posed, index, self.carriers[index].is_some(), scale_radii)),
@@ -194,51 +194,57 @@ if first > 0 && self.has_plain_joints {
     }
 
     /// Writes the samples of the next frame. False if they are not finite: the run ends with this frame.
-pub fn record(&mut self, program: &Program, samples: &[Sample]) -> bool {
-    let (out, bones) = (&mut self.trajectory, self.rows.len());
-    let (first, total) = (out.world.len(), out.rigid.len());
-    let (frame, is_finite) = (first.checked_div(bones).unwrap_or(0), samples.iter().all(Sample::is_finite));
-    if first == 0 {
-        out.world.reserve_exact(total);
-        out.particles = (total <= MAX_DETAILED_ROWS).then(|| Vec::with_capacity(total));
-        out.contacts = (total <= MAX_DETAILED_ROWS).then(|| Vec::with_capacity(total));
-        out.guards = self.has_guards.then(|| Vec::with_capacity(total));
-    }
-    let read = |quad: Quad| if is_finite { Vec4::from(quad) } else { canonical(quad) };
-    let (rigid, rows) = (&mut out.rigid[first..][..bones], &self.rows);
-    let position = |(row, rigid): (&RowOrigin, &Vec3)| row.sample.map_or(*rigid, |it| read(samples[it].position).truncate());
-    out.world.extend(rows.iter().zip(&*rigid).map(position));
-    let (earlier, world) = out.world.split_at_mut(first);
-    let rotations = &mut out.rotations.get_or_insert_default()[first..];
-    for ((row, parent), rotation) in rows.iter().zip(&mut out.parent[first..]).zip(rotations) {
-        row.parent_sample.into_iter().for_each(|sample| *parent = read(samples[sample].position).truncate());
-        row.sample.into_iter().for_each(|sample| *rotation *= Quat::from_vec4(read(samples[sample].swing)));
-    }
+    pub fn record(&mut self, program: &Program, samples: &[Sample]) -> bool {
+        let (out, bones) = (&mut self.trajectory, self.rows.len());
+        let (first, total) = (out.world.len(), out.rigid.len());
+        let (frame, is_finite) = (first.checked_div(bones).unwrap_or(0), samples.iter().all(Sample::is_finite));
+        if first == 0 {
+            out.world.reserve_exact(total);
+            out.particles = (total <= MAX_DETAILED_ROWS).then(|| Vec::with_capacity(total));
+            out.contacts = (total <= MAX_DETAILED_ROWS).then(|| Vec::with_capacity(total));
+            out.guards = self.has_guards.then(|| Vec::with_capacity(total));
+        }
+        let read = |quad: Quad| if is_finite { Vec4::from(quad) } else { canonical(quad) };
+        let (rigid, rows) = (&mut out.rigid[first..][..bones], &self.rows);
+        let position =
+            |(row, rigid): (&RowOrigin, &Vec3)| row.sample.map_or(*rigid, |it| read(samples[it].position).truncate());
+        out.world.extend(rows.iter().zip(&*rigid).map(position));
+        let (earlier, world) = out.world.split_at_mut(first);
+        let rotations = &mut out.rotations.get_or_insert_default()[first..];
+        for ((row, parent), rotation) in rows.iter().zip(&mut out.parent[first..]).zip(rotations) {
+            row.parent_sample.into_iter().for_each(|sample| *parent = read(samples[sample].position).truncate());
+            row.sample.into_iter().for_each(|sample| *rotation *= Quat::from_vec4(read(samples[sample].swing)));
+        }
 
-    let at_rest = frame == 0 || out.stepping.as_ref().is_some_and(|stepping| stepping[frame].reset.is_some());
-    let before = if at_rest { &*world } else { &earlier[first - bones..] };
-    let solved = |row: &RowOrigin| row.sample.filter(|_| row.link.is_some()).map(|sample| &samples[sample]);
-    let particle = |(row, (&position, &previous)): (&RowOrigin, (&Vec3, &Vec3))| match solved(row) {
-        Some(sample) => Particle { position: canonical(sample.particle).truncate(), previous: canonical(sample.previous).truncate() },
-        None => Particle { position, previous },
-    };
-    let contact = |row: &RowOrigin| {
-        let sample = solved(row).filter(|sample| sample.particle[3] > 0.0 && sample.particle[3].is_finite())?;
-        let last = program.islands[row.place?.0].colliders.get(canonical(sample.previous).w as usize);
-        Some(Contact { count: sample.particle[3] as u32, collider: last.map_or(0, |op| op.id) })
-    };
-    out.particles.iter_mut().for_each(|all| all.extend(rows.iter().zip(world.iter().zip(before)).map(particle)));
-    out.contacts.iter_mut().for_each(|all| all.extend(rows.iter().map(|row| contact(row).unwrap_or_default())));
-    out.guards.iter_mut().for_each(|all| all.extend(rows.iter().map(|row| solved(row).map_or(0, |it| it.position[3] as u32))));
-    if self.rigid_from_parent {
-        rigid.copy_from_slice(world);
+        let at_rest = frame == 0 || out.stepping.as_ref().is_some_and(|stepping| stepping[frame].reset.is_some());
+        let before = if at_rest { &*world } else { &earlier[first - bones..] };
+        let solved = |row: &RowOrigin| row.sample.filter(|_| row.link.is_some()).map(|sample| &samples[sample]);
+        let particle = |(row, (&position, &previous)): (&RowOrigin, (&Vec3, &Vec3))| match solved(row) {
+            Some(sample) => Particle {
+                position: canonical(sample.particle).truncate(),
+                previous: canonical(sample.previous).truncate(),
+            },
+            None => Particle { position, previous },
+        };
+        let contact = |row: &RowOrigin| {
+            let sample = solved(row).filter(|sample| sample.particle[3] > 0.0 && sample.particle[3].is_finite())?;
+            let last = program.islands[row.place?.0].colliders.get(canonical(sample.previous).w as usize);
+            Some(Contact { count: sample.particle[3] as u32, collider: last.map_or(0, |op| op.id) })
+        };
+        out.particles.iter_mut().for_each(|all| all.extend(rows.iter().zip(world.iter().zip(before)).map(particle)));
+        out.contacts.iter_mut().for_each(|all| all.extend(rows.iter().map(|row| contact(row).unwrap_or_default())));
+        out.guards
+            .iter_mut()
+            .for_each(|all| all.extend(rows.iter().map(|row| solved(row).map_or(0, |it| it.position[3] as u32))));
+        if self.rigid_from_parent {
+            rigid.copy_from_slice(world);
+        }
+        if self.stale_positions && frame > 0 {
+            world.copy_from_slice(&earlier[first - bones..]);
+        }
+        self.place_carried(program, samples, frame);
+        is_finite
     }
-    if self.stale_positions && frame > 0 {
-        world.copy_from_slice(&earlier[first - bones..]);
-    }
-    self.place_carried(program, samples, frame);
-    is_finite
-}
 
     /// Moves carried colliders to where the recorded rotations put them.
     fn place_carried(&mut self, program: &Program, samples: &[Sample], frame: usize) {

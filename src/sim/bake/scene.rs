@@ -79,7 +79,7 @@ impl<'a> Assembly<'a> {
             posers: plan.actors.iter().map(Poser::new).collect::<Result<_>>()?,
             nodes: Vec::new(),
             order: Vec::new(),
-still: Vec::new(),
+            still: Vec::new(),
             first_node: Vec::new(),
             chains: Vec::new(),
             entries: Vec::new(),
@@ -105,7 +105,7 @@ still: Vec::new(),
             scene.add_stand_ins();
         }
         scene.find_still_nodes();
-(0..plan.actors.len()).for_each(|actor| scene.warn_about(actor));
+        (0..plan.actors.len()).for_each(|actor| scene.warn_about(actor));
         let model = plan.settings.model;
         if plan.settings.wind.is_some() && !scene.traits.uses_wind {
             scene.warnings.push(Warning::new("wind", format!("it acts on `particle` alone, so `{model}` ignores it")));

@@ -27,7 +27,7 @@ impl Posed {
         let mut posed = Self { frame, remaining: 0.0, roots, tops, matrices, locals };
         for &node in &scene.order {
             let local = scene.still[node].unwrap_or_else(|| posed.locals[node].matrix());
-posed.matrices[node] = *posed.above(scene, node) * local;
+            posed.matrices[node] = *posed.above(scene, node) * local;
         }
         posed
     }
@@ -52,7 +52,7 @@ posed.matrices[node] = *posed.above(scene, node) * local;
 
     /// The matrix of a node's parent, or of the root.
     #[inline]
-pub fn above(&self, scene: &Assembly, node: usize) -> &DAffine3 {
+    pub fn above(&self, scene: &Assembly, node: usize) -> &DAffine3 {
         match &scene.nodes[node] {
             WorldNode { parent: Some(parent), .. } => &self.matrices[*parent],
             WorldNode { in_world: true, .. } => &DAffine3::IDENTITY,
@@ -120,8 +120,8 @@ impl<'a> World<'a> {
             self.apply(&self.events[index].action);
         }
         let mut poses = scene.posers.iter().map(|poser| poser.pose(frame, time));
-let mut locals = poses.next().unwrap_or_default();
-poses.for_each(|pose| locals.extend(pose));
+        let mut locals = poses.next().unwrap_or_default();
+        poses.for_each(|pose| locals.extend(pose));
         locals.extend(scene.nodes[locals.len()..].iter().map(|tail| tail.rest));
         for (local, node) in locals.iter_mut().zip(&scene.nodes).filter(|(_, node)| node.turns) {
             local.rotation = node.rest.rotation;

@@ -11,7 +11,7 @@ pub const PYTHON_TEMPLATE: &str = include_str!("../../../adapters/python/adapter
 
 /// A command line's words, with a POSIX shell's quotes. A backslash is kept where it can only be a path's: before the
 /// start of a name or, on Windows, anywhere.
-fn words_of(line: &str, on_windows: bool) -> Vec<String> {
+pub fn words_of(line: &str, on_windows: bool) -> Vec<String> {
     // No argument can hold a NUL, so that stands in for a backslash that is kept.
     let starts_a_name = |letter: &char| letter.is_alphanumeric() || "._-".contains(*letter);
     let (mut letters, mut masked) = (line.chars().peekable(), String::new());

@@ -13,7 +13,7 @@ mod protocol;
 mod session;
 
 pub use builtin::{BuiltinEngine, THREE_VRM, installed};
-pub use launch::PYTHON_TEMPLATE;
+pub use launch::{PYTHON_TEMPLATE, words_of};
 
 use crate::base::error::{Error, Result, Warning, unknown};
 use crate::sim::bake::{Baked, bake};

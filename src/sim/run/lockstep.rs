@@ -1,7 +1,7 @@
 //! Following the scalar solver with another backend, and the verdict on how they agreed.
 
 use super::mismatch::{Mismatch, first_differing_frame};
-use super::{GPU_STRETCH_ENTRIES, Backend, Runner, stretches};
+use super::{Backend, GPU_STRETCH_ENTRIES, Runner, stretches};
 use crate::base::error::Result;
 use crate::base::verdict::{Status, Verdict};
 use crate::sim::bake::Names;
@@ -71,7 +71,9 @@ impl<'a> Comparison<'a> {
     fn find_stage(&self, frame: usize) -> Result<Option<Mismatch>> {
         let mut scalar = self.runner.stepper(Backend::Scalar, self.program)?;
         let mut other = self.runner.stepper(self.backend, self.program)?;
-        for stretch in stretches(self.program, GPU_STRETCH_ENTRIES).iter().take_while(|stretch| stretch.frames.start <= frame) {
+        for stretch in
+            stretches(self.program, GPU_STRETCH_ENTRIES).iter().take_while(|stretch| stretch.frames.start <= frame)
+        {
             let (reference, own) = (scalar.advance(stretch, Tapping::On)?, other.advance(stretch, Tapping::On)?);
             if let (_, Some(first)) = Mismatch::among_taps(self.program, stretch, &reference, &own, 0.0, frame + 1) {
                 return Ok(Some(first));

@@ -148,7 +148,7 @@ impl Runner {
 
         let (mut frames, mut finite) = (0, true);
         let has_gpu = self.gpu().is_some() && matches!(backend, Backend::Lockstep | Backend::Gpu);
-for stretch in stretches(&program, if has_gpu { GPU_STRETCH_ENTRIES } else { CPU_STRETCH_ENTRIES }) {
+        for stretch in stretches(&program, if has_gpu { GPU_STRETCH_ENTRIES } else { CPU_STRETCH_ENTRIES }) {
             let reference = leader.advance(&stretch, tapping)?;
             while finite && frames < stretch.frames.end {
                 finite = recorder.record(

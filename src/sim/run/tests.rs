@@ -56,7 +56,7 @@ proptest! {
         prop_assume!(plan.settings.obeys_limits());
         let run = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() }).unwrap().run(plan).unwrap();
         let verdict = judge(&WithinLimits::default().into(), &Evidence::of_run(&run)).unwrap();
-        prop_assert!(verdict.status != Status::Fail, "{}", verdict.detail);
+        prop_assert!(verdict.status != Status::Fail, "{} under {:?}", verdict.detail, run.plan.settings);
     }
 }
 

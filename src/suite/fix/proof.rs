@@ -31,28 +31,34 @@ pub(super) struct Proof<'a> {
 }
 
 /// One file in one motion.
-struct Take {
+struct MeasuredRun {
     run: Run,
     clipped: Clipped,
     sway: Sway,
 }
 
-impl Take {
+impl MeasuredRun {
     fn worst_frame(&self) -> Option<u32> {
         self.clipped.peak().map(|peak| self.run.trajectory.frames[peak.index])
     }
 }
 
 impl Proof<'_> {
-    fn take(&self, document: &Arc<Gltf>, exercise: &Exercise, model: Model, engine: Option<&str>) -> Result<Take> {
+    fn take(
+        &self,
+        document: &Arc<Gltf>,
+        exercise: &Exercise,
+        model: Model,
+        engine: Option<&str>,
+    ) -> Result<MeasuredRun> {
         let plan = exercise.plan(&rig_under(document, model)?, model);
         let run = if engine.is_some() { self.lab.run(plan, engine)? } else { self.solver.run(plan)? };
         let (replay, frames) = (Replay::new(&run.plan, &run.trajectory, 0)?, usual_frames(&run.trajectory));
         let (clipped, sway) = (self.outfit.measure(&replay, &frames), self.outfit.sway(&replay, &frames));
-        Ok(Take { run, clipped, sway })
+        Ok(MeasuredRun { run, clipped, sway })
     }
 
-    fn add_run(&self, take: &Take, label: String, before: Option<usize>, outcome: &mut Outcome) -> usize {
+    fn add_run(&self, take: &MeasuredRun, label: String, before: Option<usize>, outcome: &mut Outcome) -> usize {
         let meshes = vec![WornMesh { actor: 0, outfit: self.outfit.clone(), measured: take.clipped.frames.clone() }];
         outcome.add_run(RunRecord { label: Some(label), before, meshes, ..RunRecord::from(&take.run) })
     }
@@ -95,8 +101,8 @@ impl Proof<'_> {
                     [self.take(&self.original, exercise, model, engine)?, self.take(&fixed, exercise, model, engine)?];
                 let solver = engine.map_or(model.name().to_owned(), |engine| format!("the engine {engine}"));
                 let [before, after] = takes.each_ref().map(|take| take.clipped.mean_cm2);
-                let sways =
-                    [|it: &Take| it.sway.swing, |it: &Take| it.sway.offset].map(|figure| takes.each_ref().map(figure));
+                let sways = [|it: &MeasuredRun| it.sway.swing, |it: &MeasuredRun| it.sway.offset]
+                    .map(|figure| takes.each_ref().map(figure));
                 let figures = [before, after].into_iter().chain(sways.concat()).map(|figure| json!(figure));
                 table.rows.push(
                     [json!(format!("{} ({role})", exercise.name)), json!(solver)].into_iter().chain(figures).collect(),
@@ -174,7 +180,7 @@ fn named(kind: &str, verdict: Verdict) -> Verdict {
 }
 
 /// What a fix must not do in this motion.
-fn guards(exercise: &Exercise, [before, after]: &[Take; 2]) -> Vec<Verdict> {
+fn guards(exercise: &Exercise, [before, after]: &[MeasuredRun; 2]) -> Vec<Verdict> {
     let [min, max] = CLOTH_LIMITS.swing.map(Some);
     let swing = |(kind, what, before, after): (&str, &str, f64, f64)| {
         let finding =
@@ -202,8 +208,8 @@ fn guards(exercise: &Exercise, [before, after]: &[Take; 2]) -> Vec<Verdict> {
     }
 }
 
-fn areas(exercise: &Exercise, takes: &[Take; 2]) -> Plot {
-    let curve = |(label, take): (&str, &Take)| {
+fn areas(exercise: &Exercise, takes: &[MeasuredRun; 2]) -> Plot {
+    let curve = |(label, take): (&str, &MeasuredRun)| {
         Series::thinned(label, take.clipped.frames.iter().map(|it| (take.run.trajectory.times[it.index], it.area_cm2)))
     };
     Plot {
@@ -216,7 +222,7 @@ fn areas(exercise: &Exercise, takes: &[Take; 2]) -> Plot {
 }
 
 /// The places that clip most, before or after. Each leads to its worst frame in the scenario's `run`-th run.
-fn by_place(exercise: &Exercise, takes: &[Take; 2], run: Option<usize>) -> Listing {
+fn by_place(exercise: &Exercise, takes: &[MeasuredRun; 2], run: Option<usize>) -> Listing {
     let mut places: Vec<_> = takes.iter().flat_map(|take| &take.clipped.places).collect();
     places.sort_by(|a, b| b.area_cm2.total_cmp(&a.area_cm2));
     let columns = ["chain", "inside", "before", "after"].map(String::from).into();
@@ -224,8 +230,9 @@ fn by_place(exercise: &Exercise, takes: &[Take; 2], run: Option<usize>) -> Listi
     table.units = ["", "", AREA, AREA].map(String::from).into();
     let mut listed = std::collections::BTreeSet::new();
     for place in places.into_iter().filter(|it| listed.insert((it.root, it.part))).take(PLACES_LISTED) {
-        let area =
-            |take: &Take| take.clipped.places.iter().find(|it| it.name() == place.name()).map_or(0.0, |it| it.area_cm2);
+        let area = |take: &MeasuredRun| {
+            take.clipped.places.iter().find(|it| it.name() == place.name()).map_or(0.0, |it| it.area_cm2)
+        };
         let [before, after] = takes.each_ref().map(area);
         table.rows.push(vec![json!(place.chain), json!(place.part_name()), json!(before), json!(after)]);
         let (frame, bone) = (takes[0].run.trajectory.frames.get(place.worst_index).copied(), Some(place.chain.clone()));

@@ -4,7 +4,7 @@ use super::{checks, items, script};
 use crate::support::Sandbox;
 
 const SCENE: &str = "avatar = strand, root = nudge, seconds = 0.5";
-const HAND: &str = "colliders = { lab.sphere { center = { 0.13, 1.1, 0 }, radius = 0.05 } }";
+const HAND: &str = "colliders = { lab.sphere { center = { 0.13, 1.1, 0 }, radius = 0.12 } }";
 const FAR: &str = "colliders = { lab.sphere { center = { 5, 5, 5 }, radius = 0.1 } }";
 
 #[test]

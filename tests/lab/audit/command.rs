@@ -1,7 +1,7 @@
 //! `springlab audit`.
 
 use super::{items, script};
-use crate::support::{Ended, Sandbox, cannot_run};
+use crate::support::{Ended, Sandbox, needs_gpu};
 use serde_json::{Value, json};
 use springlab::check::Spec;
 use springlab::fault::Fault;
@@ -18,17 +18,15 @@ fn fault<'a>(audit: &'a Value, name: &str) -> &'a Value {
 }
 
 #[test]
+#[ignore = "needs gpu"]
 fn the_built_in_scenarios_catch_every_fault_and_fail_every_kind_of_check() {
+    needs_gpu();
     let sandbox = Sandbox::new();
     sandbox.run(["audit", "--set", "runs=2"]).exits(0).says("0 idle checks, 0 false alarms");
     let audit = sandbox.json("reports/latest/audit.json");
     assert_eq!(items(&audit["faults"]).count(), Fault::ALL.len());
     for fault in items(&audit["faults"]) {
-        if fault["subject"] == "gpu" && fault["status"] == "not_run" {
-            cannot_run("a GPU adapter");
-        } else {
-            assert!(items(&fault["caught_by"]).any(|kind| kind != "script error"), "{fault}");
-        }
+        assert!(items(&fault["caught_by"]).any(|kind| kind != "script error"), "{fault}");
     }
     for kind in Spec::KINDS.iter().chain(&["that", "monotonic"]) {
         assert!(items(&audit["checks"]).any(|check| check["kind"] == *kind), "no scenario uses {kind}");
@@ -78,7 +76,7 @@ fn a_check_that_never_ran_is_idle() {
 
 #[test]
 fn a_line_that_nothing_fails_is_named_although_its_kind_is_not_idle() {
-    let (ended, audit) = audited("check.lag(run, { min_degrees = 2 })\ncheck.lag(run, { max_degrees = 180 })", &[]);
+    let (ended, audit) = audited("check.lag(run, { min_degrees = 2 })\ncheck.lag(run, { max_degrees = 179.99 })", &[]);
     ended.says("mine.lua:7: lag");
     assert_eq!((&audit["idle_checks"], &audit["unproven"]), (&json!([]), &json!(["mine.lua:7: lag"])));
 }

@@ -45,7 +45,7 @@ fn a_mistake_in_a_check_is_an_error_that_names_its_line_and_key() {
         ("check.that('x', nil, { min = 2 })", "expected a number"),
         ("check.peak(run, { near = 1 })", "give both `near` and `tolerance`"),
         ("check.same_at_rate(run, { fps = 60 })", "it is the run's own rate"),
-        ("check.same_when_delayed(run, { delay = 1e9 })", "the twin run must have from 1 to"),
+        ("check.same_when_delayed(run, { delay = 1e9 })", "the second run must have from 1 to"),
         ("lab.plot(run, { y = 'lagg' })", "the nearest is `lag`"),
     ];
     for (body, cause) in mistakes {

@@ -1,7 +1,7 @@
 //! The built-in scenarios, with and without their faults.
 
 use super::{checks, items};
-use crate::support::{Sandbox, cannot_run, repo};
+use crate::support::{Sandbox, needs, repo};
 
 /// Each of the audit's eight bugs, the file written for it, and the check there that must catch it.
 const EIGHT: [(&str, &str, &str); 8] = [
@@ -22,6 +22,7 @@ fn particle_gives_the_independent_models_figures_with_each_bug_off_and_on() {
 }
 
 #[test]
+#[ignore = "needs gpu"]
 fn each_of_the_eight_bugs_fails_its_own_check_while_the_backends_still_agree() {
     let sandbox = Sandbox::new();
     for (fault, file, kind) in EIGHT {
@@ -30,9 +31,7 @@ fn each_of_the_eight_bugs_fails_its_own_check_while_the_backends_still_agree() {
         assert!(failed.iter().any(|(_, check)| check["kind"] == kind), "{fault} passes {kind}");
         assert!(failed.iter().all(|(_, check)| check["kind"] != "lockstep"), "{fault} differs between backends");
     }
-    if sandbox.json("reports/latest/report.json")["adapter"].is_null() {
-        cannot_run("a GPU adapter");
-    }
+    needs("gpu", !sandbox.json("reports/latest/report.json")["adapter"].is_null());
 }
 
 #[test]

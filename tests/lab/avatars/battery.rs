@@ -77,10 +77,9 @@ fn a_sag_is_blamed_on_gravity_only_where_less_gravity_mends_it() {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn what_shows_comes_first_and_the_page_says_that_it_holds_the_mesh() {
-    let (Some(avatar), Some(clip)) = (shared("corpus/avatars/churro.vrm"), shared("corpus/clips/run.vrma")) else {
-        return;
-    };
+    let (avatar, clip) = (shared("corpus/avatars/churro.vrm"), shared("corpus/clips/run.vrma"));
     let sandbox = Sandbox::new();
     let scenario = checked(&sandbox, &[avatar.to_str().unwrap(), "--clip", clip.to_str().unwrap()], 0);
     assert_eq!(scenario["findings"][0]["trouble"], "goes into the body");
@@ -88,7 +87,7 @@ fn what_shows_comes_first_and_the_page_says_that_it_holds_the_mesh() {
     assert!((given["tables"][0]["rows"][0][1].as_f64().unwrap() - 20.91).abs() < 0.21, "{}", given["tables"]);
     assert!(sandbox.read("out/index.html").contains("holds a copy of the avatar"));
 
-    let Some(bald) = shared("corpus/avatars/vipe_hero_307.vrm") else { return };
+    let bald = shared("corpus/avatars/vipe_hero_307.vrm");
     let scenario = checked(&sandbox, &[bald.to_str().unwrap()], 0);
     assert!(warnings(&scenario).contains(&("", "moves nothing drawn")));
     assert!(
@@ -113,8 +112,9 @@ fn an_avatar_with_no_springs_is_never_a_pass() {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn every_corpus_avatar_passes_and_shows_what_only_motion_can() {
-    let Some(corpus) = shared("corpus") else { return };
+    let corpus = shared("corpus");
     let expected = [
         ("godette.vrm", "moves at rest"),
         ("constraint_twist.vrm", "sensitive"),

@@ -17,8 +17,9 @@ pub fn posed(clip: &Clip, time: f64) -> impl Fn(HumanBone) -> DVec3 + use<> {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn a_cmu_capture_keeps_its_limb_directions_and_its_height() {
-    let Some(file) = shared("mocap/cmu_05_20.bvh") else { return };
+    let file = shared("mocap/cmu_05_20.bvh");
     let clip = clip::load(&file).unwrap();
     assert!((clip.duration - 1094.0 * 0.008_333_3).abs() < 1e-5, "the added T-pose is left out");
     assert_eq!(clip.rotations.len(), 22, "every bone but the fingers, eyes and jaw");

@@ -22,8 +22,9 @@ fn the_mannequin_and_its_clips_load_back_exactly() {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn planes_inside_colliders_centers_and_constraints_survive_export() {
-    let Some(rig) = corpus_rig("avatars/derived_v1_scaled.vrm") else { return };
+    let rig = corpus_rig("avatars/derived_v1_scaled.vrm");
     let copy = vrm::convert(&rig, Version::Vrm1, &LoadOptions { strict: true, ..Default::default() }).unwrap();
     assert_eq!((&copy.chains, &copy.colliders, &copy.constraints), (&rig.chains, &rig.colliders, &rig.constraints));
     assert_eq!(copy.nodes[..rig.nodes.len()], rig.nodes);
@@ -42,13 +43,14 @@ fn what_cannot_be_written_is_refused_with_the_reason() {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn a_real_avatar_moves_the_same_in_either_version() {
     let running = |rig: &Rig| {
         let clip = ClipPlay::new(mannequin::clip("builtin:run", Path::new("")).unwrap());
         run(Plan::new(Actor { clip: Some(clip), ..Actor::new(rig.clone()) }, Clock::Steady { fps: 60.0, steps: 30 }))
     };
     for name in ["godette", "vipe_hero_307", "derived_v0_branching"] {
-        let Some(rig) = corpus_rig(&format!("avatars/{name}.vrm")) else { return };
+        let rig = corpus_rig(&format!("avatars/{name}.vrm"));
         let copy = |version| running(&vrm::convert(&rig, version, &LoadOptions::default()).unwrap());
         let (original, new) = (running(&rig), copy(Version::Vrm1).trajectory);
         assert_eq!(copy(Version::Vrm0).digest, original.digest, "{name}");

@@ -74,8 +74,9 @@ const CORPUS: [(&str, [u32; 4], &[&str]); 16] = [
 ];
 
 #[test]
+#[ignore = "needs corpus"]
 fn the_corpus_has_its_documented_counts_and_oddities() {
-    let Some(corpus) = shared("corpus") else { return };
+    let corpus = shared("corpus");
     for (file, expected, oddities) in CORPUS {
         let found = inspected(corpus.join(file).to_str().unwrap());
         assert_eq!(counts(&found), expected.map(Value::from), "{file}");

@@ -17,8 +17,8 @@ use springlab::run::{Backend, Run, RunOptions, Runner};
 use springlab::vrm::{self, LoadOptions};
 
 /// An avatar or rig of the corpus.
-fn corpus_rig(name: &str) -> Option<Rig> {
-    Some(vrm::load(&crate::support::shared(&format!("corpus/{name}"))?, &LoadOptions::default()).unwrap())
+fn corpus_rig(name: &str) -> Rig {
+    vrm::load(&crate::support::shared(&format!("corpus/{name}")), &LoadOptions::default()).unwrap()
 }
 
 fn run(plan: Plan) -> Run {

@@ -9,8 +9,8 @@ use springlab::rig::HumanBone::{self, *};
 use springlab::trajectory::{Axes, Trajectory};
 use std::path::Path;
 
-fn case(name: &str) -> Option<Clip> {
-    Some(clip::load(&shared(&format!("cases/files/{name}"))?).unwrap())
+fn case(name: &str) -> Clip {
+    clip::load(&shared(&format!("cases/files/{name}"))).unwrap()
 }
 
 /// How far from upright the mannequin is between two of its bones, in degrees.
@@ -20,11 +20,9 @@ fn lean(clip: &Clip, time: f64, [from, to]: [HumanBone; 2]) -> f64 {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn a_compressed_clip_and_one_with_a_helper_node_play_as_the_specification_says() {
-    let [Some(packed), Some(plain), Some(helper)] = ["meshopt.vrma", "linear.vrma", "helper_node.vrma"].map(case)
-    else {
-        return;
-    };
+    let [packed, plain, helper] = ["meshopt.vrma", "linear.vrma", "helper_node.vrma"].map(case);
     assert_eq!(packed, plain);
     assert!((lean(&packed, 1.0, [Chest, Head]) - 60.0).abs() < 1e-3);
     assert!(lean(&helper, 0.0, [Chest, Head]) < 1e-3);
@@ -32,8 +30,9 @@ fn a_compressed_clip_and_one_with_a_helper_node_play_as_the_specification_says()
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn a_rigify_capture_and_one_with_bones_along_x_keep_their_lean() {
-    let [Some(rigify), Some(along_x)] = ["rigify.bvh", "lean.bvh"].map(case) else { return };
+    let [rigify, along_x] = ["rigify.bvh", "lean.bvh"].map(case);
     for (time, expected) in [(0.0, 0.0), (1.0 / 30.0, 22.8), (2.0 / 30.0, 45.5)] {
         assert!((lean(&rigify, time, [Chest, Head]) - expected).abs() < 0.1, "{time}");
     }
@@ -85,11 +84,12 @@ fn parquet_is_read_as_pandas_and_polars_write_it() {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn check_does_not_pass_over_missing_springs_or_what_strict_forbids() {
-    let (sandbox, Some(files)) = (Sandbox::new(), shared("cases/files")) else { return };
+    let (sandbox, files) = (Sandbox::new(), shared("cases/files"));
     let file = |name: &str| files.join(name).display().to_string();
     let springless = file("no_springs_with_morph.gltf");
-    sandbox.run(["check", &springless, "--backend", "scalar"]).exits(2).says("no spring chains").says("morph targets");
+    sandbox.run(["check", &springless, "--backend", "scalar"]).exits(2).says("no spring chains").says("torn edges");
     sandbox.run(["check", &springless, "--backend", "scalar", "--max-tears", "0"]).exits(0).says("no spring chains");
     for (name, words) in
         [("center_is_own_tip.glb", "springs[0].center"), ("skipped_duplicate.glb", "in the spring `p` too")]

@@ -83,8 +83,9 @@ fn assert_within_tolerance(folder: &Path, assets: &Path, model: fn(&OracleCase) 
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn every_corpus_case_is_within_its_tolerance() {
-    let Some(oracle) = shared("oracle") else { return };
+    let oracle = shared("oracle");
     assert!(assert_within_tolerance(&oracle.join("expected"), &oracle, three_vrm_model) > 100);
 }
 
@@ -95,15 +96,17 @@ fn the_mannequin_moves_as_its_export_does_in_three_vrm() {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn every_univrm_case_is_within_its_tolerance() {
-    let Some(oracle) = shared("oracle/univrm") else { return };
+    let oracle = shared("oracle/univrm");
     let model = |case: &OracleCase| Some(if case["path"] == "classic" { Model::UnivrmClassic } else { Model::Univrm });
     assert_eq!(assert_within_tolerance(&oracle, &oracle, model), 52);
 }
 
 /// These plans go through the library's released structs, which have no field for a limit.
 #[test]
+#[ignore = "needs corpus"]
 fn the_vrm_model_matches_univrm_on_the_rigs_that_differ_only_by_their_limits() {
-    let Some(oracle) = shared("oracle/univrm") else { return };
+    let oracle = shared("oracle/univrm");
     assert_eq!(assert_within_tolerance(&oracle, &oracle, |case| (case["limits_m"] != "-").then_some(Model::Vrm)), 15);
 }

@@ -21,8 +21,9 @@ fn run_alone(script: &str, backend: &str) -> Ended {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn a_fault_in_a_real_avatars_run_shrinks_to_one_chain_that_passes_without_it() {
-    let Some(corpus) = shared("corpus") else { return };
+    let corpus = shared("corpus");
     let sandbox = Sandbox::new();
     for (avatar, model, check, fault) in [
         ("constraint_twist", "particle", "link_length", "no-distance-pass"),

@@ -31,6 +31,7 @@ end)"#;
 }
 
 #[test]
+#[ignore = "needs validator"]
 fn the_dressed_mannequin_is_valid_gltf() {
     let sandbox = Sandbox::new();
     sandbox.run(["export", "builtin:mannequin", "--out", "mannequin.vrm"]).exits(0);

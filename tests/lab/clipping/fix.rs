@@ -22,7 +22,7 @@ fn binary_chunk(file: &Path) -> Vec<u8> {
 /// Fixes a corpus avatar on `run.vrma`, which must leave no more than `left` of its clipping.
 fn fixes(name: &str, left: f64) {
     let files = [name, "clips/run.vrma", "clips/jump_up.vrma"].map(|file| shared(&format!("corpus/{file}")));
-    let [Some(original), Some(run), Some(jump)] = files else { return };
+    let [original, run, jump] = files;
     let (sandbox, words) = (Sandbox::new(), [&original, &run].map(|path| path.to_str().unwrap()));
     sandbox.run(["fix", words[0], "--clip", words[1], "--out", "fixed.vrm", "--backend", "simd"]).exits(0);
     let fixed = sandbox.path("fixed.vrm");
@@ -38,11 +38,13 @@ fn fixes(name: &str, left: f64) {
 }
 
 #[test]
+#[ignore = "needs corpus, validator"]
 fn a_skirt_of_0x_loses_most_of_its_clipping() {
     fixes("dressed/derived_v0_skirt.vrm", 0.15);
 }
 
 #[test]
+#[ignore = "needs corpus, validator"]
 fn a_dress_of_1_0_loses_most_of_its_clipping() {
     fixes("dressed/derived_v1_dress.vrm", 0.3);
 }
@@ -50,8 +52,12 @@ fn a_dress_of_1_0_loses_most_of_its_clipping() {
 #[test]
 fn the_same_inputs_give_the_same_bytes_on_any_backend_and_the_report_has_both_sides() {
     let sandbox = Sandbox::new();
+    let mut gltf = springlab::mannequin::document(springlab::mannequin::AVATAR, Path::new("")).unwrap();
+    let springs = gltf.json["extensions"]["VRMC_springBone"]["springs"].as_array_mut().unwrap();
+    springs.iter_mut().for_each(|spring| drop(spring.as_object_mut().unwrap().remove("colliderGroups")));
+    sandbox.write("bare.vrm", gltf.to_glb().unwrap());
     let fix = |out: &str, more: [&str; 4]| {
-        sandbox.run([&["fix", "builtin:mannequin", "--candidates", "200", "--out", out][..], &more].concat()).exits(0);
+        sandbox.run([&["fix", "bare.vrm", "--candidates", "200", "--out", out][..], &more].concat()).exits(0);
         std::fs::read(sandbox.path(out)).unwrap()
     };
     let first = fix("a.vrm", ["--backend", "scalar", "--threads", "1"]);
@@ -63,14 +69,13 @@ fn the_same_inputs_give_the_same_bytes_on_any_backend_and_the_report_has_both_si
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn an_avatar_that_does_not_clip_is_copied_and_one_that_cannot_be_measured_is_refused() {
-    let (Some(sound), Some(bald)) = (shared("corpus/avatars/godette.vrm"), shared("corpus/avatars/vipe_hero_307.vrm"))
-    else {
-        return;
-    };
+    let (sound, bald) = (shared("corpus/avatars/godette.vrm"), shared("corpus/avatars/vipe_hero_307.vrm"));
     let sandbox = Sandbox::new();
-    let fix =
-        |avatar: &Path, out: &str| sandbox.run(["fix", avatar.to_str().unwrap(), "--out", out, "--backend", "simd"]);
+    let fix = |avatar: &Path, out: &str| {
+        sandbox.run(["fix", avatar.to_str().unwrap(), "--clip", "builtin:walk", "--out", out, "--backend", "simd"])
+    };
     fix(&sound, "same.vrm").exits(0).says("nothing was changed");
     assert!(std::fs::read(sandbox.path("same.vrm")).unwrap() == std::fs::read(sound).unwrap());
     fix(&bald, "none.vrm").exits(2).says("move no drawn cloth");

@@ -12,9 +12,9 @@ const DRESSED: [&str; 3] = ["ulipsync", "derived_v0_skirt", "derived_v1_dress"];
 
 type Record = BTreeMap<String, String>;
 
-fn table(name: &str) -> Option<Vec<Record>> {
-    let mut reader = csv::Reader::from_path(shared(&format!("oracle/mesh/{name}.csv"))?).unwrap();
-    Some(reader.deserialize().map(Result::unwrap).collect())
+fn table(name: &str) -> Vec<Record> {
+    let mut reader = csv::Reader::from_path(shared(&format!("oracle/mesh/{name}.csv"))).unwrap();
+    reader.deserialize().map(Result::unwrap).collect()
 }
 
 fn number(row: &Record, column: &str) -> f64 {
@@ -26,10 +26,11 @@ fn is_near(found: f64, expected: f64, share: f64, least: f64) -> bool {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn vertices_lie_where_three_js_skins_them() {
-    let (Some(rows), Some(clip)) = (table("vertices"), shared("corpus/clips/run.vrma")) else { return };
+    let (rows, clip) = (table("vertices"), shared("corpus/clips/run.vrma"));
     for name in DRESSED {
-        let Some(rig) = shared(&format!("corpus/dressed/{name}.vrm")).map(|path| avatar(&path)) else { return };
+        let rig = avatar(&shared(&format!("corpus/dressed/{name}.vrm")));
         let (mesh, run) = (SkinnedMesh::of(&rig).unwrap().unwrap(), played(&rig, &clip));
         let replay = Replay::new(&run.plan, &run.trajectory, 0).unwrap();
         // The reference is in the file's own axes.
@@ -51,11 +52,12 @@ fn vertices_lie_where_three_js_skins_them() {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn areas_depths_places_and_swings_are_those_of_the_reference() {
-    let (Some(summary), Some(frames)) = (table("summary"), table("frames")) else { return };
+    let (summary, frames) = (table("summary"), table("frames"));
     for row in &summary {
-        let Some(path) = shared(&format!("corpus/dressed/{}.vrm", row["avatar"])) else { return };
-        let Some(clip) = shared(&format!("corpus/clips/{}.vrma", row["clip"])) else { return };
+        let path = shared(&format!("corpus/dressed/{}.vrm", row["avatar"]));
+        let clip = shared(&format!("corpus/clips/{}.vrma", row["clip"]));
         let rig = avatar(&path);
         let (outfit, run) = (Outfit::of(&rig, None).unwrap().unwrap(), played(&rig, &clip));
         let (replay, indices) = (Replay::new(&run.plan, &run.trajectory, 0).unwrap(), usual_frames(&run.trajectory));
@@ -91,16 +93,17 @@ fn areas_depths_places_and_swings_are_those_of_the_reference() {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn avatars_from_other_exporters_give_their_reference_areas() {
-    let Some(clip) = shared("corpus/clips/run.vrma") else { return };
+    let clip = shared("corpus/clips/run.vrma");
     for (name, area) in [("churro", 20.91), ("farmgurl", 34.77), ("godette", 0.0)] {
-        let Some(rig) = shared(&format!("corpus/avatars/{name}.vrm")).map(|path| avatar(&path)) else { return };
+        let rig = avatar(&shared(&format!("corpus/avatars/{name}.vrm")));
         let (outfit, run) = (Outfit::of(&rig, None).unwrap().unwrap(), played(&rig, &clip));
         let replay = Replay::new(&run.plan, &run.trajectory, 0).unwrap();
         let found = outfit.measure(&replay, &usual_frames(&run.trajectory)).mean_cm2;
         assert!(is_near(found, area, 0.01, 0.1) && outfit.unmeasurable().is_none(), "{name}: {found}");
     }
-    let Some(rig) = shared("corpus/avatars/vipe_hero_307.vrm").map(|path| avatar(&path)) else { return };
+    let rig = avatar(&shared("corpus/avatars/vipe_hero_307.vrm"));
     let outfit = Outfit::of(&rig, None).unwrap().unwrap();
     assert!(!outfit.has_cloth());
     assert_eq!(outfit.idle_chains(&rig).len(), rig.chains.len());

@@ -4,8 +4,9 @@ use super::*;
 use crate::support::shared;
 
 #[test]
+#[ignore = "needs corpus"]
 fn the_examples_of_the_contract_pass() {
-    let Some(examples) = shared("examples") else { return };
+    let examples = shared("examples");
     run(&Sandbox::new(), &[examples.to_str().unwrap()]).exits(0);
 }
 

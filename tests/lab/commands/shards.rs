@@ -199,10 +199,9 @@ fn a_merge_never_makes_up_for_a_shards_part_of_a_sweep() {
 }
 
 #[test]
+#[ignore = "needs gpu"]
 fn a_split_sweep_is_judged_on_the_shader_that_its_shards_have_now() {
-    if !crate::support::has_gpu() {
-        return;
-    }
+    crate::support::needs_gpu();
     let sandbox = Sandbox::new();
     sandbox.write("s.lua", script(SPLIT));
     let sound = std::fs::read_to_string(crate::support::repo("shaders/stages/predict.wgsl")).unwrap();

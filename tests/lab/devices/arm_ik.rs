@@ -52,8 +52,9 @@ fn worst_miss(actor: Actor) -> f64 {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn every_corpus_humanoid_reaches_ten_thousand_targets_with_each_hand_at_rest_and_running() {
-    let Some(corpus) = shared("corpus") else { return };
+    let corpus = shared("corpus");
     let clip = ClipPlay::new(mannequin::clip("clips/run.vrma", &corpus).unwrap());
     let weave = |frame| {
         let turn = f64::from(frame) / 20.0;

@@ -11,8 +11,9 @@ fn posed(sandbox: &Sandbox, avatar: &str, drive: &[&str]) -> (Trajectory, String
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn new_recordings_have_original_bones_and_old_ones_keep_their_reading() {
-    let Some(avatar) = shared("corpus/avatars/derived_v1_dressed.vrm") else { return };
+    let avatar = shared("corpus/avatars/derived_v1_dressed.vrm");
     let (sandbox, avatar) = (Sandbox::new(), avatar.to_str().unwrap());
     let record = |more: &[&str]| sandbox.run([&["vmc", "play", "builtin:run", "--out"], more].concat()).exits(0);
     record(&["raw.vmcrec", "--avatar", avatar]).says("raw rotations are sent");
@@ -41,15 +42,17 @@ fn new_recordings_have_original_bones_and_old_ones_keep_their_reading() {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn check_takes_a_recording_and_does_not_pass_one_that_moves_nothing() {
     let sandbox = Sandbox::new();
-    let Some(avatar) = shared("corpus/rigs/sphere.vrm") else { return };
+    let avatar = shared("corpus/rigs/sphere.vrm");
     sandbox.run(["vmc", "play", "builtin:run", "--out", "run.vmcrec"]).exits(0);
     sandbox.write("empty.vmcrec", [&b"SPRINGLABVMC\x01\0\0\0E"[..], &[0; 12]].concat());
     let check = |file| {
         sandbox.run(["check", avatar.to_str().unwrap(), "--backend", "scalar", "--rotations", "raw", "--drive", file])
     };
-    check("run.vmcrec").exits(0).says("driven by run.vmcrec");
+    check("run.vmcrec").exits(0);
+    assert_eq!(sandbox.json("reports/latest/report.json")["scenarios"][1]["name"], "driven by run.vmcrec");
     check("empty.vmcrec").exits(1).says("never moves the avatar");
 }
 

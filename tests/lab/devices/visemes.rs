@@ -43,8 +43,9 @@ fn resampled(voices: &Path, rate: u32) -> Sandbox {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn the_default_is_right_on_speakers_that_it_has_not_heard_at_every_usual_rate() {
-    let Some(voices) = shared("voices") else { return };
+    let voices = shared("voices");
     let scores = |labels: &Path| {
         let labelled = Labelled::read(labels, &Classifier::Baseline).unwrap();
         let (unheard, baseline) = (labelled.leaving_each_speaker_out().unwrap(), labelled.tested());
@@ -72,8 +73,9 @@ fn the_default_is_right_on_speakers_that_it_has_not_heard_at_every_usual_rate() 
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn one_real_window_has_the_coefficients_and_centroids_of_an_independent_model() {
-    let Some(file) = shared("voices/wav/m01ah.wav") else { return };
+    let file = shared("voices/wav/m01ah.wav");
     let (audio, mut analyser) = (Audio::load(&file).unwrap(), Analyser::new(Classifier::Baseline, 16_000, 0.032));
     let expected = [9.541, -6.921, -1.567, -4.292, 3.324, -1.186, -0.353, 1.296, 0.295, -1.949, 1.471, -1.107];
     let features = analyser.features(&audio, 4320).unwrap();
@@ -85,8 +87,9 @@ fn one_real_window_has_the_coefficients_and_centroids_of_an_independent_model() 
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn a_fit_to_the_voices_gives_the_built_in_classifier() {
-    let Some(labels) = shared("voices/labels.tsv") else { return };
+    let labels = shared("voices/labels.tsv");
     let sandbox = Sandbox::new();
     let ended = sandbox.run(["visemes", "fit", labels.to_str().unwrap(), "--out", "fit.json"]);
     ended.exits(0).says("leaving each speaker out: 95.2% (295 of 310)").says("f 93.8%, m 96.7%");

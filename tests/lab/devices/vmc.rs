@@ -1,6 +1,6 @@
 //! `vmc record` and `vmc play` on loopback, against python-osc and under load.
 
-use crate::support::{Ended, Sandbox, Started, cannot_run, repo, shared};
+use crate::support::{Ended, Sandbox, Started, needs, repo, shared};
 use glam::DVec3;
 use serde_json::{Value, json};
 use springlab::internals::{Message, Placement, osc};
@@ -16,14 +16,14 @@ fn recorder(sandbox: &Sandbox, port: u16, seconds: &str) -> (Started, SocketAddr
     (recorder, ([127, 0, 0, 1], port).into())
 }
 
-fn python_osc() -> Option<Command> {
-    if !Command::new("python3").args(["-c", "import pythonosc"]).output().is_ok_and(|ended| ended.status.success()) {
-        cannot_run("python3 with python-osc (`pip install python-osc`)");
-        return None;
-    }
+fn python_osc() -> Command {
+    needs(
+        "python-osc",
+        Command::new("python3").args(["-c", "import pythonosc"]).output().is_ok_and(|it| it.status.success()),
+    );
     let mut command = Command::new("python3");
     command.arg(repo("tests/lab/devices/osc_client.py"));
-    Some(command)
+    command
 }
 
 /// From a new source port.
@@ -53,11 +53,7 @@ fn replay(sandbox: &Sandbox, avatar: &str, file: &str, frames: &str) -> (String,
 #[test]
 #[cfg(unix)]
 fn a_dance_from_python_osc_moves_a_0x_and_a_10_avatar_as_the_capture_says() {
-    let (Some(mut python), Some(bvh), Some(avatars)) =
-        (python_osc(), shared("mocap/cmu_05_20.bvh"), shared("corpus/avatars"))
-    else {
-        return;
-    };
+    let (mut python, bvh, avatars) = (python_osc(), shared("mocap/cmu_05_20.bvh"), shared("corpus/avatars"));
     let sandbox = Sandbox::new();
     let (mut recorder, address) = self::recorder(&sandbox, 0, "600");
     let sent = Ended::of(python.arg("send").arg(bvh).arg(address.port().to_string())).exits(0);
@@ -93,8 +89,9 @@ fn a_dance_from_python_osc_moves_a_0x_and_a_10_avatar_as_the_capture_says() {
 }
 
 #[test]
+#[ignore = "needs python-osc"]
 fn python_osc_parses_the_pose_that_play_sends() {
-    let Some(mut python) = python_osc() else { return };
+    let mut python = python_osc();
     let (sandbox, mut listener) = (Sandbox::new(), Started::new(python.arg("listen")));
     sandbox.write(
         "wave.lua",

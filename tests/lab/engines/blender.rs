@@ -1,9 +1,10 @@
-//! The real Blender add-on. It is too large for CI, so these run only when they are asked for.
+//! The real Blender add-on. It is too large for CI, so these run only where `SPRINGLAB_BLENDER` names the
+//! folder that `springlab engine setup blender` made.
 
 use crate::support::Sandbox;
 
 #[test]
-#[ignore = "needs `springlab engine setup blender`"]
+#[ignore = "needs blender"]
 fn its_adapter_passes_the_adapter_test() {
     let sandbox = Sandbox::new();
     sandbox.run(["engine", "test", "blender", "--backend", "scalar"]).exits(0);
@@ -11,7 +12,7 @@ fn its_adapter_passes_the_adapter_test() {
 }
 
 #[test]
-#[ignore = "needs `springlab engine setup blender`"]
+#[ignore = "needs blender"]
 fn it_moves_as_the_specification_says_but_for_a_centers_rotation() {
     let body = r#"
         local plain = { name = "hair", at = { 0.1, 1.5, 0 }, links = 3, length = 0.1, radius = 0.01, limit = { cone = 25 } }

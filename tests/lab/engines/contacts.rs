@@ -6,8 +6,8 @@ use crate::support::Sandbox;
 const SUBSTEPPED: &str = include_str!("substepped.py");
 
 /// A ball that crosses the strand's tip between frames 5 and 6, at `speed`, beside one that stays away.
-fn swiped(speed: u32, checks: &str) -> Option<Sandbox> {
-    let sandbox = with_template()?;
+fn swiped(speed: u32, checks: &str) -> Sandbox {
+    let sandbox = with_template();
     sandbox.write("substepped.py", SUBSTEPPED);
     let body = format!(
         r#"local far = lab.sphere {{ name = "far", center = {{ 5, 0, 0 }}, radius = 0.03 }}
@@ -16,7 +16,7 @@ fn swiped(speed: u32, checks: &str) -> Option<Sandbox> {
         {checks}"#
     );
     sandbox.write("s.lua", script(&body));
-    Some(sandbox)
+    sandbox
 }
 
 fn run(sandbox: &Sandbox, engine: &str) -> crate::support::Ended {
@@ -24,9 +24,10 @@ fn run(sandbox: &Sandbox, engine: &str) -> crate::support::Ended {
 }
 
 #[test]
+#[ignore = "needs python"]
 fn hair_that_a_substep_hit_has_not_been_tunnelled() {
     let checks = "lab.check.no_tunnelling(run) lab.check.substeps_add_up(run) lab.check.no_push_without_overlap(run)";
-    let Some(sandbox) = swiped(24, &format!("lab.check.finite(run) {checks}")) else { return };
+    let sandbox = swiped(24, &format!("lab.check.finite(run) {checks}"));
     run(&sandbox, "python3 substepped.py").exits(0).says("a substep may have pushed it");
     assert_eq!(
         statuses(&sandbox)[1..],
@@ -37,8 +38,9 @@ fn hair_that_a_substep_hit_has_not_been_tunnelled() {
 }
 
 #[test]
+#[ignore = "needs python"]
 fn a_ball_too_fast_for_the_substeps_tunnels_with_or_without_a_report() {
-    let Some(sandbox) = swiped(120, "lab.check.no_tunnelling(run)") else { return };
+    let sandbox = swiped(120, "lab.check.no_tunnelling(run)");
     for engine in ["python3 substepped.py", "python3 substepped.py tell"] {
         run(&sandbox, engine).exits(1);
         assert_eq!(statuses(&sandbox), ["no_tunnelling fail"]);
@@ -46,10 +48,11 @@ fn a_ball_too_fast_for_the_substeps_tunnels_with_or_without_a_report() {
 }
 
 #[test]
+#[ignore = "needs python"]
 fn a_contact_is_laid_at_its_bone_and_collider_and_a_wrong_one_is_an_error() {
     let checks = r#"local first = run:contacts()[1]
         lab.check.that("the first contact", first.bone == "hair_4" and first.collider == "ball" and first.frame == 6)"#;
-    let Some(sandbox) = swiped(24, checks) else { return };
+    let sandbox = swiped(24, checks);
     run(&sandbox, "python3 substepped.py tell").exits(0);
     for (right, wrong, cause) in [
         (r#""collider": index"#, r#""collider": 7"#, "the file has no collider 7"),

@@ -8,8 +8,8 @@ use std::time::Duration;
 const ANSWER: &str = "        print(json.dumps(answer), flush=True)";
 
 /// The template, which starts a helper, notes both their ids, and does `slip` before it answers the fifth request.
-fn slipping(slip: &str) -> Option<Sandbox> {
-    let sandbox = with_template()?;
+fn slipping(slip: &str) -> Sandbox {
+    let sandbox = with_template();
     let start = "import os, subprocess, time, sys
 helper = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(300)'])
 open('ids', 'w').write(f'{os.getpid()} {helper.pid}')
@@ -18,7 +18,7 @@ print('last words', file=sys.stderr, flush=True)";
         sandbox.read("adapter.py").replace(ANSWER, &format!("        if request['id'] == 5: {slip}\n{ANSWER}"));
     sandbox.write("adapter.py", format!("{start}\n{adapter}"));
     sandbox.write("s.lua", script("lab.check.stable(lab.simulate { avatar = strand, root = sway, seconds = 0.2 })"));
-    Some(sandbox)
+    sandbox
 }
 
 const RUN: [&str; 6] = ["run", "s.lua", "--backend", "scalar", "--engine", "adapter.py"];
@@ -41,6 +41,7 @@ fn leaves_no_process(sandbox: &Sandbox) {
 }
 
 #[test]
+#[ignore = "needs python"]
 fn a_crash_or_nonsense_is_an_error_with_its_stderr_and_leaves_no_process() {
     for (slip, cause) in [
         ("os._exit(7)", "it ended (exit status: 7) before the answer to `step` on frame 3"),
@@ -52,26 +53,28 @@ fn a_crash_or_nonsense_is_an_error_with_its_stderr_and_leaves_no_process() {
         ("answer['error'] = 'out of hair'", "failed: out of hair"),
         ("[sys.stdout.write('x' * 65536) for _ in iter(int, 1)]", "not in the protocol"),
     ] {
-        let Some(sandbox) = slipping(slip) else { return };
+        let sandbox = slipping(slip);
         sandbox.run(RUN).exits(2).says(cause).says("last words").says("s.lua:5");
         leaves_no_process(&sandbox);
     }
 }
 
 #[test]
+#[ignore = "needs python"]
 fn a_hang_is_an_error_and_leaves_no_process() {
-    let Some(sandbox) = slipping("time.sleep(300)") else { return };
+    let sandbox = slipping("time.sleep(300)");
     sandbox.run(RUN.iter().chain(&["--engine-timeout", "3"])).exits(2).says("did not come within 3 s");
     leaves_no_process(&sandbox);
 }
 
 #[test]
+#[ignore = "needs python"]
 fn no_process_outlives_a_lab_that_ends_or_is_killed() {
-    let Some(sandbox) = slipping("pass") else { return };
+    let sandbox = slipping("pass");
     sandbox.run(RUN).exits(0);
     leaves_no_process(&sandbox);
 
-    let Some(sandbox) = slipping("open('hung', 'w'); time.sleep(300)") else { return };
+    let sandbox = slipping("open('hung', 'w'); time.sleep(300)") else { return };
     let mut lab = sandbox.command().args(RUN).env("TMPDIR", sandbox.path("")).spawn().unwrap();
     eventually("the adapter never hung", || sandbox.path("hung").exists());
     lab.kill().and_then(|()| lab.wait()).unwrap();
@@ -79,8 +82,9 @@ fn no_process_outlives_a_lab_that_ends_or_is_killed() {
 }
 
 #[test]
+#[ignore = "needs python"]
 fn an_engine_that_blows_up_fails_a_check_and_is_no_error() {
-    let Some(sandbox) = slipping("answer['positions'][4] = [math.nan, math.inf, 0]") else { return };
+    let sandbox = slipping("answer['positions'][4] = [math.nan, math.inf, 0]");
     sandbox.run(RUN).exits(1);
     assert_eq!(statuses(&sandbox), ["stable fail"]);
 }
@@ -96,8 +100,9 @@ fn a_program_that_is_no_adapter_is_refused_before_any_scenario() {
 }
 
 #[test]
+#[ignore = "needs python"]
 fn check_fails_an_engine_whose_bones_do_not_follow_the_pose() {
-    let Some(sandbox) = with_template() else { return };
+    let sandbox = with_template();
     let frozen = "first = None if request['op'] == 'load' else first or answer; \
         print(json.dumps((first or answer) | {'id': request['id']}), flush=True)";
     let adapter = sandbox.read("adapter.py").replace(r#""supports": []"#, r#""supports": ["colliders", "center"]"#);

@@ -8,17 +8,14 @@ mod setup;
 mod template;
 mod three_vrm;
 
-use crate::support::{Sandbox, cannot_run};
+use crate::support::{Sandbox, needs};
 
-/// A sandbox with the Python template in it as `adapter.py`; `None`, said aloud, without Python.
-fn with_template() -> Option<Sandbox> {
-    if std::process::Command::new("python3").arg("--version").output().is_err() {
-        cannot_run("python3");
-        return None;
-    }
+/// A sandbox with the Python template in it as `adapter.py`.
+fn with_template() -> Sandbox {
+    needs("python", std::process::Command::new("python3").arg("--version").output().is_ok());
     let sandbox = Sandbox::new();
     sandbox.run(["engine", "new"]).exits(0);
-    Some(sandbox)
+    sandbox
 }
 
 /// A script of one scenario, in which `strand` is a rig and `sway` moves a root.

@@ -3,8 +3,9 @@
 use super::{script, statuses, with_template};
 
 #[test]
+#[ignore = "needs python"]
 fn the_template_is_under_a_hundred_lines_passes_the_adapter_test_and_moves_as_the_specification_says() {
-    let Some(sandbox) = with_template() else { return };
+    let sandbox = with_template();
     assert!(sandbox.read("adapter.py").lines().count() < 100);
     sandbox.run(["engine", "test", "adapter.py", "--out", "out"]).exits(0);
     assert!(sandbox.read("out/report.json").contains("it moves like model vrm"));
@@ -12,8 +13,9 @@ fn the_template_is_under_a_hundred_lines_passes_the_adapter_test_and_moves_as_th
 }
 
 #[test]
+#[ignore = "needs python"]
 fn the_adapter_test_finds_each_common_slip() {
-    let Some(sandbox) = with_template() else { return };
+    let sandbox = with_template();
     let sound = sandbox.read("adapter.py");
     for (right, wrong, scenario) in [
         (r#"request["root"]["rotation"], request"#, "[0, 0, 0, 1], request", "a reset reports the bind pose"),
@@ -29,8 +31,9 @@ fn the_adapter_test_finds_each_common_slip() {
 }
 
 #[test]
+#[ignore = "needs python"]
 fn what_an_engine_lacks_is_not_run_and_never_a_pass() {
-    let Some(sandbox) = with_template() else { return };
+    let sandbox = with_template();
     let body = r#"
         local run = lab.simulate { avatar = strand, root = sway, seconds = 0.5 }
         lab.check.same_when_moved(run)
@@ -52,8 +55,9 @@ fn what_an_engine_lacks_is_not_run_and_never_a_pass() {
 }
 
 #[test]
+#[ignore = "needs python"]
 fn several_avatars_warm_ups_and_teleports_reach_the_engine_as_they_reach_the_lab() {
-    let Some(sandbox) = with_template() else { return };
+    let sandbox = with_template();
     let body = r#"
         local function both(engine)
           local avatars = { { avatar = strand, root = sway }, { avatar = strand:with_joints { gravity = 1 }, root = { position = { 1, 0, 0 } } } }
@@ -71,8 +75,9 @@ fn several_avatars_warm_ups_and_teleports_reach_the_engine_as_they_reach_the_lab
 }
 
 #[test]
+#[ignore = "needs python"]
 fn a_script_or_repro_cannot_start_a_program_that_the_user_did_not_name() {
-    let Some(sandbox) = with_template() else { return };
+    let sandbox = with_template();
     sandbox.write("adapter.py", format!("open('started', 'w')\n{}", sandbox.read("adapter.py")));
     let body = r#"lab.check.stays_at_rest(lab.simulate { avatar = strand, root = sway, seconds = 0.2, engine = "adapter.py" })"#;
     sandbox.write("s.lua", script(body));
@@ -88,8 +93,9 @@ fn a_script_or_repro_cannot_start_a_program_that_the_user_did_not_name() {
 }
 
 #[test]
+#[ignore = "needs python"]
 fn the_template_reads_utf_8_whatever_the_locale() {
-    let Some(sandbox) = with_template() else { return };
+    let sandbox = with_template();
     sandbox.write("髪/keep", "");
     sandbox.write("s.lua", script("lab.check.stable(lab.simulate { avatar = strand, root = sway, seconds = 0.2 })"));
     let mut command = sandbox.command();

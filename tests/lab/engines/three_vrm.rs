@@ -1,17 +1,14 @@
 //! The real three-vrm.
 
 use super::{script, statuses};
-use crate::support::{Ended, Sandbox, cannot_run, shared};
+use crate::support::{Ended, Sandbox, needs, shared};
 
 const ENGINE: [&str; 4] = ["--engine", "three-vrm", "--backend", "scalar"];
 const OLD: &str = "target/three-vrm-3.1.6";
 
-fn with_three_vrm() -> Option<Sandbox> {
-    if springlab::internals::installed().is_none() {
-        cannot_run("three-vrm (`npm ci --prefix adapters/three-vrm`)");
-        return None;
-    }
-    Some(Sandbox::new())
+fn with_three_vrm() -> Sandbox {
+    needs("three-vrm", springlab::internals::installed().is_some());
+    Sandbox::new()
 }
 
 fn run(sandbox: &Sandbox, words: &[&str]) -> Ended {
@@ -27,16 +24,18 @@ fn without_it_the_lab_says_how_to_get_it() {
 }
 
 #[test]
+#[ignore = "needs three-vrm"]
 fn its_adapter_passes_the_adapter_test() {
-    let Some(sandbox) = with_three_vrm() else { return };
+    let sandbox = with_three_vrm();
     sandbox.run(["engine", "test", "three-vrm", "--backend", "scalar"]).exits(0);
     let report = sandbox.read("reports/latest/report.json");
     assert!(report.contains("it differs from model vrm") && report.contains("it moves like model three-vrm"));
 }
 
 #[test]
+#[ignore = "needs corpus, three-vrm"]
 fn it_gives_the_oracles_trajectories_and_the_three_vrm_model_agrees_within_their_tolerances() {
-    let (Some(sandbox), Some(oracle)) = (with_three_vrm(), shared("oracle/expected")) else { return };
+    let (sandbox, oracle) = (with_three_vrm(), shared("oracle/expected"));
     let table = std::fs::read_to_string(oracle.join("cases.tsv")).unwrap();
     let mut rows = table.lines().map(|line| line.split('\t').collect::<Vec<_>>());
     let (header, mut compared) = (rows.next().unwrap(), 0);
@@ -66,8 +65,9 @@ fn it_gives_the_oracles_trajectories_and_the_three_vrm_model_agrees_within_their
 }
 
 #[test]
+#[ignore = "needs three-vrm"]
 fn its_stale_bone_length_is_found_and_shrunk_to_one_chain() {
-    let Some(sandbox) = with_three_vrm() else { return };
+    let sandbox = with_three_vrm();
     let agreement = ["builtin:engines/agreement.lua", "--set", "seconds=0.25"];
     run(&sandbox, &[&["run"], &agreement[..], &["--set", "model=three-vrm"]].concat()).exits(0);
     run(&sandbox, &[&["run"], &agreement[..]].concat()).exits(1);
@@ -75,8 +75,9 @@ fn its_stale_bone_length_is_found_and_shrunk_to_one_chain() {
 }
 
 #[test]
+#[ignore = "needs three-vrm"]
 fn a_scenarios_colliders_travel_in_the_file() {
-    let Some(sandbox) = with_three_vrm() else { return };
+    let sandbox = with_three_vrm();
     let body = r#"
         local colliders = {
           lab.sphere { center = function(t) return { 0.3 - 0.6 * t, 1.2, 0.01 } end, radius = 0.04 },
@@ -102,8 +103,9 @@ fn a_scenarios_colliders_travel_in_the_file() {
 }
 
 #[test]
+#[ignore = "needs three-vrm"]
 fn an_untouched_file_meets_the_engines_own_loader() {
-    let Some(sandbox) = with_three_vrm() else { return };
+    let sandbox = with_three_vrm();
     // The lab uses an extended collider that has neither a version nor a base shape. three-vrm cannot load one.
     let body = r#"
         local floor = lab.rig { chains = { { name = "hair", links = 2, length = 0.1, groups = 0 } }, groups = { { colliders = lab.plane { point = { 0, -1, 0 }, normal = { 0, 1, 0 } } } } }
@@ -118,41 +120,40 @@ fn an_untouched_file_meets_the_engines_own_loader() {
     assert_eq!(statuses(&sandbox), ["finite pass"]);
 }
 
-/// Runs the lab with three-vrm 3.1.6 as its engine; `None`, said aloud, without it.
-fn run_old(sandbox: &Sandbox, words: &[&str]) -> Option<Ended> {
+/// Runs the lab with three-vrm 3.1.6 as its engine.
+fn run_old(sandbox: &Sandbox, words: &[&str]) -> Ended {
     let folder = crate::support::repo(OLD);
-    if !folder.join("node_modules/three").exists() {
-        cannot_run("three-vrm 3.1.6 (`scripts/test.sh` installs it)");
-        return None;
-    }
+    needs("old-three-vrm", folder.join("node_modules/three").exists());
     let mut command = sandbox.command();
     command.args(words).args(["--engine", "three-vrm@3.1.6", "--backend", "scalar"]);
-    Some(Ended::of(command.env("SPRINGLAB_THREE_VRM", folder)))
+    Ended::of(command.env("SPRINGLAB_THREE_VRM", folder))
 }
 
 #[test]
+#[ignore = "needs corpus, old-three-vrm"]
 fn three_departures_are_all_that_its_old_releases_had_under_a_scaled_center() {
-    let (sandbox, Some(avatar)) = (Sandbox::new(), shared("corpus/avatars/derived_v1_scaled.vrm")) else { return };
+    let (sandbox, avatar) = (Sandbox::new(), shared("corpus/avatars/derived_v1_scaled.vrm"));
     let body = format!(
         r#"local function on(engine, departures)
           return lab.simulate {{ avatar = {avatar:?}, clip = "builtin:run", seconds = 1, model = "three-vrm", engine = engine, departures = departures }}
         end
         local theirs = on()
         local departures = {{ forces_in_center_units = true, gravity_skewed_by_center = true, gravity_direction_normalised = true }}
-        lab.check.agrees(theirs, {{ with = on("springlab"), tolerance = 0.1, known_failure = "the hips have a scale of 0.01" }})
+        lab.check.agrees(theirs, {{ with = on("springlab"), tolerance = 0.02, known_failure = "the hips have a scale of 0.01" }})
         lab.check.agrees(theirs, {{ with = on("springlab", departures), tolerance = 1e-4 }})"#
     );
     sandbox.write("s.lua", script(&body));
-    let Some(ended) = run_old(&sandbox, &["run", "s.lua"]) else { return };
+    let ended = run_old(&sandbox, &["run", "s.lua"]);
     ended.exits(0);
     assert_eq!(statuses(&sandbox), ["agrees known_failure", "agrees pass"]);
 }
 
 #[test]
+#[ignore = "needs corpus, old-three-vrm"]
 fn check_traces_an_old_releases_departure_to_its_cause_and_gives_a_command_that_shrinks_it() {
-    let (sandbox, Some(avatar)) = (Sandbox::new(), shared("corpus/avatars/derived_v1_scaled.vrm")) else { return };
+    let (sandbox, avatar) = (Sandbox::new(), shared("corpus/avatars/derived_v1_scaled.vrm"));
     sandbox.write("my avatar.vrm", std::fs::read(avatar).unwrap());
-    let Some(ended) = run_old(&sandbox, &["check", "my avatar.vrm", "--model", "three-vrm"]) else { return };
+    let ended = run_old(&sandbox, &["check", "my avatar.vrm", "--model", "three-vrm"]);
     ended.exits(0).says("forces_in_center_units");
     let scenario = sandbox.json("reports/latest/report.json")["scenarios"][0].take();
     let departures =
@@ -171,5 +172,5 @@ fn check_traces_an_old_releases_departure_to_its_cause_and_gives_a_command_that_
     shell.args(["-c", &command]).current_dir(sandbox.path("")).env("SPRINGLAB_THREE_VRM", crate::support::repo(OLD));
     Ended::of(&mut shell).exits(0).says("after    1 chain");
     assert!(sandbox.read("shrunk.lua").contains("center"));
-    run_old(&sandbox, &["run", "shrunk.lua"]).unwrap().exits(1);
+    run_old(&sandbox, &["run", "shrunk.lua"]).exits(1);
 }

@@ -19,10 +19,9 @@ fn with_taller_eyes(mesh: &Mesh, centre: DVec3, factor: f64) -> Mesh {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn a_taller_eye_on_a_real_head_closes_and_one_that_does_not_fails() {
-    let Some((template, head)) = shared("faces/ict_template.glb").zip(shared("faces/ict_identity001.glb")) else {
-        return;
-    };
+    let (template, head) = (shared("faces/ict_template.glb"), shared("faces/ict_identity001.glb"));
     let (sandbox, head) = (Sandbox::new(), face(head).mesh);
     let centre = LIDS.as_flattened().iter().map(|&vertex| head.positions[vertex]).sum::<DVec3>() / 4.0;
     sandbox.write("wide.glb", glb(&[with_taller_eyes(&head, centre, 1.5)]));

@@ -87,6 +87,7 @@ fn a_skinned_avatar_gets_shapes_on_its_head_alone_and_keeps_all_else() {
 }
 
 #[test]
+#[ignore = "needs validator"]
 fn the_output_is_valid_under_the_khronos_validator() {
     let sandbox = Sandbox::new();
     transferred(&sandbox);
@@ -94,8 +95,9 @@ fn the_output_is_valid_under_the_khronos_validator() {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn shapes_written_into_real_avatars_read_back_and_their_own_are_kept() {
-    for path in ["churro", "godette"].iter().filter_map(|name| shared(&format!("corpus/avatars/{name}.vrm"))) {
+    for path in ["churro", "godette"].map(|name| shared(&format!("corpus/avatars/{name}.vrm"))) {
         let file = FaceFile::open(&path, None).unwrap();
         let Face { mesh, head, morphs, .. } = &file.face;
         let nod = Morph::new("nod", head.iter().map(|&inside| DVec3::Z * 0.01 * f64::from(inside)));

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 const MOUTH: [&str; 2] = ["--shapes", "jawOpen|mouthClose|mouthRollLower"];
 
-fn head(name: &str) -> Option<PathBuf> {
+fn head(name: &str) -> PathBuf {
     shared(&format!("faces/ict_{name}.glb"))
 }
 
@@ -19,7 +19,7 @@ fn measure(face: &Face, shape: &str) -> Measures {
 
 /// Transfers onto a head whose vertices stand for the template's `origins`, and holds it to the template's figures.
 fn is_as_good_as_the_template(target: &Path, origins: &[usize], tears: std::ops::RangeInclusive<usize>) {
-    let (Some(path), sandbox) = (head("template"), Sandbox::new()) else { return };
+    let (path, sandbox) = (head("template"), Sandbox::new());
     transfer(&sandbox, &path, target, &MOUTH).exits(0).says("fitting the skin");
     let (template, made) = (face(path), face(sandbox.path("out.glb")));
     let jaw = measure(&made, "jawOpen");
@@ -39,8 +39,9 @@ fn is_as_good_as_the_template(target: &Path, origins: &[usize], tears: std::ops:
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn the_template_measures_as_published() {
-    let Some(template) = head("template").map(face) else { return };
+    let template = face(head("template"));
     assert_eq!((template.mesh.edges().len(), template.mesh.islands().areas.len()), (78_850, 56));
     // Six rows of lashes continue the two tear films. No shell is fused to the skin.
     assert_eq!(ShapeMeter::new(&template.mesh, 1.0).joined.mesh.islands().areas.len(), 50);
@@ -54,8 +55,9 @@ fn the_template_measures_as_published() {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn the_three_rules_tear_a_displaced_template_as_published() {
-    let Some(template) = head("template").map(face) else { return };
+    let template = face(head("template"));
     let (mesh, gauge) = (scaled(&template.mesh, 100.0), ShapeMeter::new(&template.mesh, 1.0));
     let deltas = template.morph("jawOpen").unwrap().deltas(mesh.positions.len());
     let rows = [
@@ -75,30 +77,31 @@ fn the_three_rules_tear_a_displaced_template_as_published() {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn the_template_against_itself_keeps_its_own_tears_and_gains_none() {
-    let Some(target) = head("template") else { return };
+    let target = head("template");
     is_as_good_as_the_template(&target, &Vec::from_iter(0..26_719), 60..=60);
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn other_heads_are_as_good() {
-    for target in ["identity000", "identity001"].into_iter().filter_map(head) {
+    for target in ["identity000", "identity001"].map(head) {
         is_as_good_as_the_template(&target, &Vec::from_iter(0..26_719), 54..=66);
     }
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn a_reversed_shuffled_and_split_head_in_millimetres_is_as_good() {
-    let (Some(target), sandbox) = (head("identity001"), Sandbox::new()) else { return };
+    let (target, sandbox) = (head("identity001"), Sandbox::new());
     let (parts, origins) = awkward(&face(target).mesh);
     let parts: Vec<_> = parts.iter().map(|part| scaled(part, 1000.0)).collect();
     is_as_good_as_the_template(&sandbox.write("head.glb", glb(&parts)), &origins, 54..=66);
 }
 
 fn keeps_its_skin_whole(remesh: impl Fn(&Mesh) -> Mesh) {
-    let (Some(template), Some(target), sandbox) = (head("template"), head("identity000"), Sandbox::new()) else {
-        return;
-    };
+    let (template, target, sandbox) = (head("template"), head("identity000"), Sandbox::new());
     let head = sandbox.write("head.glb", glb(&[remesh(&face(target).mesh)]));
     transfer(&sandbox, template, head, &[]).exits(0);
     let made = face(sandbox.path("out.glb"));
@@ -115,16 +118,19 @@ fn keeps_its_skin_whole(remesh: impl Fn(&Mesh) -> Mesh) {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn a_subdivided_head_keeps_its_skin_whole() {
     keeps_its_skin_whole(subdivided);
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn a_decimated_head_keeps_its_skin_whole() {
     keeps_its_skin_whole(|mesh| decimated(mesh, Mesh::length));
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn a_head_that_careless_decimation_has_folded_keeps_its_skin_whole() {
     keeps_its_skin_whole(|mesh| {
         decimated(mesh, |_, [a, b]| f64::from(((a ^ b << 15) as u32).wrapping_mul(0x9E37_79B9)))
@@ -132,15 +138,15 @@ fn a_head_that_careless_decimation_has_folded_keeps_its_skin_whole() {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn a_tilted_mask_with_no_neck_mouth_or_teeth_keeps_its_skin_whole() {
     keeps_its_skin_whole(|mesh| mesh.part(|vertex| vertex < 9409).0.transformed(&DAffine3::from_rotation_x(0.2)));
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn the_nearest_vertex_seed_tears_a_real_head_through_the_whole_pipeline() {
-    let (Some(template), Some(target), sandbox) = (head("template"), head("identity001"), Sandbox::new()) else {
-        return;
-    };
+    let (template, target, sandbox) = (head("template"), head("identity001"), Sandbox::new());
     transfer(&sandbox, template, target, &["--shapes", "jawOpen", "--fault", "nearest-vertex-seed"]).exits(1);
     let tears = verdict(&sandbox, "tears");
     assert!(tears["status"] == "fail" && tears["measured"].as_f64() > Some(66.0), "{tears}");

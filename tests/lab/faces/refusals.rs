@@ -20,10 +20,11 @@ fn triangle() -> Mesh {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn what_is_not_a_face_is_refused() {
     let backward = face("builtin:head").mesh.transformed(&glam::DAffine3::from_rotation_y(std::f64::consts::PI));
     let point = Mesh { positions: vec![DVec3::ONE; 3], ..triangle() };
-    for template in [Some("builtin:face".into()), shared("faces/ict_template.glb")].into_iter().flatten() {
+    for template in ["builtin:face".into(), shared("faces/ict_template.glb")] {
         for mesh in [&egg(DVec3::ONE), &egg(DVec3::new(0.08, 0.11, 0.1)), &triangle(), &point, &backward] {
             refuses(&template, glb(std::slice::from_ref(mesh)), "not a face");
         }

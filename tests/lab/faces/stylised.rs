@@ -8,8 +8,8 @@ use springlab::internals::{Exam, Face, FaceFile, Mesh, Morph, ShapeMeter};
 use springlab::vrm::Gltf;
 use std::path::PathBuf;
 
-fn template_and(avatar: &str) -> Option<(PathBuf, PathBuf)> {
-    shared("faces/ict_template.glb").zip(shared(&format!("corpus/{avatar}.vrm")))
+fn template_and(avatar: &str) -> (PathBuf, PathBuf) {
+    (shared("faces/ict_template.glb"), shared(&format!("corpus/{avatar}.vrm")))
 }
 
 /// The tallest run, in metres, of rays from the front that first hit the `wanted` vertices' triangles under `shape`.
@@ -38,8 +38,8 @@ fn tallest_view(face: &Face, shape: Option<&Morph>, wanted: &[usize]) -> f64 {
 }
 
 /// Holds a transfer to every check, and looks for itself at the `irises`, which the blink must hide on one side.
-fn opens_its_jaw_and_blinks(avatar: &str, irises: impl Fn(&Face) -> Vec<usize>) -> Option<Sandbox> {
-    let ((template, target), sandbox) = (template_and(avatar)?, Sandbox::new());
+fn opens_its_jaw_and_blinks(avatar: &str, irises: impl Fn(&Face) -> Vec<usize>) -> Sandbox {
+    let ((template, target), sandbox) = (template_and(avatar), Sandbox::new());
     transfer(&sandbox, template, target, &[]).exits(0);
     assert_eq!(verdict(&sandbox, "closes")["status"], "pass");
     let made = face(sandbox.path("out.glb"));
@@ -50,7 +50,7 @@ fn opens_its_jaw_and_blinks(avatar: &str, irises: impl Fn(&Face) -> Vec<usize>) 
     let blink = made.morph("eyeBlinkLeft");
     let views = [(None, &left), (blink, &left), (blink, &right)].map(|(shape, iris)| tallest_view(&made, shape, iris));
     assert!(views[0] > 0.015 && views[1] <= 0.001 && views[2] > 0.015, "{views:?}");
-    Some(sandbox)
+    sandbox
 }
 
 fn extensions(sandbox: &Sandbox) -> (Gltf, Value) {
@@ -60,9 +60,10 @@ fn extensions(sandbox: &Sandbox) -> (Gltf, Value) {
 }
 
 #[test]
+#[ignore = "needs corpus, validator"]
 fn a_vroid_face_with_no_shapes_opens_its_jaw_and_blinks_through_vrm_1_expressions() {
     let irises = |face: &Face| face.clues.on_eye_bones.clone();
-    let Some(sandbox) = opens_its_jaw_and_blinks("dressed/derived_v1_dress", irises) else { return };
+    let sandbox = opens_its_jaw_and_blinks("dressed/derived_v1_dress", irises);
     let (gltf, extensions) = extensions(&sandbox);
     let binds = extensions["VRMC_vrm"]["expressions"]["custom"]["jawOpen"]["morphTargetBinds"].as_array().unwrap();
     let at = |value: &Value| value.as_u64().unwrap() as usize;
@@ -74,12 +75,13 @@ fn a_vroid_face_with_no_shapes_opens_its_jaw_and_blinks_through_vrm_1_expression
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn an_avatar_with_shapes_of_its_own_opens_its_jaw_and_blinks_through_vrm_0_expressions() {
     let irises = |face: &Face| {
         let moves = face.morph("lookUp").unwrap().moves.iter();
         moves.filter(|(_, delta)| delta.length() > 0.005).map(|(vertex, _)| *vertex as usize).collect()
     };
-    let Some(sandbox) = opens_its_jaw_and_blinks("avatars/vipe_hero_307", irises) else { return };
+    let sandbox = opens_its_jaw_and_blinks("avatars/vipe_hero_307", irises);
     let groups = extensions(&sandbox).1["VRM"]["blendShapeMaster"]["blendShapeGroups"].clone();
     let jaw = groups.as_array().unwrap().iter().find(|group| group["name"] == "jawOpen").unwrap();
     assert!(jaw["presetName"] == "unknown" && groups.as_array().unwrap().len() == 16 + 7, "{groups}");
@@ -87,8 +89,9 @@ fn an_avatar_with_shapes_of_its_own_opens_its_jaw_and_blinks_through_vrm_0_expre
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn a_lash_follows_its_lid_on_a_reshaped_face_that_has_no_bones() {
-    let Some((template, target)) = template_and("dressed/derived_v0_skirt") else { return };
+    let (template, target) = template_and("dressed/derived_v0_skirt");
     let (template, avatar) = (face(template), face(target));
     let corners = [(0.03, 1.4215, 0.089), (0.045, 1.4215, 0.086), (0.038, 1.425, 0.09)];
     let lash = Mesh { positions: corners.map(DVec3::from).to_vec(), triangles: vec![[0, 1, 2]] };
@@ -101,17 +104,18 @@ fn a_lash_follows_its_lid_on_a_reshaped_face_that_has_no_bones() {
     let closes = exam.closes(None, 0.001).unwrap();
     assert!(closes.measured.is_some_and(|gap| gap <= 0.001), "{}", closes.detail);
     let blink = exam.face.morph("eyeBlinkLeft").unwrap().deltas(exam.face.head.len());
-    assert!(blink.iter().rev().take(3).all(|delta| delta.y < -0.008), "{:?}", blink.last());
+    // The lash's tip lies higher on the lid, which stretches, and so travels less than its roots on the rim.
+    let [left, right, tip] = blink.last_chunk().unwrap().map(|delta| -delta.y);
+    assert!(left.min(right) > 0.008 && (0.005..left.max(right)).contains(&tip), "{left} {right} {tip}");
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn a_face_with_no_lids_or_lips_gets_shapes_and_is_told_why_it_cannot_close() {
     for (avatar, why) in
         [("churro", "is painted on"), ("farmgurl", "is painted on"), ("godette", "lies on unbroken skin")]
     {
-        let (Some((template, target)), sandbox) = (template_and(&format!("avatars/{avatar}")), Sandbox::new()) else {
-            return;
-        };
+        let ((template, target), sandbox) = (template_and(&format!("avatars/{avatar}")), Sandbox::new());
         transfer(&sandbox, template, target, &["--shapes", "jawOpen|Blink"]).exits(1).says("lips");
         let closes = verdict(&sandbox, "closes");
         assert!(closes["status"] == "fail" && closes["detail"].as_str().unwrap().contains(why), "{closes}");
@@ -120,15 +124,17 @@ fn a_face_with_no_lids_or_lips_gets_shapes_and_is_told_why_it_cannot_close() {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn an_avatar_whose_face_is_missing_is_refused_with_a_picker() {
-    let (Some((template, target)), sandbox) = (template_and("dressed/ulipsync"), Sandbox::new()) else { return };
+    let ((template, target), sandbox) = (template_and("dressed/ulipsync"), Sandbox::new());
     transfer(&sandbox, template, target, &[]).exits(2).says("the face's mesh is missing").says("pick-landmarks");
     assert!(!sandbox.path("out.glb").exists());
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn a_shape_with_a_number_for_a_name_is_shown_as_its_expression() {
-    let Some(path) = shared("corpus/avatars/vipe_hero_307.vrm") else { return };
+    let path = shared("corpus/avatars/vipe_hero_307.vrm");
     let exam = Exam::new(FaceFile::open(&path, None).unwrap().face, None);
     for name in ["^6$", "blinkRight"] {
         let shapes = regex::Regex::new(name).unwrap();

@@ -17,6 +17,7 @@ end)
 "#;
 
 #[test]
+#[ignore = "needs validator"]
 fn an_exported_run_is_valid_under_the_khronos_validator() {
     let sandbox = reported(SCRIPT, 0);
     let file = sandbox.json("out/report.json")["scenarios"][0]["files"][0].as_str().unwrap().to_owned();

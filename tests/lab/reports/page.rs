@@ -1,5 +1,5 @@
 use super::reported;
-use crate::support::{Ended, Sandbox, cannot_run, repo};
+use crate::support::{Ended, Sandbox, needs, repo};
 use serde_json::json;
 use springlab::mannequin;
 use std::path::Path;
@@ -18,10 +18,9 @@ fn avatar(inside: bool) -> Vec<u8> {
 
 /// Runs `pages/all.mjs`, whose tests share their reports and one of each browser.
 #[test]
+#[ignore = "needs browsers"]
 fn every_page_leads_to_its_trouble_in_chromium_and_firefox() {
-    if !repo("target/browsers/node_modules/puppeteer-core").exists() {
-        return cannot_run("puppeteer-core, which `scripts/test.sh` installs");
-    }
+    needs("browsers", repo("target/browsers/node_modules/puppeteer-core").exists());
     let sandbox = Sandbox::new();
     sandbox.write("sound.vrm", avatar(false));
     sandbox.write("inside.vrm", avatar(true));
@@ -31,10 +30,9 @@ fn every_page_leads_to_its_trouble_in_chromium_and_firefox() {
     for (variable, names) in [("CHROMIUM", ["chromium", "google-chrome"]), ("FIREFOX", ["firefox-esr", "firefox"])] {
         let folders = std::env::var_os("PATH").unwrap_or_default();
         let mut paths = std::env::split_paths(&folders).flat_map(|folder| names.map(|name| folder.join(name)));
-        match paths.find(|path| path.exists()) {
-            Some(path) => drop(node.env(variable, path)),
-            None => cannot_run(names[0]),
-        }
+        let path = paths.find(|path| path.exists());
+        needs("browsers", path.is_some());
+        node.env(variable, path.unwrap());
     }
     Ended::of(&mut node).exits(0);
 }

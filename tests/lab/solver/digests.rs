@@ -1,6 +1,6 @@
 //! A digest depends on the scenario alone. One that changes here changes every user's baselines.
 
-use super::has_gpu;
+use super::needs_gpu;
 use crate::support::{Sandbox, repo, shared};
 
 /// Runs the lines of `pinned.tsv` whose avatar `find` knows, with `flags`.
@@ -30,18 +30,16 @@ fn the_mannequin_has_its_pinned_digests_on_every_cpu_backend() {
 }
 
 #[test]
+#[ignore = "needs gpu"]
 fn the_mannequin_has_its_pinned_digests_on_the_gpu() {
-    if has_gpu() {
-        compare(builtin, &["--backend", "gpu"]);
-    }
+    needs_gpu();
+    compare(builtin, &["--backend", "gpu"]);
 }
 
 #[test]
+#[ignore = "needs corpus, gpu"]
 fn every_corpus_avatar_keeps_its_pinned_digests_in_lockstep() {
-    if let (Some(corpus), true) = (shared("corpus/avatars"), has_gpu()) {
-        compare(
-            |avatar| builtin(avatar).is_none().then(|| corpus.join(avatar).display().to_string()),
-            &["--require-gpu"],
-        );
-    }
+    needs_gpu();
+    let corpus = shared("corpus/avatars");
+    compare(|avatar| builtin(avatar).is_none().then(|| corpus.join(avatar).display().to_string()), &["--require-gpu"]);
 }

@@ -1,6 +1,6 @@
 //! Joint limits, departures from the specification, and the external force.
 
-use super::{has_gpu, passes};
+use super::{needs_gpu, passes};
 use crate::support::{Sandbox, repo};
 use glam::{DQuat, DVec3};
 use springlab::internals::plan::{Actor, Clock, Departure, Model, Plan};
@@ -49,7 +49,8 @@ fn the_worked_cases_hold_in_the_solvers_and_in_the_rule_that_judges_them() {
         (spherical, [0.0, -1.0, 0.0], [0.0, 0.707107, 0.707107]),
         (spherical, [0.0, -1.0, -0.0], [0.0, 0.707107, 0.707107]),
     ];
-    let runner = Runner::new(RunOptions { require_gpu: has_gpu(), ..RunOptions::default() }).unwrap();
+    needs_gpu();
+    let runner = Runner::new(RunOptions { require_gpu: true, ..RunOptions::default() }).unwrap();
     for (range, toward, expected) in cases {
         let limit = Limit { range, rotation: DQuat::IDENTITY };
         let stepped = after_one_step(&runner, limit, (DQuat::IDENTITY, DVec3::Y), toward.into());

@@ -1,6 +1,6 @@
 //! Lockstep's alarm, the GPU's absence, and a user's own stages.
 
-use super::has_gpu;
+use super::needs_gpu;
 use crate::support::{Ended, Sandbox};
 
 const BRUSHED: &str = r#"
@@ -21,10 +21,9 @@ fn brushed(sandbox: &Sandbox, flags: &[&str]) -> Ended {
 }
 
 #[test]
+#[ignore = "needs gpu"]
 fn a_fault_on_the_gpu_alone_is_traced_to_its_frame_substep_stage_and_joint() {
-    if !has_gpu() {
-        return;
-    }
+    needs_gpu();
     let sandbox = Sandbox::new();
     brushed(&sandbox, &["--fault", "gpu-rough-length", "--backend", "simd"]).exits(0);
     let rough = brushed(&sandbox, &["--fault", "gpu-rough-length"]).exits(1);
@@ -65,10 +64,9 @@ fn push_out(kind: u32, inside: bool, shape: Shape, point: vec3f, radius: f32) ->
 }";
 
 #[test]
+#[ignore = "needs gpu"]
 fn a_users_correct_shader_passes_and_a_planted_bug_is_traced_to_its_stage() {
-    if !has_gpu() {
-        return;
-    }
+    needs_gpu();
     let sandbox = Sandbox::new();
     sandbox.write("right/collide.wgsl", COLLIDE);
     sandbox.write(
@@ -83,10 +81,9 @@ fn a_users_correct_shader_passes_and_a_planted_bug_is_traced_to_its_stage() {
 }
 
 #[test]
+#[ignore = "needs gpu"]
 fn a_mistake_in_a_users_shader_is_blamed_on_its_line() {
-    if !has_gpu() {
-        return;
-    }
+    needs_gpu();
     let sandbox = Sandbox::new();
     sandbox.write("typo/collide.wgsl", COLLIDE.replace("length(offset)", "lenght(offset)"));
     brushed(&sandbox, &["--shader", "typo"]).exits(2).says("collide.wgsl:5").says("lenght");

@@ -8,7 +8,7 @@ mod one_world;
 mod remedies;
 mod sweeps;
 
-use crate::support::{Sandbox, has_gpu, repo};
+use crate::support::{Sandbox, needs_gpu, repo};
 
 /// Runs a script of this folder, which must pass.
 fn passes(script: &str) -> Sandbox {

@@ -1,6 +1,6 @@
 //! A sweep only accelerates a check: its rows and verdicts are those of the check alone.
 
-use super::has_gpu;
+use super::needs_gpu;
 use crate::support::Sandbox;
 use springlab::check::Spec;
 use springlab::internals::plan::Model;
@@ -75,8 +75,8 @@ fn a_one_world_sweep_is_the_check_alone_on_simd() {
 }
 
 #[test]
+#[ignore = "needs gpu"]
 fn a_one_world_sweep_is_the_check_alone_on_the_gpu() {
-    if has_gpu() {
-        assert_swept_as_alone("gpu");
-    }
+    needs_gpu();
+    assert_swept_as_alone("gpu");
 }

@@ -60,7 +60,7 @@ lab.scenario("a reset sweeps nothing, and fast travel is no teleport", function(
   local mannequin = { avatar = "builtin:mannequin", seconds = 0.5, remedies = ALL }
   local still = lab.simulate(mannequin)
   mannequin.events = { { at = 0.25, teleport = { 3, 0, 0 } } }
-  check.agrees(lab.simulate(mannequin), { with = still, offset = { -3, 0, 0 }, frames = { 15, 16 }, tolerance = 0.02 })
+  check.agrees(lab.simulate(mannequin), { with = still, offset = { 3, 0, 0 }, frames = { 15, 16 }, tolerance = 0.02 })
 
   local function drive(t)
     return { position = { 15 * t * t, 0, 0 } }

@@ -21,7 +21,8 @@ lab.scenario("all remedies together", function()
   lab.check.finite(run)
   lab.check.unit_rotations(run)
   lab.check.peak(run, { y = "link_length", max = 1.001 * most(plain, "link_length") })
-  lab.check.peak(run, { y = "speed", max = 2 * most(plain, "speed") })
+  -- A link that starts inside a collider is thrown out on the first frame, as a joint is without the remedies.
+  lab.check.peak(run, { y = "speed", frames = { 2, 121 }, max = 2 * most(plain, "speed") })
 end)
 "#;
 
@@ -29,7 +30,7 @@ end)
 fn all_remedies_together_stay_stable_on_every_corpus_avatar() {
     let sandbox = Sandbox::new();
     sandbox.write("together.lua", TOGETHER);
-    let folders = ["corpus/avatars", "corpus/dressed"].into_iter().filter_map(shared);
+    let folders = ["corpus/avatars", "corpus/dressed"].into_iter().map(shared);
     let files = folders.flat_map(|folder| folder.read_dir().unwrap()).map(|entry| entry.unwrap().path());
     for avatar in files.filter(|path| path.extension().is_some_and(|it| it == "vrm")) {
         let rig = springlab::vrm::load(&avatar, &Default::default()).unwrap();

@@ -1,6 +1,6 @@
 //! Sweeps, boundaries and tuning, through the binary.
 
-use super::has_gpu;
+use super::needs_gpu;
 use crate::support::{Ended, Sandbox, repo, shared};
 use serde_json::Value;
 
@@ -70,6 +70,7 @@ const RANDOM: &str =
     "worlds = 300, seed = 7, vary = { stiffness = { from = 0.5, to = 2 }, drag = { from = 0.2, to = 1 } }";
 
 #[test]
+#[ignore = "needs gpu"]
 fn the_table_is_the_same_on_every_backend_batch_size_and_number_of_shards() {
     let sandbox = Sandbox::new();
     let table = |keys: &str, flags: &[&str]| {
@@ -78,9 +79,8 @@ fn the_table_is_the_same_on_every_backend_batch_size_and_number_of_shards() {
     };
     let whole = table("", &["--backend", "scalar", "--threads", "1"]);
     assert_eq!(whole.lines().count(), 301);
-    if has_gpu() {
-        assert_eq!(table("batch = 100", &["--backend", "gpu"]), whole);
-    }
+    needs_gpu();
+    assert_eq!(table("batch = 100", &["--backend", "gpu"]), whole);
     assert_eq!(table("batch = 7", &SIMD), whole);
     assert!(!sandbox.path("reports/latest/sweeps").exists());
     for shard in ["1", "2"] {
@@ -113,12 +113,12 @@ fn a_killed_sweep_resumes_and_a_damaged_batch_is_run_again() {
 }
 
 #[test]
+#[ignore = "needs gpu"]
 fn lockstep_catches_a_sweep_that_strays_on_the_gpu() {
-    if has_gpu() {
-        let (sandbox, body) = (Sandbox::new(), sagging("vary = { stiffness = { 2, 3 } }"));
-        run(&sandbox, &body, &[]).exits(0);
-        run(&sandbox, &body, &["--fault", "gpu-rough-length"]).exits(1).says("in the simd sweep, but gpu gives");
-    }
+    needs_gpu();
+    let (sandbox, body) = (Sandbox::new(), sagging("vary = { stiffness = { 2, 3 } }"));
+    run(&sandbox, &body, &[]).exits(0);
+    run(&sandbox, &body, &["--fault", "gpu-rough-length"]).exits(1).says("in the simd sweep, but gpu gives");
 }
 
 #[test]
@@ -168,8 +168,9 @@ fn tuning_finds_the_nearest_passing_settings_or_fails() {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn a_tuned_copy_of_a_real_avatar_has_the_tuned_runs_digest_and_the_same_binary_chunk() {
-    let Some(avatar) = shared("corpus/avatars/farmgurl.vrm") else { return };
+    let avatar = shared("corpus/avatars/farmgurl.vrm");
     let sandbox = Sandbox::new();
     let original = std::fs::read(avatar).unwrap();
     sandbox.write("a.vrm", &original);
@@ -188,16 +189,16 @@ fn a_tuned_copy_of_a_real_avatar_has_the_tuned_runs_digest_and_the_same_binary_c
 }
 
 #[test]
+#[ignore = "needs gpu"]
 fn a_world_that_the_users_shader_makes_nan_fails_on_that_shader() {
-    if has_gpu() {
-        let sandbox = Sandbox::new();
-        let ours = std::fs::read_to_string(repo("shaders/stages/predict.wgsl")).unwrap();
-        let broken = "if spring.drag > 0.7 { return vec3f(bitcast<f32>(0x7fc00000u | zero)); }\n    let coasted";
-        sandbox.write("nan/predict.wgsl", ours.replacen("let coasted", broken, 1));
-        let body = "local sweep = lab.sweep { avatar = arm, seconds = 0.2, vary = { drag = { 0.1, 0.8, 0.9 } }, checks = { finite = {} } }
+    needs_gpu();
+    let sandbox = Sandbox::new();
+    let ours = std::fs::read_to_string(repo("shaders/stages/predict.wgsl")).unwrap();
+    let broken = "if spring.drag > 0.7 { return vec3f(bitcast<f32>(0x7fc00000u | zero)); }\n    let coasted";
+    sandbox.write("nan/predict.wgsl", ours.replacen("let coasted", broken, 1));
+    let body = "local sweep = lab.sweep { avatar = arm, seconds = 0.2, vary = { drag = { 0.1, 0.8, 0.9 } }, checks = { finite = {} } }
             assert(sweep:row(3).backend == 'gpu')";
-        run(&sandbox, body, &["--backend", "gpu", "--shader", "nan"]).exits(1).says("2 of 3 worlds");
-    }
+    run(&sandbox, body, &["--backend", "gpu", "--shader", "nan"]).exits(1).says("2 of 3 worlds");
 }
 
 #[test]

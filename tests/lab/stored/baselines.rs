@@ -147,19 +147,19 @@ fn each_engine_has_baselines_of_its_own() {
 }
 
 #[test]
+#[ignore = "needs gpu"]
 fn a_shader_has_baselines_of_its_own() {
-    if crate::support::has_gpu() {
-        let sandbox = project();
-        sandbox.write("suite.yaml", "baselines: kept\nscenarios: [hair.lua]\n");
-        let sound = std::fs::read_to_string(crate::support::repo("shaders/stages/predict.wgsl")).unwrap();
-        sandbox.write("stages/predict.wgsl", &sound);
-        let on_gpu = |command| sandbox.run([command, "suite.yaml", "--backend", "gpu", "--shader", "stages"]);
-        on_gpu("run").exits(0).says("shader stages has no baseline");
-        on_gpu("accept").exits(0).says("1 recorded");
-        on_gpu("run").exits(0).says("2 checks (2 passed)");
-        sandbox.write("stages/predict.wgsl", sound.replacen("let coasted = ", "let coasted = 0.999 * ", 1));
-        on_gpu("run").exits(1).says("differs from its baseline");
-    }
+    crate::support::needs_gpu();
+    let sandbox = project();
+    sandbox.write("suite.yaml", "baselines: kept\nscenarios: [hair.lua]\n");
+    let sound = std::fs::read_to_string(crate::support::repo("shaders/stages/predict.wgsl")).unwrap();
+    sandbox.write("stages/predict.wgsl", &sound);
+    let on_gpu = |command| sandbox.run([command, "suite.yaml", "--backend", "gpu", "--shader", "stages"]);
+    on_gpu("run").exits(0).says("shader stages has no baseline");
+    on_gpu("accept").exits(0).says("1 recorded");
+    on_gpu("run").exits(0).says("2 checks (2 passed)");
+    sandbox.write("stages/predict.wgsl", sound.replacen("let coasted = ", "let coasted = 0.999 * ", 1));
+    on_gpu("run").exits(1).says("differs from its baseline");
 }
 
 #[test]

@@ -141,8 +141,9 @@ fn rounded_times_are_the_same_times_and_another_rate_is_not() {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn sound_oracle_files_pass_although_their_chains_fold_or_skip_nodes() {
-    let Some(folder) = shared("oracle/expected") else { return };
+    let folder = shared("oracle/expected");
     let sandbox = Sandbox::new();
     for name in ["ext_plane.rest", "derived_skip_defaults.sway", "derived_v1_scaled.sway", "derived_v0_branching.jump"]
     {

@@ -11,8 +11,9 @@ use springlab::trajectory::{Axes, BoneKind};
 const SIMULATE: &str = "simulate builtin:mannequin --drive sway --frames 20";
 
 #[test]
+#[ignore = "needs corpus"]
 fn every_oracle_file_loads_with_each_tail_linked_to_its_leaf() {
-    let Some(folder) = shared("oracle/expected") else { return };
+    let folder = shared("oracle/expected");
     let cases = std::fs::read_to_string(folder.join("cases.tsv")).unwrap();
     for case in cases.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>()) {
         let file = Trajectory::read(&folder.join(case[0]), Axes::Gltf).unwrap();
@@ -25,8 +26,9 @@ fn every_oracle_file_loads_with_each_tail_linked_to_its_leaf() {
 }
 
 #[test]
+#[ignore = "needs corpus"]
 fn diff_tells_the_oracles_two_variants_apart() {
-    let (Some(avatar), Some(oracle)) = (shared("corpus/avatars/churro.vrm"), shared("oracle/expected")) else { return };
+    let (avatar, oracle) = (shared("corpus/avatars/churro.vrm"), shared("oracle/expected"));
     let sandbox = Sandbox::new();
     sandbox.write("churro.vrm", std::fs::read(avatar).unwrap());
     lab(&sandbox, "simulate churro.vrm --drive sway --frames 120 --keep-facing --dump-bones ours.csv").exits(0);

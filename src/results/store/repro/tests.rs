@@ -38,7 +38,9 @@ fn a_failure_keeps_only_the_run_that_it_needs_and_fails_again() {
 
 #[test]
 fn other_bits_fail_the_replay_and_the_check_is_made_afresh() {
-    assert_eq!(replayed(1.0, |_| example(4)), [("replay".into(), Status::Fail), ("stable".into(), Status::Pass)]);
+    let mut stepped = example(4);
+    stepped.stepping.iter_mut().flatten().for_each(|stepping| stepping.reset = None);
+    assert_eq!(replayed(1.0, |_| stepped.clone()), [("replay".into(), Status::Fail), ("stable".into(), Status::Pass)]);
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! The WGSL of a sweep's folds, with the switches that choose among them.
 
 use crate::sim::solver::folds::{Fold, LARGEST_TERM, LOWEST, SensedPoint, Sensor, WILD};
-use crate::sim::solver::kernel::MICROMETRE_SQUARED;
 use crate::sim::solver::program::Program;
 
 /// A bit for each fold that `program` has. A kernel holds no others, as each would cost it registers.
@@ -27,7 +26,7 @@ pub fn wgsl(used: u32, user_stages: bool) -> String {
     let choices = sensors.chain(SensedPoint::ALL.iter().map(|&it| (format!("point_{it:?}"), it as u32)));
     let choices: String = choices.map(|(name, number)| format!("const {} = {number}u;", name.to_uppercase())).collect();
     let switches = format!(
-        "const LOWEST: f32 = {LOWEST:e}; const MICROMETRE_SQUARED: f32 = {MICROMETRE_SQUARED:e};
+        "const LOWEST: f32 = {LOWEST:e};
         const SQUARES_FOLD = {squares}u; const LARGEST_TERM: f32 = {LARGEST_TERM:e}; {choices}
         const WILD_BITS = {wild}u; const WATCH_FOLD = {watch}u; const USER_STAGES = {user_stages};
         fn fold_add(op: FoldOp, best: vec4f, frame: u32, position: vec3f, rigid: vec4f) -> vec4f {{

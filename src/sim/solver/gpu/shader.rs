@@ -50,7 +50,10 @@ fn shared_constants() -> String {
         .chain(ShapeKind::ALL.iter().map(|&kind| (kind.name(), kind as u32)))
         .chain(Stage::ALL.map(|stage| (stage.name(), stage as u32)))
         .chain(KERNEL_FAULTS.iter().zip(0..).map(|(fault, bit)| (fault.name(), 1 << bit)));
-    constants.map(|(name, value)| format!("const {} = {value}u;", name.to_uppercase().replace('-', "_"))).collect()
+    let whole = constants.map(|(name, value)| format!("const {} = {value}u;", name.to_uppercase().replace('-', "_")));
+    whole
+        .chain([format!("const MICROMETRE_SQUARED: f32 = {:e};", crate::sim::solver::kernel::MICROMETRE_SQUARED)])
+        .collect()
 }
 
 /// What decides the text of a shader.

@@ -6,7 +6,7 @@
 use super::inputs::{LaneShape, Spring};
 use super::stages::{predict_particle, swing, with_length};
 use super::walk::{contact, normalized};
-use super::{Bundle, Probe, tap_point};
+use super::{Bundle, MICROMETRE_SQUARED, Probe, tap_point};
 use crate::avatar::rig::ShapeKind;
 use crate::base::num::{Real, V3, V4};
 use crate::sim::solver::program::{ColliderOp, JointOp, KernelFault, NONE, Stage, Step, Substep};
@@ -16,7 +16,6 @@ const DOWN: [f32; 3] = [0.0, -1.0, 0.0];
 const OPPOSED: f32 = 1e-6;
 /// The squares of a millimetre and of a micrometre, below which a direction is not trusted.
 const MILLIMETRE_SQUARED: f32 = 1e-6;
-const MICROMETRE_SQUARED: f32 = 1e-12;
 /// The guards, in metres: on the velocity and the move of one substep, and on the distance from the parent.
 const MAX_VELOCITY: f32 = 1.0;
 const MAX_MOVE: f32 = 2.0;

@@ -5,7 +5,7 @@
 
 mod reader;
 
-use crate::support::repo;
+use crate::support::{needs, needs_gpu, repo};
 use reader::Reader;
 use std::path::{Path, PathBuf};
 
@@ -48,9 +48,6 @@ fn follow(page: &Path) -> (Vec<String>, usize) {
         // These two build and test the whole project, and CI runs them itself.
         let is_skipped = |line: &str| ["#", "scripts/run.sh", "scripts/test.sh"].iter().any(|it| line.starts_with(it));
         for command in commands.iter().filter(|line| !line.is_empty() && !is_skipped(line)) {
-            if !Reader::can_run(if language == "sh" { command } else { &text }) {
-                continue;
-            }
             let place = format!("{}:{number}: {command}", page.display());
             let code = command.split_once("# exits ").map_or(0, |(_, code)| code[..1].parse().unwrap());
             let ended = reader.types(command);
@@ -64,7 +61,10 @@ fn follow(page: &Path) -> (Vec<String>, usize) {
 
 /// `SPRINGLAB_PAGE=lua.md` tries one page alone.
 #[test]
+#[ignore = "needs gpu, three-vrm"]
 fn every_script_and_command_in_the_manual_works() {
+    needs_gpu();
+    needs("three-vrm", springlab::internals::installed().is_some());
     let docs = glob::glob(&format!("{}/**/*.md", glob::Pattern::escape(repo("docs").to_str().unwrap()))).unwrap();
     let only = std::env::var("SPRINGLAB_PAGE").ok();
     let pages = docs.map(Result::unwrap).chain([repo("README.md")]);

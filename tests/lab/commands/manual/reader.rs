@@ -1,7 +1,7 @@
 //! The folder and the shell of someone who follows the manual.
 
 use crate::devices::visemes::vowel;
-use crate::support::{Ended, Sandbox, Started, cannot_run, has_gpu, repo};
+use crate::support::{Ended, Sandbox, Started, repo};
 use springlab::internals::{VISEMES, installed};
 use std::net::UdpSocket;
 use std::path::Path;
@@ -55,17 +55,6 @@ impl Reader {
             Ended::of(Command::new("chmod").arg("+x").arg(sandbox.write(name, text))).exits(0);
         }
         Self(sandbox)
-    }
-
-    /// Whether this machine has what a command or script needs, said aloud if not.
-    pub fn can_run(text: &str) -> bool {
-        if (text.contains("--engine three-vrm") || text.contains("engine setup") || text.contains("engine = "))
-            && installed().is_none()
-        {
-            cannot_run("three-vrm (`npm ci --prefix adapters/three-vrm`)");
-            return false;
-        }
-        !["--shader", "--fault gpu-", "--require-gpu"].iter().any(|words| text.contains(words)) || has_gpu()
     }
 
     /// A line for the shell, with the binary under test first on the path.

@@ -8,15 +8,15 @@ use springlab::internals::in_parallel;
 const SOLVER: &str = include_str!("solver.py");
 
 /// A sandbox with the solver in it as `solver.py`, and each of these pieces of its text replaced.
-fn with_solver(edits: &[(&str, &str)]) -> Option<Sandbox> {
-    let (sandbox, mut text) = (with_template()?, SOLVER.to_owned());
+fn with_solver(edits: &[(&str, &str)]) -> Sandbox {
+    let (sandbox, mut text) = (with_template(), SOLVER.to_owned());
     for (right, wrong) in edits {
         let right = right.replace(r"\n", "\n");
         assert_eq!(text.matches(&right).count(), 1, "{right}");
         text = text.replace(&right, &wrong.replace(r"\n", "\n"));
     }
     sandbox.write("solver.py", text);
-    Some(sandbox)
+    sandbox
 }
 
 fn conform(sandbox: &Sandbox, flags: &[&str]) -> Ended {
@@ -33,8 +33,9 @@ pub(super) fn blamed(sandbox: &Sandbox) -> Vec<[String; 3]> {
 }
 
 #[test]
+#[ignore = "needs python"]
 fn the_sound_solver_passes_every_rig() {
-    let Some(sandbox) = with_solver(&[]) else { return };
+    let sandbox = with_solver(&[]);
     let ended = conform(&sandbox, &[]).exits(0).says(" kept, 0 broken, 0 not run");
     ended.says(" met, 0 missed, 0 hidden by a miss, 0 not run");
     // A mechanism that is misspelt, or comes later, would leave a rig with no foundation.
@@ -47,13 +48,14 @@ fn the_sound_solver_passes_every_rig() {
 }
 
 #[test]
+#[ignore = "needs python"]
 fn each_planted_bug_is_blamed_on_its_mechanism_alone_and_leaves_a_script_that_shows_it() {
     let bugs: Vec<&str> = include_str!("bugs.txt").split("\n\n").filter(|entry| entry.starts_with('@')).collect();
     assert!(bugs.len() >= 35);
     in_parallel(&bugs, |bug| {
         let lines =
             |mark: char| bug.lines().filter_map(move |line| Some(line.strip_prefix(mark)?.get(1..).unwrap_or("")));
-        let Some(sandbox) = with_solver(&Vec::from_iter(lines('-').zip(lines('+')))) else { return };
+        let sandbox = with_solver(&Vec::from_iter(lines('-').zip(lines('+'))));
         let (mechanism, _) = lines('@').next().unwrap().split_once(" | ").unwrap();
         conform(&sandbox, &[]).exits(1).says(&format!("FAIL {mechanism}: "));
         let found = blamed(&sandbox);
@@ -69,9 +71,10 @@ fn each_planted_bug_is_blamed_on_its_mechanism_alone_and_leaves_a_script_that_sh
 }
 
 #[test]
+#[ignore = "needs python"]
 fn two_bugs_are_two_causes() {
     let edits = [("1 - self.drag", "self.drag"), ("clamp(share, 0, 1)", "max(share, 0)"), ("0.07", "0.1")];
-    let Some(sandbox) = with_solver(&edits) else { return };
+    let sandbox = with_solver(&edits);
     conform(&sandbox, &[]).exits(1);
     assert_eq!(Vec::from_iter(blamed(&sandbox).into_iter().map(|[it, ..]| it)), ["inertia", "capsule end", "0.x leaf"]);
 }
@@ -90,8 +93,9 @@ const BETTER: [(&str, &str); 3] = [
 ];
 
 #[test]
+#[ignore = "needs python"]
 fn a_better_solver_keeps_the_laws_and_misses_only_figures() {
-    let Some(sandbox) = with_solver(&BETTER) else { return };
+    let sandbox = with_solver(&BETTER);
     conform(&sandbox, &["--laws"]).exits(0).says(" kept, 0 broken, 0 not run");
     conform(&sandbox, &[]).exits(1).says("judge it with --laws");
     let field = ["run", "builtin:field", "--engine", "solver.py", "--backend", "scalar", "--filter", "F(06|12|13|22)"];
@@ -100,17 +104,19 @@ fn a_better_solver_keeps_the_laws_and_misses_only_figures() {
 }
 
 #[test]
+#[ignore = "needs python"]
 fn an_engine_that_never_moves_or_runs_nothing_does_not_pass() {
-    let Some(frozen) = with_solver(&[(r#"elif request["dt"] > 0:"#, "elif False:")]) else { return };
+    let frozen = with_solver(&[(r#"elif request["dt"] > 0:"#, "elif False:")]);
     conform(&frozen, &["--laws"]).exits(1).says("FAIL swing: ");
     let refusing = with_solver(&[(r#"{"id": request["id"]}"#, r#"{"id": request["id"], "unsupported": "it"}"#)]);
-    conform(&refusing.unwrap(), &[]).exits(1).says("the engine ran none of the rigs");
+    conform(&refusing, &[]).exits(1).says("the engine ran none of the rigs");
     frozen.run(["engine", "conform", "springlab"]).exits(2);
 }
 
 #[test]
+#[ignore = "needs python"]
 fn what_the_template_lacks_is_not_run() {
-    let Some(sandbox) = with_template() else { return };
+    let sandbox = with_template();
     sandbox.run(["engine", "conform", "adapter.py", "--out", "out"]).exits(0).says("(`colliders`)");
     let report = sandbox.json("out/report.json");
     let rigs = report["scenarios"].as_array().unwrap().iter();

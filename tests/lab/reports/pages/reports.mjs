@@ -10,7 +10,7 @@ export const firstNight = report("first", 1, () => {
   const suite = { name: "nightly", baselines: "kept", scenarios: [fixture("night.lua")] };
   writeFileSync("suite.yaml", JSON.stringify(suite));
   springlab(1, "run", "suite.yaml", "--out", "unaccepted", ...SCALAR);
-  springlab(0, "accept", "unaccepted");
+  springlab(0, "accept", "unaccepted", "--force");
   return ["run", "suite.yaml", ...SCALAR];
 });
 
@@ -25,8 +25,8 @@ export const unchanged = report("unchanged", 0, () => ["diff", firstNight().fold
 
 export const twoFiles = report("files", 1, () => {
   const simulate = ["simulate", "sound.vrm", "--drive", "sway", "--frames", "60", ...SCALAR];
-  springlab(0, ...simulate, "--out", "a.csv");
-  springlab(0, ...simulate, "--out", "b.csv", "--model", "particle");
+  springlab(0, ...simulate, "--dump-bones", "a.csv");
+  springlab(0, ...simulate, "--dump-bones", "b.csv", "--model", "particle");
   return ["diff", "a.csv", "b.csv"];
 });
 
