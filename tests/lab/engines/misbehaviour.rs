@@ -74,7 +74,7 @@ fn no_process_outlives_a_lab_that_ends_or_is_killed() {
     sandbox.run(RUN).exits(0);
     leaves_no_process(&sandbox);
 
-    let sandbox = slipping("open('hung', 'w'); time.sleep(300)") else { return };
+    let sandbox = slipping("open('hung', 'w'); time.sleep(300)");
     let mut lab = sandbox.command().args(RUN).env("TMPDIR", sandbox.path("")).spawn().unwrap();
     eventually("the adapter never hung", || sandbox.path("hung").exists());
     lab.kill().and_then(|()| lab.wait()).unwrap();
