@@ -42,24 +42,6 @@ rig {
 }
 
 rig {
-  "wide swing",
-  "a link turns by more than a right angle",
-  after = "aim",
-  setup = function(on)
-    return { root = jump { on and 0.18 or 0, 0.04, -0.02 } }
-  end,
-}
-
-rig {
-  "half turn",
-  "a link turns to exactly the opposite of its bind direction",
-  after = "wide swing",
-  setup = function(on)
-    return { body = { at = { 0, 1.5, 0 } }, hair = { length = 0.125 }, root = on and jump { 0.25, 0, 0 } or nil }
-  end,
-}
-
-rig {
   "posed parent",
   "a link's head is where this frame's pose puts it",
   after = "link direction",
@@ -218,11 +200,29 @@ rig {
 }
 
 rig {
-  "length",
-  "the tail is put back at the link's length after the forces, and that is the tail which is stored",
+  "wide swing",
+  "a link turns by more than a right angle",
   after = "drag",
   setup = function(on)
-    return { hair = { gravity = on and 3 or 0 }, frames = 5 }
+    return { root = jump { on and 0.18 or 0, 0.04, -0.02 } }
+  end,
+}
+
+rig {
+  "half turn",
+  "a link turns to exactly the opposite of its bind direction",
+  after = "wide swing",
+  setup = function(on)
+    return { body = { at = { 0, 1.5, 0 } }, hair = { length = 0.125 }, root = on and jump { 0.25, 0, 0 } or nil }
+  end,
+}
+
+rig {
+  "length",
+  "the tail is put back at the link's length after the forces, and that is the tail which is stored",
+  after = "wide swing",
+  setup = function(on)
+    return { hair = { gravity = on and 3 or 0 }, frames = 6 }
   end,
 }
 

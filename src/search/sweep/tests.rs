@@ -144,7 +144,8 @@ fn assert_folds_agree(seed: u64, plan: fn(&mut Dice) -> Plan) {
     assert!(scalar == portable || scalar.chunks(bake.program.figures).any(|figures| figures[0][1] != 0));
     for (values, row) in worlds.iter().zip(rows) {
         let alone = study.run_alone(on(Backend::Scalar), &study.world(&no_motion, values).unwrap()).unwrap();
-        assert_eq!(row.fingerprint, alone.fingerprint);
+        let gains = study.axes.iter().filter(|axis| axis.is_gain(&study.plan)).map(|axis| (&axis.target, axis.scale));
+assert_eq!(row.fingerprint, alone.fingerprint, "{:?} with the gains {:?}", study.plan.settings, Vec::from_iter(gains));
         for ((ours, theirs), criterion) in row.findings.iter().zip(&alone.findings).zip(&study.criteria) {
             assert_eq!(ours.status, theirs.status, "{}", &criterion.name);
             // A chord between unit vectors is good to 2e-6: 1.2e-4 degrees, and far more where they are nearly opposed.

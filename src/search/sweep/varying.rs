@@ -120,7 +120,7 @@ impl Axis {
             |radii| settings.scale_radii || settings.departs(radii) && plan.scales().any(|it| it != DVec3::ONE);
         match &self.target {
             _ if plan.events.iter().any(|event| self.is_overridden_by(&event.action)) => false,
-            Target::Joints(JointSetting::Stiffness | JointSetting::Drag | JointSetting::Gravity, _)
+            Target::Joints(JointSetting::Stiffness | JointSetting::Drag | JointSetting::Gravity, _) | Target::Force
                 if settings.is_remedied(Remedy::FixedStep) =>
             {
                 false

@@ -54,6 +54,10 @@ proptest! {
         // A step that works on a copy of the pose limits a link against where its parent was.
         plan.settings.departures.extend([(Departure::LimitsIgnored, false), (Departure::PoseCopied, false)]);
         prop_assume!(plan.settings.obeys_limits());
+        // The last substep comes before the frame's own pose, so a tail that is animated has moved on since it was limited.
+        if plan.settings.is_remedied(crate::sim::plan::Remedy::FixedStep) {
+            plan.actors.iter_mut().flat_map(|actor| actor.nodes.values_mut()).for_each(|node| node.translation = None);
+        }
         let run = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() }).unwrap().run(plan).unwrap();
         let verdict = judge(&WithinLimits::default().into(), &Evidence::of_run(&run)).unwrap();
         prop_assert!(verdict.status != Status::Fail, "{} under {:?}", verdict.detail, run.plan.settings);

@@ -52,7 +52,7 @@ fn a_value_that_makes_no_sense_is_an_error_and_never_a_default() {
         ("lab.plane { point = { 0, 0, 0 }, normal = { 0, 0, 0 } }", "a direction cannot be zero"),
         ("lab.simulate { avatar = strand, seconds = 1, fps = 0 }", "fps: expected a finite number above 0"),
         ("lab.simulate { avatar = strand, seconds = 1e9 }", "more than 1000000 frames"),
-        ("lab.simulate { avatar = 'builtin:mannequin', frames = 999999, root = error }", "the limit is 20000000"),
+        ("lab.simulate { avatar = 'builtin:mannequin', frames = 999999, root = error }", "the limit is 32000000"),
         ("lab.simulate { avatar = strand, seconds = 1, dt = { 0 } }", "more than 1000000 frames"),
         (
             "lab.simulate { avatar = strand, seconds = 1, root = function(t) return { yaw = 1 / (t - 0.5) } end }",

@@ -52,6 +52,7 @@ fn replay(sandbox: &Sandbox, avatar: &str, file: &str, frames: &str) -> (String,
 
 #[test]
 #[cfg(unix)]
+#[ignore = "needs corpus, python-osc"]
 fn a_dance_from_python_osc_moves_a_0x_and_a_10_avatar_as_the_capture_says() {
     let (mut python, bvh, avatars) = (python_osc(), shared("mocap/cmu_05_20.bvh"), shared("corpus/avatars"));
     let sandbox = Sandbox::new();

@@ -104,9 +104,9 @@ fn a_lash_follows_its_lid_on_a_reshaped_face_that_has_no_bones() {
     let closes = exam.closes(None, 0.001).unwrap();
     assert!(closes.measured.is_some_and(|gap| gap <= 0.001), "{}", closes.detail);
     let blink = exam.face.morph("eyeBlinkLeft").unwrap().deltas(exam.face.head.len());
-    // The lash's tip lies higher on the lid, which stretches, and so travels less than its roots on the rim.
-    let [left, right, tip] = blink.last_chunk().unwrap().map(|delta| -delta.y);
-    assert!(left.min(right) > 0.008 && (0.005..left.max(right)).contains(&tip), "{left} {right} {tip}");
+    // The middle of the lid travels furthest. It travels less toward the eye's corner and above the rim, and so does the lash.
+    let [near_corner, middle, above] = blink.last_chunk().unwrap().map(|delta| -delta.y);
+    assert!(middle > 0.008 && [near_corner, above].iter().all(|it| (middle / 2.0..middle).contains(it)), "{:?}", blink.last());
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod limits;
 mod lockstep;
 mod one_world;
 mod remedies;
+mod searches;
 mod sweeps;
 
 use crate::support::{Sandbox, needs_gpu, repo};

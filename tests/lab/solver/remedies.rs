@@ -27,6 +27,7 @@ end)
 "#;
 
 #[test]
+#[ignore = "needs corpus"]
 fn all_remedies_together_stay_stable_on_every_corpus_avatar() {
     let sandbox = Sandbox::new();
     sandbox.write("together.lua", TOGETHER);

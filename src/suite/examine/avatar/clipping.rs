@@ -1,22 +1,26 @@
 //! What shows on the mesh: the cloth that goes into the body, chain by chain.
 
 use super::Trial;
-use super::motions::StandardMotion;
+use super::motions::{FPS, StandardMotion};
 use super::survey::{Survey, finding, listed, of_chain};
 use crate::base::error::Result;
 use crate::base::text::first_few;
 use crate::base::verdict::{Plot, Series, Status, Verdict, amount};
 use crate::checks::Clipping;
 use crate::checks::cloth::{AREA, Clipped, ClippedPlace, Outfit, usual_frames};
-use crate::results::outcome::{Check, Finding, Listing, Moment, Outcome, RowLead, Severity, WornMesh};
+use crate::results::outcome::{Check, Finding, Listing, Moment, Outcome, RowLead, RunRecord, Severity, WornMesh};
+use crate::sim::plan::{Clock, Plan, Track};
 use crate::sim::replay::Replay;
 use crate::sim::run::Run;
 use serde_json::json;
 use std::sync::Arc;
 
-/// The motions that are measured, each with the frames to take if they are not the usual ones. A jump is soon over.
-const MEASURED: [(StandardMotion, Option<usize>); 3] =
-    [(StandardMotion::Run, None), (StandardMotion::Walk, None), (StandardMotion::Jump, Some(100))];
+/// These are played on the spot for so many steps, as `springlab fix` plays them. At speed, any cloth that has no center is
+/// blown back through the body, which says nothing about one avatar.
+const ON_THE_SPOT: [(StandardMotion, &str); 2] = [(StandardMotion::Run, "run on the spot"), (StandardMotion::Walk, "walk on the spot")];
+const STEPS: u32 = 240;
+/// The jump is over within so many frames.
+const JUMP_FRAMES: usize = 100;
 /// A chain's clipping that never reaches this area, in square centimetres, is not worth a finding.
 const SHOWS_CM2: f64 = 2.0;
 /// The most findings that keep their plot, which bounds the page.
@@ -43,50 +47,57 @@ pub(super) fn measure(outfit: &Outfit, run: &Run, first: Option<usize>) -> Resul
     Ok(outfit.measure(&Replay::new(&run.plan, &run.trajectory, 0)?, &frames))
 }
 
-impl Wardrobe {
-    /// Measures the standard motions. If it cannot, `outcome` is told why.
-    pub fn of_trials(survey: &Survey, trials: &[Trial], outcome: &mut Outcome) -> Result<Option<Self>> {
-        let runs = MEASURED.map(|(motion, first)| {
-            let Trial { run, index, .. } = &trials[motion as usize];
-            (motion.name(), *index, run, first)
-        });
-        Self::of(survey, &runs, outcome)
-    }
-
-    /// Each of `runs` is a name, a place among the outcome's, the run, and the frames to take as for [`measure`].
-    pub fn of(
-        survey: &Survey,
-        runs: &[(&str, usize, &Run, Option<usize>)],
-        outcome: &mut Outcome,
-    ) -> Result<Option<Self>> {
-        // A mesh that cannot be read must not keep the springs from being checked.
-        let outfit = Outfit::of(&survey.rig, None).map_err(|error| error.to_string());
-        let outfit = outfit.and_then(|outfit| outfit.ok_or_else(|| "the avatar has no mesh".into()));
-        let measurable = outfit.and_then(|outfit| {
+/// The avatar's mesh. If its clipping cannot be measured, `outcome` is told why.
+fn outfit(survey: &Survey, outcome: &mut Outcome) -> Option<Arc<Outfit>> {
+    // A mesh that cannot be read must not keep the springs from being checked.
+    let reason = match Outfit::of(&survey.rig, None) {
+        Err(error) => error.to_string(),
+        Ok(None) => "the avatar has no mesh".into(),
+        Ok(Some(outfit)) => {
             outcome.findings.extend(idle_chains(survey, &outfit));
-            outfit.unmeasurable().map_or(Ok(outfit), |reason| Err(reason.into()))
-        });
-        let outfit = match measurable {
-            Ok(outfit) => outfit,
-            Err(reason) => {
-                outcome.checks.push(Check::new(Verdict::new("clipping", Status::NotRun, reason), None, None));
-                return Ok(None);
-            }
-        };
-        let mut worn = Vec::new();
-        for &(name, index, run, first) in runs {
-            let clipped = measure(&outfit, run, first)?;
-            let mesh = WornMesh { actor: 0, outfit: outfit.clone(), measured: clipped.frames.clone() };
-            outcome.runs[index].meshes.push(mesh);
-            worn.push(WornRun { name: name.into(), index, run: run.clone(), clipped });
+            let Some(reason) = outfit.unmeasurable() else { return Some(outfit) };
+            reason.into()
         }
-        Ok(Some(Self { outfit, worn }))
-    }
+    };
+    outcome.checks.push(Check::new(Verdict::new("clipping", Status::NotRun, reason), None, None));
+    None
+}
 
-    /// Of the standard motions, the run.
-    pub fn running(&self) -> &Clipped {
-        &self.worn[0].clipped
+impl Wardrobe {
+    /// Measures the standard motions.
+pub fn of_trials(survey: &Survey, trials: &[Trial], rerun: &dyn Fn(Plan) -> Result<Run>, outcome: &mut Outcome) -> Result<Option<Self>> {
+    let Some(outfit) = outfit(survey, outcome) else { return Ok(None) };
+    let mut wardrobe = Self { outfit, worn: Vec::new() };
+    for (motion, name) in ON_THE_SPOT {
+        let mut plan = Plan { clock: Clock::Steady { fps: FPS, steps: STEPS }, ..Plan::clone(&trials[motion as usize].run.plan) };
+        plan.actors[0].root = Track::default();
+        let run = rerun(plan)?;
+        let index = outcome.add_run(RunRecord { label: Some(name.into()), ..RunRecord::from(&run) });
+        wardrobe.add(index, &run, None, outcome)?;
     }
+    let jump = &trials[StandardMotion::Jump as usize];
+    wardrobe.add(jump.index, &jump.run, Some(JUMP_FRAMES), outcome)?;
+    Ok(Some(wardrobe))
+}
+
+/// Measures the outcome's `index`-th run alone.
+pub fn of_run(survey: &Survey, index: usize, run: &Run, outcome: &mut Outcome) -> Result<Option<Self>> {
+    let Some(outfit) = outfit(survey, outcome) else { return Ok(None) };
+    let mut wardrobe = Self { outfit, worn: Vec::new() };
+    wardrobe.add(index, run, None, outcome).map(|()| Some(wardrobe))
+}
+
+fn add(&mut self, index: usize, run: &Run, first: Option<usize>, outcome: &mut Outcome) -> Result<()> {
+    let (clipped, record) = (measure(&self.outfit, run, first)?, &mut outcome.runs[index]);
+    record.meshes.push(WornMesh { actor: 0, outfit: self.outfit.clone(), measured: clipped.frames.clone() });
+    self.worn.push(WornRun { name: record.label.clone().unwrap_or_default(), index, run: run.clone(), clipped });
+    Ok(())
+}
+
+/// The first motion, on which advice is tried, and its clipping.
+pub fn running(&self) -> (&Plan, &Clipped) {
+    (&self.worn[0].run.plan, &self.worn[0].clipped)
+}
 
     /// A finding for each chain that clips, by its number, from the motion that shows it worst; the worst first.
     pub fn findings(&self, survey: &Survey) -> Vec<(usize, Finding)> {

@@ -13,7 +13,7 @@ pub fn judge_given_motion(run: &Run, label: &str, outcome: &mut Outcome) -> Resu
     let index = outcome.add_run(RunRecord { label: Some(label.into()), ..RunRecord::from(run) });
     let survey = Survey::new(&run.plan.actors[0].rig)?;
     outcome.checks.extend(invariants::judge(&survey, run, index)?);
-    if let Some(wardrobe) = Wardrobe::of(&survey, &[(label, index, run, None)], outcome)? {
+    if let Some(wardrobe) = Wardrobe::of_run(&survey, index, run, outcome)? {
         let advice = Some("`springlab fix` with this `--clip` fits colliders and settings to the mesh".to_owned());
         outcome
             .findings

@@ -73,10 +73,10 @@ pub fn examine(
         (finding.run, finding.frame) = (Some(runs[StandardMotion::Stand as usize].index), Some(0));
     }
     outcome.checks.push(invariants::springs_respond(&survey, &runs[StandardMotion::Turn as usize])?);
-    let wardrobe = Wardrobe::of_trials(&survey, &runs, outcome)?;
     // The backends give the same bits, so one is enough for what is only tried.
     let own = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() })?;
     let rerun = |plan: Plan| if runs[0].run.trajectory.engine.is_some() { run(plan) } else { own.run(plan) };
+    let wardrobe = Wardrobe::of_trials(&survey, &runs, &rerun, outcome)?;
     let mut adviser = Adviser::new(&survey, &runs, wardrobe.as_ref(), &rerun);
     try_advice_on_overlaps(&survey, &mut adviser, &mut outcome.findings)?;
     for (chain, found) in wardrobe.iter().flat_map(|wardrobe| wardrobe.findings(&survey)) {

@@ -8,7 +8,7 @@ use crate::sim::plan::{Action, Actor, ClipPlay, Clock, Event, Plan};
 use glam::DVec3;
 use std::path::Path;
 
-const FPS: f64 = 60.0;
+pub(super) const FPS: f64 = 60.0;
 /// How long the avatar stands still after a jump or a turn, in seconds.
 pub(super) const HOLD_S: f64 = 3.0;
 const TELEPORT_M: f64 = 3.0;

@@ -16,11 +16,16 @@ for (const [browserName, launch] of BROWSERS) {
   test(browserName, async (suite) => {
     const browser = await launch();
     try {
-      const reader = await Reader.in(browser);
       for (const [name, body] of chosen) {
         await suite.test(name, async () => {
-          await body(reader);
-          assert.deepEqual(reader.errors.splice(0), []);
+          const reader = await Reader.in(browser);
+          try {
+            await body(reader);
+            assert.deepEqual(reader.errors, []);
+          } finally {
+            await reader.forget();
+            await reader.page.close();
+          }
         });
       }
     } finally {

@@ -81,7 +81,7 @@ export default {
 
   async "the audit's names stay pinned, and a cell opens one bone, sound and faulty"(reader) {
     const { faults, checks } = audit().json.audit;
-    await reader.open(audit().url, { width: 1366, height: 400 });
+    await reader.open(audit().url, { width: 900, height: 400 });
     const scrolled = await reader.page.$eval(".matrix", (matrix) => {
       matrix.scrollIntoView();
       matrix.scrollTo(1e4, 1e4);
@@ -108,6 +108,15 @@ export default {
     assert.ok(legends.filter((legend) => legend.length === 2).length > 2);
     for (const legend of legends)
       assert.ok(new Set(legend.map((text) => text.split(": ")[1])).size <= 1, String(legend));
+  },
+
+  async "the player draws the mesh under the chains, and the page says that it holds one"(reader) {
+    await reader.open(`${avatar().url}#chain-0`);
+    assert.match(await reader.text("#licence"), /holds a copy of the avatar's mesh/);
+    const hasWebGl = await reader.page.evaluate(() => !!document.createElement("canvas").getContext("webgl2"));
+    const dressed = await reader.shows("#chain-0", { mesh: String(hasWebGl) });
+    await reader.click("#chain-0 [name=mesh]");
+    assert.notEqual((await reader.shows("#chain-0", { mesh: "false" })).picture, dressed.picture);
   },
 
   async "a diff of two nights counts what newly and still fails, with dates and faults"(reader) {

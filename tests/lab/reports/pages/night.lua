@@ -15,7 +15,8 @@ end
 -- Too long for the player to keep every frame, and at its wildest late.
 lab.scenario("a long sway", function()
   local function root(t)
-    return { position = { (0.01 + 0.3 * math.exp(-(t - 71.3) ^ 2)) * math.sin(9 * t), 0, 0 } }
+    local nudge = lab.param("nudge", 0)
+    return { position = { (0.01 + nudge + (0.3 + 5e4 * nudge) * math.exp(-(t - 71.3) ^ 2)) * math.sin(9 * t), 0, 0 } }
   end
   lab.check.finite(sway { avatar = hair(20), model = "particle", root = root, seconds = 80 })
 end)
@@ -46,6 +47,6 @@ lab.scenario("crowded plots", function()
     local peak = lab.measure(run, { y = "lag" }).max
     lab.check.lag(run, { min_degrees = 0.97 * peak, max_degrees = 1.01 * peak })
     lab.check.link_length(run)
-    lab.check.stays(run, { y = "lag", min = -0.001, max = 3 * peak })
+    lab.check.stays(run, { y = "lag_distance", min = -0.001, max = 1 })
   end
 end)

@@ -43,7 +43,9 @@ export default {
     assert.ok(file.startsWith("template,target\n") && file.trim().split("\n").length === 15, file);
 
     writeFileSync("landmarks.csv", file);
-    const said = transfer(0, "builtin:blinking", name, "out.glb", "--landmarks", "landmarks.csv", "--shapes", "jawOpen");
+    // The landmarks are taken. This head's lips are welded, so its jaw can only tear.
+    const said = transfer(1, "builtin:blinking", name, "out.glb", "--landmarks", "landmarks.csv", "--shapes", "jawOpen");
     assert.doesNotMatch(said, /inside the mouth/);
+    assert.match(said, /welded shut/);
   },
 };

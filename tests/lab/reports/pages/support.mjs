@@ -67,9 +67,14 @@ export class Reader {
     return reader;
   }
 
-  /** Loads an address afresh, with none of the choices that earlier tests made. */
-  async open(url, screen = DESKTOP) {
+  /** Clears the choices that the page keeps. */
+  async forget() {
     if (this.page.url().startsWith("file:")) await this.page.evaluate(() => localStorage.clear());
+  }
+
+  /** Loads an address afresh, with none of the choices that were made before. */
+  async open(url, screen = DESKTOP) {
+    await this.forget();
     await this.page.goto("about:blank");
     await this.page.setViewport(screen);
     await this.page.goto(url);
