@@ -1,4 +1,4 @@
--- Audit bug 5, `bind-directions-dropped`. A missing node made the list of bind directions one short, its upload was
+-- VRMMetalKit's bug 5, `bind-directions-dropped`. A missing node made the list of bind directions one short, its upload was
 -- refused in silence, and no chain of the avatar had any stiffness.
 local lab = require("springlab")
 local check = lab.check

@@ -1,4 +1,4 @@
--- Audit bug 2, `collapse-wrong-axis`. A link of no length recovered along its own joint's bind direction, which for a
+-- VRMMetalKit's bug 2, `collapse-wrong-axis`. A link of no length recovered along its own joint's bind direction, which for a
 -- chain's last joint is straight down, instead of along its parent's.
 local lab = require("springlab")
 local check = lab.check

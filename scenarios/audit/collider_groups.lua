@@ -1,5 +1,5 @@
--- Audit bug 7, `collider-group-wraps`: groups were bits of a 32-bit mask, so group 32 acted as group 0.
--- Upstream's fix, `collider-group-clamped`, passes the audit's own test and fails those for groups 31, 32 and 200.
+-- VRMMetalKit's bug 7, `collider-group-wraps`: groups were bits of a 32-bit mask, so group 32 acted as group 0.
+-- Upstream's fix, `collider-group-clamped`, passes its own test and fails those for groups 31, 32 and 200.
 local lab = require("springlab")
 local check = lab.check
 

@@ -1,4 +1,4 @@
--- Audit bug 3, `colliders-push-roots`. None of the three collision passes skipped root particles. Node positions cannot
+-- VRMMetalKit's bug 3, `colliders-push-roots`. None of the three collision passes skipped root particles. Node positions cannot
 -- show it, as write-back never moves a node.
 local lab = require("springlab")
 local check = lab.check

@@ -1,4 +1,4 @@
--- Audit bug 6, `no-inertia-compensation`. The step that holds a chain back as its parent rises was commented out.
+-- VRMMetalKit's bug 6, `no-inertia-compensation`. The step that holds a chain back as its parent rises was commented out.
 -- It takes a level link and a fast rise to show: a hanging chain has no lag either way.
 local lab = require("springlab")
 local check = lab.check

@@ -1,4 +1,4 @@
--- Audit bug 4, `stale-root-history`. A root's previous position was taken from the last substep, not the last frame.
+-- VRMMetalKit's bug 4, `stale-root-history`. A root's previous position was taken from the last substep, not the last frame.
 -- With one substep to a frame the two are the same, so 120 fps cannot show it.
 local lab = require("springlab")
 local check = lab.check

@@ -1,4 +1,4 @@
--- Audit bug 11, `velocity-ignored`. Nothing passed the character's velocity to the solver.
+-- VRMMetalKit's bug 11, `velocity-ignored`. Nothing passed the character's velocity to the solver.
 -- The link has no stiffness: with any, the drift stays inside write-back's dead zone and a sound solver shows none.
 local lab = require("springlab")
 local check = lab.check

@@ -1,4 +1,4 @@
--- Audit bug 1, `write-back-desync`. A joint whose node is missing owned a particle slot that write-back did not count,
+-- VRMMetalKit's bug 1, `write-back-desync`. A joint whose node is missing owned a particle slot that write-back did not count,
 -- so every later joint aimed with the slot before its own.
 local lab = require("springlab")
 local check = lab.check

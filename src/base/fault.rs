@@ -72,19 +72,19 @@ macro_rules! catalogue {
 catalogue! {
     Particle {
         WriteBackDesync = "write-back-desync": "A joint with no node owns a particle slot that write-back does not count."
-            ["VRMMetalKit, bug 1 of its audit"],
+            ["VRMMetalKit, bug 1 of its list"],
         CollapseWrongAxis = "collapse-wrong-axis": "A collapsed link recovers along its own bind direction, not its parent's."
-            ["VRMMetalKit, bug 2 of its audit"],
+            ["VRMMetalKit, bug 2 of its list"],
         CollidersPushRoots = "colliders-push-roots": "The collision passes do not skip root particles."
-            ["VRMMetalKit, bug 3 of its audit"],
+            ["VRMMetalKit, bug 3 of its list"],
         StaleRootHistory = "stale-root-history": "A root's previous position is its last substep's, not last frame's animated one."
-            ["VRMMetalKit, bug 4 of its audit"],
+            ["VRMMetalKit, bug 4 of its list"],
         BindDirectionsDropped = "bind-directions-dropped": "A joint with no node leaves all the avatar's bind directions zero."
-            ["VRMMetalKit, bug 5 of its audit"],
+            ["VRMMetalKit, bug 5 of its list"],
         NoInertiaCompensation = "no-inertia-compensation": "The predict pass leaves out inertia compensation."
-            ["VRMMetalKit, bug 6 of its audit"],
+            ["VRMMetalKit, bug 6 of its list"],
         VelocityIgnored = "velocity-ignored": "The character's velocity never reaches the solver."
-            ["VRMMetalKit, bug 11 of its audit"],
+            ["VRMMetalKit, bug 11 of its list"],
         NoDistancePass = "no-distance-pass": "Links are never brought back to their length.",
         SettlingOutlivesWarmUp = "settling-outlives-warm-up": "Warm-up leaves the settling counter, which then falls once a frame."
             ["VRMMetalKit #240"],
@@ -103,9 +103,9 @@ catalogue! {
     }
     Springs {
         ColliderGroupWraps = "collider-group-wraps": "Groups are bits of a 32-bit mask, so group 32 acts as group 0."
-            ["VRMMetalKit, bug 7 of its audit"],
+            ["VRMMetalKit, bug 7 of its list"],
         ColliderGroupClamped = "collider-group-clamped": "Groups above 31 are folded onto group 31 and cannot be selected."
-            ["VRMMetalKit, in the fix for its audit's bug 7"],
+            ["VRMMetalKit, in the fix for bug 7 of its list"],
         StaleStepLength = "stale-step-length": "Forces use a step of 1/120 s whatever the rate."
             ["VRMMetalKit #316"],
         ForcesIgnoreScale = "forces-ignore-scale": "Stiffness and gravity stay unscaled although `scale_forces` is on."
@@ -132,9 +132,9 @@ catalogue! {
     }
     Harness {
         PhysicsOff = "physics-off": "The run is recorded with the springs switched off."
-            ["VRMMetalKit, in its audit's harness"],
+            ["VRMMetalKit, in its test harness"],
         RigidFromSimulatedParent = "rigid-from-simulated-parent": "Rigid-follow is taken from the simulated parent, so lag reads zero."
-            ["VRMMetalKit, in its audit's harness"],
+            ["VRMMetalKit, in its test harness"],
         WarmUpBeforePose = "warm-up-before-pose": "Warm-up runs in the bind pose, before the first frame is posed."
             ["VRMMetalKit #351"],
         WallClockStep = "wall-clock-step": "The step length is taken from the wall clock, so no two runs agree."

@@ -5,7 +5,7 @@ use crate::base::verdict::Unit;
 use crate::base::verdict::{Annotation, NOT_FINITE, Status, Verdict};
 use crate::sim::plan::Plan;
 use crate::trajectories::{Bone, Particle, Trajectory};
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use rayon::prelude::*;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
@@ -280,24 +280,14 @@ impl<'a> Scope<'a> {
 
     /// The first selected sample that is not finite.
     pub fn first_not_finite(&self) -> Option<(usize, usize)> {
-        fn all<T>(values: Option<&Vec<T>>, range: &Range<usize>, is_finite: impl Fn(&T) -> bool) -> bool {
-            let values = values.and_then(|values| values.get(range.clone())).unwrap_or_default();
-            values.iter().fold(true, |all, value| all & is_finite(value))
-        }
-        // Unless few bones are selected, it is quicker to clear whole frames, with no branch for each number.
-        let (run, is_wide) = (self.run, 8 * self.bones.len() > self.run.bones.len());
-        let finite = |it: &Vec3| it.x.is_finite() & it.y.is_finite() & it.z.is_finite();
-        let is_clear = |window: &Range<usize>| {
-            let range = &(run.sample(window.start, 0)..run.sample(window.end, 0));
-            [&run.world, &run.parent, &run.rigid].into_iter().all(|points| all(Some(points), range, finite))
-                && all(run.rotations.as_ref(), range, |it| finite(&it.xyz()) & it.w.is_finite())
-                && all(run.particles.as_ref(), range, |it| finite(&it.position) & finite(&it.previous))
-        };
-        let first_in = |part: &Self| match is_wide && is_clear(&part.window) {
+        let unknown = self.window.start.max(self.run.finite.0).min(self.window.end)..self.window.end;
+        // Unless few bones are selected, it is quicker to clear whole frames.
+        let is_wide = 8 * self.bones.len() > self.run.bones.len();
+        let first_in = |part: &Self| match is_wide && self.run.is_finite_on(part.window.clone()) {
             true => None,
             false => part.samples().find(|&(index, bone)| !self.is_finite(index, bone)),
         };
-        self.in_parts(first_in).into_iter().flatten().next()
+        Self { window: unknown, ..self.clone() }.in_parts(first_in).into_iter().flatten().next()
     }
 
     /// `work` on consecutive parts of the window, on the thread pool if it is long enough for that to pay.

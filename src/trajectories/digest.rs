@@ -35,7 +35,7 @@ impl Trajectory {
                     break;
                 }
                 // Adding zero turns -0 into +0, whose sign no driver keeps.
-                *bytes = values.map(|value| (value + 0.0).to_le_bytes());
+                bytes.iter_mut().zip(values).for_each(|(bytes, value)| *bytes = (value + 0.0).to_le_bytes());
             }
             hash.update(&frame.to_le_bytes());
             hash.update(bytes[..not_finite.unwrap_or(rows.len())].as_flattened().as_flattened());

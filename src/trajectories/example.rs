@@ -35,6 +35,7 @@ pub(crate) fn example(frames: u32) -> Trajectory {
     };
     let stepping = Stepping { frame_s: 1.0 / 60.0, substeps: 2, reset: Some(Reset::Asked), ..Stepping::default() };
     Trajectory {
+        finite: Default::default(),
         engine: None,
         bones: LABELS.into_iter().enumerate().map(bone).collect(),
         frames: (0..frames).collect(),

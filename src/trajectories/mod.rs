@@ -21,6 +21,7 @@ pub(crate) use pairing::pair_rows;
 use glam::{DAffine3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 /// Positions of bones over frames, with optional channels.
 ///
@@ -60,6 +61,18 @@ pub struct Trajectory {
     pub marks: Vec<Mark>,
     /// The other engine that made it, in a live run.
     pub engine: Option<Engine>,
+    /// How many of its first frames were seen to be finite as they were recorded, which saves checks from reading them for that.
+    pub finite: FiniteFrames,
+}
+
+/// A count of frames. It is no part of a trajectory's value.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FiniteFrames(pub usize);
+
+impl PartialEq for FiniteFrames {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 /// Another engine than the lab's own solvers.
@@ -107,6 +120,19 @@ impl Trajectory {
     /// Where sample vectors hold `bone` on the `index`-th recorded frame.
     pub fn sample(&self, index: usize, bone: usize) -> usize {
         index * self.bones.len() + bone
+    }
+
+    /// Whether every sample of the recorded frames at these `indices` is finite. It takes no branch for each number.
+    pub(crate) fn is_finite_on(&self, indices: Range<usize>) -> bool {
+        fn all<T>(values: Option<&Vec<T>>, range: &Range<usize>, is_finite: impl Fn(&T) -> bool) -> bool {
+            let values = values.and_then(|values| values.get(range.clone())).unwrap_or_default();
+            values.iter().fold(true, |all, value| all & is_finite(value))
+        }
+        let range = &(self.sample(indices.start, 0)..self.sample(indices.end, 0));
+        let finite = |it: &Vec3| it.x.is_finite() & it.y.is_finite() & it.z.is_finite();
+        [&self.world, &self.parent, &self.rigid].into_iter().all(|points| all(Some(points), range, finite))
+            && all(self.rotations.as_ref(), range, |it| finite(&it.xyz()) & it.w.is_finite())
+            && all(self.particles.as_ref(), range, |it| finite(&it.position) & finite(&it.previous))
     }
 
     /// The position of `frame` among the recorded ones.

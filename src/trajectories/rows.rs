@@ -31,6 +31,7 @@ impl Trajectory {
             }),
             stepping: self.stepping.clone(),
             engine: self.engine.clone(),
+            finite: self.finite,
             roots: self.roots.clone(),
             expressions: self.expressions.clone(),
             marks: self.marks.clone(),

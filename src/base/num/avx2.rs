@@ -50,6 +50,7 @@ impl Not for Avx2 {
 impl Real for Avx2 {
     type Mask = Self;
     const LANES: usize = 8;
+    const IS_FASTER_IN_PAIRS: bool = true;
 
     #[inline(always)]
     fn splat(value: f32) -> Self {
@@ -57,11 +58,11 @@ impl Real for Avx2 {
     }
     #[inline(always)]
     fn from_lanes(values: [f32; MAX_LANES]) -> Self {
-        Self(unsafe { transmute::<[f32; 8], __m256>(values) })
+        Self(unsafe { transmute::<[f32; 16], [__m256; 2]>(values) }[0])
     }
     #[inline(always)]
-    fn lanes(self) -> [f32; MAX_LANES] {
-        unsafe { transmute::<__m256, [f32; 8]>(self.0) }
+    fn lane(&self, lane: usize) -> f32 {
+        unsafe { transmute::<&__m256, &[f32; 8]>(&self.0)[lane] }
     }
     #[inline(always)]
     fn lt(self, other: Self) -> Self {

@@ -5,16 +5,18 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+mod pair;
 mod portable;
 pub mod random;
 mod vector;
 
+pub use pair::LanePair;
 pub use vector::{Affine, V3, V4};
 
 use std::ops::{Add, BitAnd, BitOr, Mul, Neg, Not, Sub};
 
 /// The most lanes that any [`Real`] has.
-pub const MAX_LANES: usize = 8;
+pub const MAX_LANES: usize = 16;
 
 /// Values nearer to zero than this are stored as +0: motion that dies away reaches subnormals, which GPUs flush.
 pub const SNAP: f32 = 1e-12;
@@ -34,13 +36,15 @@ pub trait Real:
     type Mask: Copy + BitAnd<Output = Self::Mask> + BitOr<Output = Self::Mask> + Not<Output = Self::Mask>;
     /// How many lanes.
     const LANES: usize;
+    /// Whether it is one register, of which a [`LanePair`] keeps the processor busier.
+    const IS_FASTER_IN_PAIRS: bool = false;
 
     /// `value` in every lane.
     fn splat(value: f32) -> Self;
     /// The first [`Self::LANES`] of `values`.
     fn from_lanes(values: [f32; MAX_LANES]) -> Self;
-    /// The lanes, then zeros.
-    fn lanes(self) -> [f32; MAX_LANES];
+    /// The value in one of its lanes.
+    fn lane(&self, lane: usize) -> f32;
     /// False where either side is NaN.
     fn lt(self, other: Self) -> Self::Mask;
     /// `yes` where `mask` holds, else `no`.
@@ -184,7 +188,7 @@ mod tests {
             type Output = Vec<u32>;
             fn run<R: Real>(self) -> Vec<u32> {
                 let mix = |x: R| (x.inverse_sqrt() - (-x).reciprocal() * x.smooth_step(0.15, 5.0)).snapped();
-                samples().map(|x| mix(R::splat(x)).lanes()[R::LANES - 1].to_bits()).collect()
+                samples().map(|x| mix(R::splat(x)).lane(R::LANES - 1).to_bits()).collect()
             }
         }
         assert_eq!(Width::Scalar.run(Mix), Width::Portable.run(Mix));

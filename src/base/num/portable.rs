@@ -17,10 +17,8 @@ impl Real for f32 {
         values[0]
     }
     #[inline(always)]
-    fn lanes(self) -> [f32; MAX_LANES] {
-        let mut lanes = [0.0; MAX_LANES];
-        lanes[0] = self;
-        lanes
+    fn lane(&self, _: usize) -> f32 {
+        *self
     }
     #[inline(always)]
     fn lt(self, other: Self) -> bool {
@@ -58,11 +56,11 @@ impl Real for f32x8 {
     }
     #[inline(always)]
     fn from_lanes(values: [f32; MAX_LANES]) -> Self {
-        f32x8::from_array(values)
+        f32x8::from_array(values.as_chunks().0[0])
     }
     #[inline(always)]
-    fn lanes(self) -> [f32; MAX_LANES] {
-        self.to_array()
+    fn lane(&self, lane: usize) -> f32 {
+        self.as_array()[lane]
     }
     #[inline(always)]
     fn lt(self, other: Self) -> Self {

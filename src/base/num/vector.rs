@@ -149,7 +149,7 @@ impl<R: Real> V4<R> {
     /// The words of one lane.
     #[inline(always)]
     pub fn lane(&self, lane: usize) -> [f32; 4] {
-        [self.xyz.x.lanes()[lane], self.xyz.y.lanes()[lane], self.xyz.z.lanes()[lane], self.w.lanes()[lane]]
+        [self.xyz.x.lane(lane), self.xyz.y.lane(lane), self.xyz.z.lane(lane), self.w.lane(lane)]
     }
 }
 

@@ -1,4 +1,4 @@
-//! The audit's synthetic cases for lag, flutter and stability, and the weak points of its definitions.
+//! VRMMetalKit's synthetic cases for lag, flutter and stability, and the weak points of its definitions.
 
 use super::*;
 
@@ -21,7 +21,7 @@ fn lag_fails_on_a_rigid_bone_and_on_one_with_no_angle() {
 }
 
 #[test]
-fn flutter_gives_the_audits_figures() {
+fn flutter_gives_the_published_figures() {
     let cases = [
         (0.001, 0.1, Status::Pass, 0.198e-3, 0.092, "m"),
         (0.001, 0.0, Status::Fail, 0.702e-3, 1.061, ""),

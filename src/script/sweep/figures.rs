@@ -26,7 +26,7 @@ impl FigureFunctions {
             return Err(other.expected("a function that takes a run and gives a number"));
         }
         if !functions.is_empty() {
-            let text = "a Lua function needs each world run in full, which is some fifty times slower than a check";
+            let text = "a Lua function needs each world run in full, which is many times slower than a check";
             Context::of(lua).warn(lua, Warning::new("figures", text))?;
         }
         Ok(Self { functions, place: None })

@@ -145,7 +145,13 @@ fn assert_folds_agree(seed: u64, plan: fn(&mut Dice) -> Plan) {
     for (values, row) in worlds.iter().zip(rows) {
         let alone = study.run_alone(on(Backend::Scalar), &study.world(&no_motion, values).unwrap()).unwrap();
         let gains = study.axes.iter().filter(|axis| axis.is_gain(&study.plan)).map(|axis| (&axis.target, axis.scale));
-assert_eq!(row.fingerprint, alone.fingerprint, "{:?} with the gains {:?}", study.plan.settings, Vec::from_iter(gains));
+        assert_eq!(
+            row.fingerprint,
+            alone.fingerprint,
+            "{:?} with the gains {:?}",
+            study.plan.settings,
+            Vec::from_iter(gains)
+        );
         for ((ours, theirs), criterion) in row.findings.iter().zip(&alone.findings).zip(&study.criteria) {
             assert_eq!(ours.status, theirs.status, "{}", &criterion.name);
             // A chord between unit vectors is good to 2e-6: 1.2e-4 degrees, and far more where they are nearly opposed.

@@ -16,7 +16,11 @@ impl InputRows {
     /// Rounds a row to `f32` and adds it. False if it is not finite then.
     #[must_use]
     pub fn push<const WIDTH: usize>(&mut self, row: [DVec4; WIDTH]) -> bool {
-        let row = row.map(|quad| quad.as_vec4().to_array().map(Real::snapped));
+        let (exact, mut row) = (row, [[0.0; 4]; WIDTH]);
+        for (quad, exact) in row.iter_mut().zip(exact) {
+            *quad = [exact.x as f32, exact.y as f32, exact.z as f32, exact.w as f32];
+            quad.iter_mut().for_each(|word| *word = word.snapped());
+        }
         (self.width, self.rows) = (WIDTH, self.rows + 1);
         if self.quads == row {
             return true;

@@ -48,13 +48,16 @@ pub struct Recorder {
     joints_changed: bool,
 }
 
+#[inline]
 fn point(position: DVec3) -> Vec3 {
-    position.as_vec3().map(Real::snapped)
+    let Vec3 { x, y, z } = position.as_vec3();
+    Vec3::new(x.snapped(), y.snapped(), z.snapped())
 }
 
 /// One NaN stands for all non-finite values, whose bits differ between backends.
+#[inline]
 fn canonical(quad: Quad) -> Vec4 {
-    Vec4::from(quad.map(|word| if word.is_finite() { word } else { f32::NAN }))
+    Vec4::select(Vec4::from(quad).is_finite_mask(), quad.into(), Vec4::NAN)
 }
 
 /// The node and description of each row, in the trajectory's order.
@@ -242,6 +245,7 @@ impl Recorder {
         if self.stale_positions && frame > 0 {
             world.copy_from_slice(&earlier[first - bones..]);
         }
+        out.finite.0 += usize::from(out.finite.0 == frame && out.is_finite_on(frame..frame + 1));
         self.place_carried(program, samples, frame);
         is_finite
     }

@@ -26,8 +26,15 @@ impl Posed {
         let matrices = vec![DAffine3::IDENTITY; locals.len()];
         let mut posed = Self { frame, remaining: 0.0, roots, tops, matrices, locals };
         for &node in &scene.order {
-            let local = scene.still[node].unwrap_or_else(|| posed.locals[node].matrix());
-            posed.matrices[node] = *posed.above(scene, node) * local;
+            let (above, local) = (posed.above(scene, node), &posed.locals[node]);
+            posed.matrices[node] = match &scene.still[node] {
+                // Most nodes of a VRM are only moved from their parents.
+                Some(_) if local.rotation == DQuat::IDENTITY && local.scale == DVec3::ONE => {
+                    DAffine3 { matrix3: above.matrix3, translation: above.transform_point3(local.translation) }
+                }
+                Some(still) => *above * *still,
+                None => *above * local.matrix(),
+            };
         }
         posed
     }

@@ -148,17 +148,27 @@ impl Runner {
 
         let (mut frames, mut finite) = (0, true);
         let has_gpu = self.gpu().is_some() && matches!(backend, Backend::Lockstep | Backend::Gpu);
-        for stretch in stretches(&program, if has_gpu { GPU_STRETCH_ENTRIES } else { CPU_STRETCH_ENTRIES }) {
-            let reference = leader.advance(&stretch, tapping)?;
-            while finite && frames < stretch.frames.end {
-                finite = recorder.record(
-                    &program,
-                    &reference.samples[(frames - stretch.frames.start) * program.samples..][..program.samples],
-                );
-                frames += 1;
+        let stretches = stretches(&program, if has_gpu { GPU_STRETCH_ENTRIES } else { CPU_STRETCH_ENTRIES });
+        let mut solve = |index: usize| stretches.get(index).map(|stretch| leader.advance(stretch, tapping)).transpose();
+        let mut solved = solve(0)?;
+        for (index, stretch) in stretches.iter().enumerate() {
+            let reference = solved.expect("each stretch is solved before it is recorded");
+            let mut record = || {
+                while finite && frames < stretch.frames.end {
+                    let first = (frames - stretch.frames.start) * program.samples;
+                    finite = recorder.record(&program, &reference.samples[first..][..program.samples]);
+                    frames += 1;
+                }
+            };
+            // The SIMD backend is on the thread pool anyway, so it solves the next stretch while this one is recorded.
+            solved = if leading == Backend::Simd {
+                rayon::join(record, || solve(index + 1))
+            } else {
+                (record(), solve(index + 1))
             }
+            .1?;
             for comparison in &mut comparisons {
-                comparison.follow(&stretch, &reference, frames)?;
+                comparison.follow(stretch, &reference, frames)?;
             }
             if !finite {
                 break;

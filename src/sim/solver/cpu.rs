@@ -5,7 +5,7 @@ use super::kernel::{Bundle, Folds, Instrumented, Lane, Probe, Sound};
 use super::program::{ColliderOp, FIXED_GAINS, InputAt, Island, JointOp, NONE, NodeOp, Program, Sample, Taps, Visit};
 use super::{Recorded, Stepper, Stretch, Tapping};
 use crate::base::error::Result;
-use crate::base::num::{LaneWork, Real, V4, Width};
+use crate::base::num::{LanePair, LaneWork, Real, V4, Width};
 use rayon::prelude::*;
 
 /// A stepper for one world of `program`. Scalar runs on the calling thread, the other widths on the pool.
@@ -27,16 +27,34 @@ pub fn fold_worlds(program: &Program, gains: &[Vec<f32>], width: Width) -> Vec<F
         type Output = Vec<FoldWords>;
         fn run<R: Real>(self) -> Vec<FoldWords> {
             let Self(program, gains) = self;
-            let mut figures = vec![FoldWords::default(); gains.len() * program.figures];
-            let side_by_side = gains.par_chunks(R::LANES).zip(figures.par_chunks_mut(R::LANES * program.figures));
-            side_by_side.for_each(|(gains, figures)| match program.faults {
+            // Pairs would leave threads idle in a small batch.
+            if const { R::IS_FASTER_IN_PAIRS }
+                && program.faults == 0
+                && gains.len() >= 4 * R::LANES * rayon::current_num_threads()
+            {
+                return side_by_side::<LanePair<R>>(program, gains, |gains, figures| {
+                    fold_lanes::<LanePair<R>>(program, &mut Sound, gains, figures)
+                });
+            }
+            side_by_side::<R>(program, gains, |gains, figures| match program.faults {
                 0 => fold_lanes::<R>(program, &mut Sound, gains, figures),
                 faults => fold_lanes::<R>(program, &mut Instrumented { faults, taps: None }, gains, figures),
-            });
-            figures
+            })
         }
     }
     width.run(Sweep(program, gains))
+}
+
+/// Gives `fold` as many worlds at a time as `R` has lanes, with the place for their figures.
+fn side_by_side<R: Real>(
+    program: &Program,
+    gains: &[Vec<f32>],
+    fold: impl Fn(&[Vec<f32>], &mut [FoldWords]) + Sync,
+) -> Vec<FoldWords> {
+    let mut figures = vec![FoldWords::default(); gains.len() * program.figures];
+    let bundles = gains.par_chunks(R::LANES).zip(figures.par_chunks_mut(R::LANES * program.figures));
+    bundles.for_each(|(gains, figures)| fold(gains, figures));
+    figures
 }
 
 fn fold_lanes<R: Real>(program: &Program, probe: &mut impl Probe<R>, worlds: &[Vec<f32>], figures: &mut [FoldWords]) {
@@ -112,7 +130,8 @@ impl<'a, R: Real> Cpu<'a, R> {
             for (frame, nodes) in frames.chunks(islands[0].nodes.len()).enumerate() {
                 for (lane, island) in islands.iter().enumerate() {
                     for (op, quads) in island.nodes.iter().zip(nodes).filter(|(op, _)| op.sample != NONE) {
-                        let [position, swing, particle, previous] = quads.each_ref().map(|quad| quad.lane(lane));
+                        let [position, swing] = [quads[0].lane(lane), quads[1].lane(lane)];
+                        let [particle, previous] = [quads[2].lane(lane), quads[3].lane(lane)];
                         samples[frame * per_frame + op.sample as usize] =
                             Sample { position, swing, particle, previous };
                     }

@@ -64,7 +64,7 @@ pub enum Tapping<'a> {
 }
 
 /// One backend's way through one world.
-pub trait Stepper {
+pub trait Stepper: Send {
     /// Takes the next stretch.
     fn advance(&mut self, stretch: &Stretch, tapping: Tapping) -> crate::base::error::Result<Recorded>;
 }

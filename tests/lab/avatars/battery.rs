@@ -31,7 +31,10 @@ fn the_mannequin_is_healthy_under_every_model() {
         let scenario = checked(&Sandbox::new(), &[mannequin::AVATAR, "--model", model], 0);
         assert_eq!(warnings(&scenario), [], "{model}");
         let motions = scenario["runs"].as_array().unwrap().iter().map(|run| run["label"].as_str().unwrap());
-        assert_eq!(Vec::from_iter(motions), ["stand", "walk", "run", "jump", "turn", "teleport", "run on the spot", "walk on the spot"]);
+        assert_eq!(
+            Vec::from_iter(motions),
+            ["stand", "walk", "run", "jump", "turn", "teleport", "run on the spot", "walk on the spot"]
+        );
     }
 }
 

@@ -106,7 +106,11 @@ fn a_lash_follows_its_lid_on_a_reshaped_face_that_has_no_bones() {
     let blink = exam.face.morph("eyeBlinkLeft").unwrap().deltas(exam.face.head.len());
     // The middle of the lid travels furthest. It travels less toward the eye's corner and above the rim, and so does the lash.
     let [near_corner, middle, above] = blink.last_chunk().unwrap().map(|delta| -delta.y);
-    assert!(middle > 0.008 && [near_corner, above].iter().all(|it| (middle / 2.0..middle).contains(it)), "{:?}", blink.last());
+    assert!(
+        middle > 0.008 && [near_corner, above].iter().all(|it| (middle / 2.0..middle).contains(it)),
+        "{:?}",
+        blink.last()
+    );
 }
 
 #[test]

@@ -20,12 +20,18 @@ fn scenario(body: &str) -> Sandbox {
 #[test]
 fn a_search_that_finds_nothing_or_changes_nothing_is_no_pass() {
     let keys = "avatar = hair, root = sway, seconds = 0.5, worlds = 8";
-    let hopeless = format!("{keys}, vary = {{ drag = {{ from = 0.2, to = 0.6 }} }}, checks = {{ lag = {{ max_degrees = 0.1 }} }}");
+    let hopeless =
+        format!("{keys}, vary = {{ drag = {{ from = 0.2, to = 0.6 }} }}, checks = {{ lag = {{ max_degrees = 0.1 }} }}");
     let cases = [
         (format!("local found, miss = lab.tune {{ {hopeless} }} assert(not found and miss.values.drag)"), "FAIL s"),
-        (format!("assert(not lab.optimise {{ {hopeless}, rounds = 2, minimise = {{ y = 'lag' }} }}.passed)"), "FAIL s: lag"),
         (
-            format!("lab.optimise {{ {keys}, rounds = 2, minimise = {{ y = 'lag' }}, vary = {{ radius = {{ 0.01, 0.02 }} }} }}"),
+            format!("assert(not lab.optimise {{ {hopeless}, rounds = 2, minimise = {{ y = 'lag' }} }}.passed)"),
+            "FAIL s: lag",
+        ),
+        (
+            format!(
+                "lab.optimise {{ {keys}, rounds = 2, minimise = {{ y = 'lag' }}, vary = {{ radius = {{ 0.01, 0.02 }} }} }}"
+            ),
             "was not exercised",
         ),
     ];

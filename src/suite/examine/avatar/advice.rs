@@ -95,15 +95,16 @@ impl<'a> Adviser<'a> {
         if let Some(run) = self.runs.get(&(tweak, motion as usize)) {
             return Ok(run.clone());
         }
-let run = self.tweaked(tweak, &self.trials[motion as usize].run.plan)?;
-Ok(self.runs.entry((tweak, motion as usize)).or_insert(run).clone())
-}
+        let run = self.tweaked(tweak, &self.trials[motion as usize].run.plan)?;
+        Ok(self.runs.entry((tweak, motion as usize)).or_insert(run).clone())
+    }
 
-fn tweaked(&self, tweak: Tweak, plan: &Plan) -> Result<Run> {
-let (mut plan, chains) = (plan.clone(), self.survey.rig.chains.iter().map(|it| tweak.applied(self.survey, it)).collect());
-plan.actors[0].rig = Rig { chains, ..Rig::clone(&plan.actors[0].rig) }.into();
-(self.run)(plan)
-}
+    fn tweaked(&self, tweak: Tweak, plan: &Plan) -> Result<Run> {
+        let (mut plan, chains) =
+            (plan.clone(), self.survey.rig.chains.iter().map(|it| tweak.applied(self.survey, it)).collect());
+        plan.actors[0].rig = Rig { chains, ..Rig::clone(&plan.actors[0].rig) }.into();
+        (self.run)(plan)
+    }
 
     /// The mean area that clips, while running, of the cloth that `chain` is part of.
     fn clipping(&mut self, chain: &Chain, tweak: Option<Tweak>) -> Result<Option<f64>> {
@@ -111,7 +112,7 @@ plan.actors[0].rig = Rig { chains, ..Rig::clone(&plan.actors[0].rig) }.into();
         let Some(root) = wardrobe.outfit.roots[chain.joints[0].node] else { return Ok(None) };
         if !self.clipped.contains_key(&tweak) {
             let (plan, authored) = wardrobe.running();
-let clipped = match tweak {
+            let clipped = match tweak {
                 Some(tweak) => clipping::measure(&wardrobe.outfit, &self.tweaked(tweak, plan)?, None)?,
                 None => authored.clone(),
             };

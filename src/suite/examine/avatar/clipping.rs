@@ -17,7 +17,8 @@ use std::sync::Arc;
 
 /// These are played on the spot for so many steps, as `springlab fix` plays them. At speed, any cloth that has no center is
 /// blown back through the body, which says nothing about one avatar.
-const ON_THE_SPOT: [(StandardMotion, &str); 2] = [(StandardMotion::Run, "run on the spot"), (StandardMotion::Walk, "walk on the spot")];
+const ON_THE_SPOT: [(StandardMotion, &str); 2] =
+    [(StandardMotion::Run, "run on the spot"), (StandardMotion::Walk, "walk on the spot")];
 const STEPS: u32 = 240;
 /// The jump is over within so many frames.
 const JUMP_FRAMES: usize = 100;
@@ -65,39 +66,47 @@ fn outfit(survey: &Survey, outcome: &mut Outcome) -> Option<Arc<Outfit>> {
 
 impl Wardrobe {
     /// Measures the standard motions.
-pub fn of_trials(survey: &Survey, trials: &[Trial], rerun: &dyn Fn(Plan) -> Result<Run>, outcome: &mut Outcome) -> Result<Option<Self>> {
-    let Some(outfit) = outfit(survey, outcome) else { return Ok(None) };
-    let mut wardrobe = Self { outfit, worn: Vec::new() };
-    for (motion, name) in ON_THE_SPOT {
-        let mut plan = Plan { clock: Clock::Steady { fps: FPS, steps: STEPS }, ..Plan::clone(&trials[motion as usize].run.plan) };
-        plan.actors[0].root = Track::default();
-        let run = rerun(plan)?;
-        let index = outcome.add_run(RunRecord { label: Some(name.into()), ..RunRecord::from(&run) });
-        wardrobe.add(index, &run, None, outcome)?;
+    pub fn of_trials(
+        survey: &Survey,
+        trials: &[Trial],
+        rerun: &dyn Fn(Plan) -> Result<Run>,
+        outcome: &mut Outcome,
+    ) -> Result<Option<Self>> {
+        let Some(outfit) = outfit(survey, outcome) else { return Ok(None) };
+        let mut wardrobe = Self { outfit, worn: Vec::new() };
+        for (motion, name) in ON_THE_SPOT {
+            let mut plan = Plan {
+                clock: Clock::Steady { fps: FPS, steps: STEPS },
+                ..Plan::clone(&trials[motion as usize].run.plan)
+            };
+            plan.actors[0].root = Track::default();
+            let run = rerun(plan)?;
+            let index = outcome.add_run(RunRecord { label: Some(name.into()), ..RunRecord::from(&run) });
+            wardrobe.add(index, &run, None, outcome)?;
+        }
+        let jump = &trials[StandardMotion::Jump as usize];
+        wardrobe.add(jump.index, &jump.run, Some(JUMP_FRAMES), outcome)?;
+        Ok(Some(wardrobe))
     }
-    let jump = &trials[StandardMotion::Jump as usize];
-    wardrobe.add(jump.index, &jump.run, Some(JUMP_FRAMES), outcome)?;
-    Ok(Some(wardrobe))
-}
 
-/// Measures the outcome's `index`-th run alone.
-pub fn of_run(survey: &Survey, index: usize, run: &Run, outcome: &mut Outcome) -> Result<Option<Self>> {
-    let Some(outfit) = outfit(survey, outcome) else { return Ok(None) };
-    let mut wardrobe = Self { outfit, worn: Vec::new() };
-    wardrobe.add(index, run, None, outcome).map(|()| Some(wardrobe))
-}
+    /// Measures the outcome's `index`-th run alone.
+    pub fn of_run(survey: &Survey, index: usize, run: &Run, outcome: &mut Outcome) -> Result<Option<Self>> {
+        let Some(outfit) = outfit(survey, outcome) else { return Ok(None) };
+        let mut wardrobe = Self { outfit, worn: Vec::new() };
+        wardrobe.add(index, run, None, outcome).map(|()| Some(wardrobe))
+    }
 
-fn add(&mut self, index: usize, run: &Run, first: Option<usize>, outcome: &mut Outcome) -> Result<()> {
-    let (clipped, record) = (measure(&self.outfit, run, first)?, &mut outcome.runs[index]);
-    record.meshes.push(WornMesh { actor: 0, outfit: self.outfit.clone(), measured: clipped.frames.clone() });
-    self.worn.push(WornRun { name: record.label.clone().unwrap_or_default(), index, run: run.clone(), clipped });
-    Ok(())
-}
+    fn add(&mut self, index: usize, run: &Run, first: Option<usize>, outcome: &mut Outcome) -> Result<()> {
+        let (clipped, record) = (measure(&self.outfit, run, first)?, &mut outcome.runs[index]);
+        record.meshes.push(WornMesh { actor: 0, outfit: self.outfit.clone(), measured: clipped.frames.clone() });
+        self.worn.push(WornRun { name: record.label.clone().unwrap_or_default(), index, run: run.clone(), clipped });
+        Ok(())
+    }
 
-/// The first motion, on which advice is tried, and its clipping.
-pub fn running(&self) -> (&Plan, &Clipped) {
-    (&self.worn[0].run.plan, &self.worn[0].clipped)
-}
+    /// The first motion, on which advice is tried, and its clipping.
+    pub fn running(&self) -> (&Plan, &Clipped) {
+        (&self.worn[0].run.plan, &self.worn[0].clipped)
+    }
 
     /// A finding for each chain that clips, by its number, from the motion that shows it worst; the worst first.
     pub fn findings(&self, survey: &Survey) -> Vec<(usize, Finding)> {
