@@ -3,7 +3,9 @@ local lab = require("springlab")
 local check = lab.check
 
 local function strand(links, radius)
-  return lab.rig { chains = { { name = "hair", at = { 0, 1.5, 0 }, links = links, length = 0.4 / links, radius = radius } } }
+  return lab.rig {
+    chains = { { name = "hair", at = { 0, 1.5, 0 }, links = links, length = 0.4 / links, radius = radius } },
+  }
 end
 
 lab.scenario("link-collision: a sphere does not cross a link", function()
@@ -12,7 +14,13 @@ lab.scenario("link-collision: a sphere does not cross a link", function()
   end
   local function crossed(remedies, label)
     local ball = lab.sphere { center = path, radius = 0.03 }
-    return lab.simulate { avatar = strand(2, 0.01), colliders = { ball }, seconds = 4, remedies = remedies, label = label }
+    return lab.simulate {
+      avatar = strand(2, 0.01),
+      colliders = { ball },
+      seconds = 4,
+      remedies = remedies,
+      label = label,
+    }
   end
   local plain, mended = crossed({}, "as authored"), crossed({ "link-collision" }, "link-collision")
 

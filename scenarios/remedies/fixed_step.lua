@@ -9,7 +9,13 @@ local function nudge(t)
 end
 
 local function nudged(remedies, label)
-  return lab.simulate { avatar = strand:with_joints { drag = 0.1 }, root = nudge, seconds = 2, remedies = remedies, label = label }
+  return lab.simulate {
+    avatar = strand:with_joints { drag = 0.1 },
+    root = nudge,
+    seconds = 2,
+    remedies = remedies,
+    label = label,
+  }
 end
 
 lab.scenario("fixed-step: the swing is the same from 30 to 144 fps", function()

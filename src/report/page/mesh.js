@@ -90,7 +90,6 @@ export function paintMeshes(pen, meshes, index, camera, extent) {
   Object.assign(gl.canvas, { width, height });
   gl.viewport(0, 0, width, height);
   gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
-  // biome-ignore lint/correctness/useHookAtTopLevel: WebGL's method is no React hook.
   gl.useProgram(program);
   gl.uniformMatrix4fv(gl.getUniformLocation(program, "camera"), false, camera);
   gl.uniform3f(gl.getUniformLocation(program, "extent"), extent[0], extent[1], -extent[2]);

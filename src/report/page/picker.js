@@ -74,7 +74,11 @@ class HeadView {
     const area = normal[2];
     if (area === 0) return;
     const light = 0.35 + (0.65 * Math.abs(-0.3 * normal[0] - 0.4 * normal[1] + 0.86 * area)) / Math.hypot(...normal);
-    const heights = [[b, c], [c, a], [a, b]].map(([p, q]) => Math.abs(area) / Math.hypot(p[0] - q[0], p[1] - q[1]));
+    const heights = [
+      [b, c],
+      [c, a],
+      [a, b],
+    ].map(([p, q]) => Math.abs(area) / Math.hypot(p[0] - q[0], p[1] - q[1]));
     const [[left, right], [top, bottom]] = [0, 1].map((axis) => [
       Math.max(0, Math.floor(Math.min(a[axis], b[axis], c[axis]))),
       Math.min(SIZE, Math.max(a[axis], b[axis], c[axis])),

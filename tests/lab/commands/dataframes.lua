@@ -46,7 +46,11 @@ lab.scenario("groups, joins and windows", function()
     return groups:join(data, { on = "bone" })
   end)
   same("rate", data:differences({ speed = "lag" }, { rate = true }):column("speed"), { 6.0, 4.0, -8.0 })
-  same("rolling", data:rolling({ sum = { "sum", "lag" } }, { seconds = 0.6 }):column("sum"), { 1.5, 2.0, 6.0, 5.0, 5.0 })
+  same(
+    "rolling",
+    data:rolling({ sum = { "sum", "lag" } }, { seconds = 0.6 }):column("sum"),
+    { 1.5, 2.0, 6.0, 5.0, 5.0 }
+  )
   refused("mixed signals", "does not rise", function()
     return data:differences({ speed = "lag" }, { by = {} })
   end)

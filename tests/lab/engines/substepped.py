@@ -31,7 +31,9 @@ class Colliding(Engine):
         for left in range(1 if request["reset"] else SUBSTEPS, 0, -1):
             for pose in request["nodes"]:
                 node = self.nodes[pose["node"]]
-                node["translation"] = add(node["translation"], add(pose["translation"], node["translation"], -1), 1 / left)
+                node["translation"] = add(
+                    node["translation"], add(pose["translation"], node["translation"], -1), 1 / left
+                )
             for top in self.top:
                 self.update(self.nodes[top], [0, 0, 0], [0, 0, 0, 1], request | {"dt": request["dt"] / SUBSTEPS})
 

@@ -10,8 +10,14 @@ end
 
 lab.scenario("a fixed step of a sixtieth is the authored motion", function()
   local plain = lab.simulate { avatar = strand, root = sway, seconds = 1, force = { 0.2, 0, 0 } }
-  local fixed =
-    lab.simulate { avatar = strand, root = sway, seconds = 1, force = { 0.2, 0, 0 }, remedies = "fixed-step", step_rate = 60 }
+  local fixed = lab.simulate {
+    avatar = strand,
+    root = sway,
+    seconds = 1,
+    force = { 0.2, 0, 0 },
+    remedies = "fixed-step",
+    step_rate = 60,
+  }
   check.agrees(fixed, { with = plain, tolerance = 1e-5 })
 end)
 
@@ -21,7 +27,8 @@ lab.scenario("a fixed step keeps the rest shape under forces, and the lag at a s
   end
   local avatar = strand:with_joints { gravity = 0.3 }
   local plain = lab.simulate { avatar = avatar, root = walk, seconds = 4, force = { 0.1, 0, 0 } }
-  local fixed = lab.simulate { avatar = avatar, root = walk, seconds = 4, force = { 0.1, 0, 0 }, remedies = "fixed-step" }
+  local fixed =
+    lab.simulate { avatar = avatar, root = walk, seconds = 4, force = { 0.1, 0, 0 }, remedies = "fixed-step" }
   check.agrees(fixed, { with = plain, seconds = { 3.5, 4 }, tolerance = 3e-4 })
 end)
 
@@ -29,7 +36,10 @@ lab.scenario("a frame's contacts are counted over all its substeps", function()
   local ball = lab.sphere { center = { 0.04, 1.1, 0 }, radius = 0.03 }
   for _, fps in ipairs { 60, 144 } do
     local run = lab.simulate { avatar = strand, colliders = { ball }, seconds = 1, fps = fps, remedies = "fixed-step" }
-    check.peak(run, { y = "contacts", bones = "hair_4", seconds = { 0.9, 1 }, near = math.ceil(240 / fps), tolerance = 0 })
+    check.peak(
+      run,
+      { y = "contacts", bones = "hair_4", seconds = { 0.9, 1 }, near = math.ceil(240 / fps), tolerance = 0 }
+    )
     check.substeps_add_up(run)
   end
 end)
@@ -66,11 +76,15 @@ lab.scenario("a reset sweeps nothing, and fast travel is no teleport", function(
     return { position = { 15 * t * t, 0, 0 } }
   end
   local plain = lab.simulate { avatar = strand, root = drive, seconds = 1.5 }
-  check.agrees(lab.simulate { avatar = strand, root = drive, seconds = 1.5, remedies = "teleport-reset" }, { with = plain })
+  check.agrees(
+    lab.simulate { avatar = strand, root = drive, seconds = 1.5, remedies = "teleport-reset" },
+    { with = plain }
+  )
 end)
 
 lab.scenario("no root inertia is a center on the root", function()
-  local centered = lab.simulate { avatar = strand:with_chains { center = "root" }, root = sway, seconds = 1, force = { 0.3, 0, 0 } }
+  local centered =
+    lab.simulate { avatar = strand:with_chains { center = "root" }, root = sway, seconds = 1, force = { 0.3, 0, 0 } }
   local unfelt = lab.simulate { avatar = strand, root = sway, seconds = 1, force = { 0.3, 0, 0 }, root_inertia = 0 }
   check.agrees(unfelt, { with = centered, tolerance = 1e-5 })
 end)

@@ -26,7 +26,8 @@ export default {
     for (const url of [faultyNight().url, `${avatar().url}#chain-0`, sweep().url]) {
       await reader.open(url, PHONE);
       const seen = await reader.page.evaluate(() => {
-        const visible = (selector) => [...document.querySelectorAll(selector)].filter((it) => it.checkVisibility({ contentVisibilityAuto: true }));
+        const visible = (selector) =>
+          [...document.querySelectorAll(selector)].filter((it) => it.checkVisibility({ contentVisibilityAuto: true }));
         const names = visible(".name, .troubles a").filter((it) => it.textContent.length > 8);
         return {
           fits: document.documentElement.scrollWidth <= innerWidth,

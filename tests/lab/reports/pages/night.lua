@@ -6,9 +6,10 @@ end
 
 local function sway(more)
   more.avatar, more.seconds = more.avatar or hair(4), more.seconds or 1
-  more.root = more.root or function(t)
-    return { position = { (0.3 + lab.param("nudge", 0)) * math.sin(4 * t), 0, 0 } }
-  end
+  more.root = more.root
+    or function(t)
+      return { position = { (0.3 + lab.param("nudge", 0)) * math.sin(4 * t), 0, 0 } }
+    end
   return lab.simulate(more)
 end
 

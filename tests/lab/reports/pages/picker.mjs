@@ -44,7 +44,16 @@ export default {
 
     writeFileSync("landmarks.csv", file);
     // The landmarks are taken. This head's lips are welded, so its jaw can only tear.
-    const said = transfer(1, "builtin:blinking", name, "out.glb", "--landmarks", "landmarks.csv", "--shapes", "jawOpen");
+    const said = transfer(
+      1,
+      "builtin:blinking",
+      name,
+      "out.glb",
+      "--landmarks",
+      "landmarks.csv",
+      "--shapes",
+      "jawOpen",
+    );
     assert.doesNotMatch(said, /inside the mouth/);
     assert.match(said, /welded shut/);
   },
