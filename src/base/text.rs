@@ -7,6 +7,11 @@ pub fn count_of(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// As much of a table's cell as a message needs.
+pub(super) fn shortened(cell: &str) -> String {
+    cell.chars().take(40).flat_map(char::escape_debug).collect()
+}
+
 /// How often each item occurs.
 pub fn tally<T: Ord>(items: impl IntoIterator<Item = T>) -> BTreeMap<T, usize> {
     let mut counts = BTreeMap::new();

@@ -3,7 +3,7 @@
 use super::flags::{BackendFlags, OpenFlags, OutFlags};
 use super::stored::HistoryFlags;
 use super::{Cli, Command, Exit, run};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, Warning};
 use crate::base::provenance::Provenance;
 use crate::results::outcome::Outcome;
 use crate::results::report::{Report, json_path};
@@ -45,14 +45,14 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         merged(args.folders.iter().map(read).collect::<Result<_>>()?)?;
     Report::can_write_in(&args.out.out)?;
     if let Some(first) = report.scenarios.iter().find(|scenario| is_deferred(scenario)) {
-        let cause = "an earlier release made these shards of a split scenario; run them again";
-        let shards = report.provenance.as_mut().ok_or_else(|| Error::input(&first.file, cause))?;
-        let (flags, lab) = lab_like(&replay_of(first)?.backend, &args)?;
-        let mut lab = Lab { shards: folders, ..lab };
-        lab.provenance.backend.clone_from(&shards.backend);
+        let (flags, mut lab) = lab_like(&replay_of(first)?.backend, &args)?;
+        if let Some(shards) = &report.provenance {
+            lab.shards = folders;
+            lab.provenance.backend.clone_from(&shards.backend);
+        }
         let lab = Arc::new(lab);
         for scenario in report.scenarios.iter_mut().filter(|scenario| is_deferred(scenario)) {
-            *scenario = finish(scenario, &flags, &lab, shards, &mut asked)?;
+            *scenario = finish(scenario, &flags, &lab, report.provenance.as_mut(), &mut asked)?;
         }
     }
     run::refuse_unused(&mut report, unused_parameter(&given, &asked));
@@ -93,18 +93,22 @@ fn lab_like(shards: &BackendFlags, args: &Args) -> Result<(BackendFlags, Lab)> {
 }
 
 /// Runs a split scenario to its end, on the sweep that the shards made. It must be the scenario that they ran.
+///
+/// Shards with batches of format 1 have no provenance, and too few figures to judge by, so their sweep is run again.
 fn finish(
     part: &Outcome,
     flags: &BackendFlags,
     lab: &Arc<Lab>,
-    shards: &mut Provenance,
+    shards: Option<&mut Provenance>,
     asked: &mut BTreeSet<String>,
 ) -> Result<Outcome> {
     let mut replay = replay_of(part)?;
     replay.backend = flags.clone();
-    // The replay command has only the parameters that the scenario asked for before its sweep.
-    let set = part.params.iter().filter(|(key, _)| shards.params.contains_key(*key));
-    replay.select.set = set.map(|(key, value)| (key.clone(), value.clone())).collect();
+    if let Some(shards) = &shards {
+        // The replay command has only the parameters that the scenario asked for before its sweep.
+        let set = part.params.iter().filter(|(key, _)| shards.params.contains_key(*key));
+        replay.select.set = set.map(|(key, value)| (key.clone(), value.clone())).collect();
+    }
     let mut agenda = replay.agenda(lab)?;
     if let Some(error) = agenda.jobs.iter().find_map(|job| job.broken()) {
         return Err(error.clone().within("a split scenario is finished from its script"));
@@ -112,15 +116,21 @@ fn finish(
     let parts = |path: &Path| PathBuf::from_iter(path.components().filter(|part| *part != Component::CurDir));
     agenda.jobs.retain(|job| job.name == part.name && parts(&job.file) == parts(part.file.as_ref()));
     let require_same = |agenda: &Agenda| {
+        let Some(shards) = shards.as_deref() else { return Ok(()) };
         let Provenance { params, baselines, root, .. } = shards.clone();
         let here = Provenance { params, baselines, root, ..agenda.provenance(lab) };
         let refusal = |cause| format!("`{}` cannot be finished on other terms than its shards had: {cause}", part.name);
         here.difference(shards).map_or(Ok(()), |cause| Err(Error::input(&part.file, refusal(cause))))
     };
     require_same(&agenda)?;
-    let whole = replay.run_jobs(lab, &mut agenda).pop().ok_or_else(|| lost(part))?;
+    let mut whole = replay.run_jobs(lab, &mut agenda).pop().ok_or_else(|| lost(part))?;
     require_same(&agenda)?;
-    shards.files.absorb(agenda.files);
+    match shards {
+        Some(shards) => shards.files.absorb(agenda.files),
+        None => {
+            whole.warnings.push(Warning::new("shards", "their batches are of format 1, so the sweep was run again"))
+        }
+    }
     asked.extend(agenda.asked);
     Ok(Outcome { ordinal: part.ordinal, seconds: part.seconds + whole.seconds, ..whole })
 }

@@ -2,6 +2,7 @@
 
 use crate::base::error::{At, Error, Result};
 use crate::base::table::Column;
+use crate::base::text::shortened;
 use polars::prelude::{self as pl, IntoColumn, NewChunkedArray};
 
 /// A named column, with its unit or none.
@@ -86,7 +87,11 @@ impl DataColumn {
             pl::DataType::Float32 => widened(values.f32().at(name)?, f64::from),
             pl::DataType::UInt32 => widened(values.u32().at(name)?, f64::from),
             pl::DataType::Boolean => self.conditions()?.iter().map(|it| it.map_or(f64::NAN, f64::from)).collect(),
-            _ => return Err(self.lacks("numbers")),
+            _ => {
+                let odd = self.texts().ok().and_then(|texts| (1..).zip(texts).find(|it| it.1.parse::<f64>().is_err()));
+                let example = odd.map(|(row, text)| format!(": row {row} is `{}`", shortened(text)));
+                return Err(self.lacks(&format!("numbers{}", example.unwrap_or_default())));
+            }
         })
     }
 

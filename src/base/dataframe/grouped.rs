@@ -35,7 +35,7 @@ fn picked(values: &[f64], rows: &[u32]) -> Vec<f64> {
 impl Dataframe {
     /// The rows of each group, ascending; the groups in the order of their first rows. With no keys there is one.
     pub fn row_groups(&self, by: &[String]) -> Result<Vec<Vec<u32>>> {
-        self.require(by)?;
+        let by = self.spelt(by)?;
         if by.is_empty() || self.rows() == 0 {
             return Ok(Some(Vec::from_iter(0..self.rows() as u32))
                 .filter(|rows| !rows.is_empty())

@@ -40,9 +40,13 @@ impl Dataframe {
         self.frame.columns().iter().map(|column| column.name().as_str()).collect()
     }
 
+    /// The column called `name`, in any letter case if there is none in this one.
     pub fn column(&self, name: &str) -> Result<DataColumn> {
-        let values = self.frame.column(name).map_err(|_| unknown("column", name, self.names())).at("dataframe")?;
-        Ok(DataColumn { values: values.clone(), unit: self.units.get(name).cloned().unwrap_or_default() })
+        let alike = || self.frame.columns().iter().find(|column| column.name().eq_ignore_ascii_case(name));
+        let found = self.frame.column(name).ok().or_else(alike);
+        let values = found.ok_or_else(|| unknown("column", name, self.names())).at("dataframe")?;
+        let unit = self.units.get(values.name().as_str()).cloned().unwrap_or_default();
+        Ok(DataColumn { values: values.clone(), unit })
     }
 
     pub fn columns(&self) -> Result<Vec<DataColumn>> {
@@ -69,13 +73,13 @@ impl Dataframe {
         Self { frame, units: self.units.clone() }
     }
 
-    fn require(&self, names: &[String]) -> Result<()> {
-        names.iter().try_for_each(|name| self.column(name).map(drop))
+    /// The names as this dataframe spells them.
+    fn spelt(&self, names: &[String]) -> Result<Vec<String>> {
+        names.iter().map(|name| Ok(self.column(name)?.name().to_owned())).collect()
     }
 
     pub fn select(&self, names: &[String]) -> Result<Self> {
-        self.require(names)?;
-        Ok(self.like(self.frame.select(names).at("select")?))
+        Ok(self.like(self.frame.select(self.spelt(names)?).at("select")?))
     }
 
     pub fn filter(&self, keep: &DataColumn) -> Result<Self> {
@@ -90,9 +94,8 @@ impl Dataframe {
 
     /// Equal rows keep their order, and NaN counts as the greatest value.
     pub fn sort(&self, by: &[String], descending: bool) -> Result<Self> {
-        self.require(by)?;
         let order = pl::SortMultipleOptions::new().with_order_descending(descending).with_maintain_order(true);
-        Ok(self.like(self.frame.sort(by, order).at("sort")?))
+        Ok(self.like(self.frame.sort(self.spelt(by)?, order).at("sort")?))
     }
 
     pub fn head(&self, rows: usize) -> Self {
@@ -126,7 +129,8 @@ impl Dataframe {
             maintain_order: pl::MaintainOrderJoin::Left,
             ..pl::JoinArgs::new(if keep_all { pl::JoinType::Left } else { pl::JoinType::Inner })
         };
-        let mut joined = self.like(left.frame.join(&right.frame, on, on, how, None).at("join")?);
+        let mut joined =
+            self.like(left.frame.join(&right.frame, left.spelt(on)?, right.spelt(on)?, how, None).at("join")?);
         for (name, unit) in &other.units {
             let name = if self.names().contains(&name.as_str()) { format!("{name}{suffix}") } else { name.clone() };
             joined.units.insert(name, unit.clone());

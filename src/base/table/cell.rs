@@ -1,5 +1,6 @@
 //! One cell of a CSV file: text that a spreadsheet must not run, and numbers as spreadsheets save them.
 
+use crate::base::text::shortened;
 use std::borrow::Cow;
 use std::str::FromStr;
 
@@ -70,11 +71,6 @@ impl Numbers {
 fn respelt(cell: &str) -> String {
     // Microsoft's C library writes `-nan(ind)`.
     cell.strip_suffix("(ind)").unwrap_or(cell).replace(',', ".").replace('\u{2212}', "-")
-}
-
-/// As much of a cell as a message needs.
-fn shortened(cell: &str) -> String {
-    cell.chars().take(40).flat_map(char::escape_debug).collect()
 }
 
 #[cfg(test)]

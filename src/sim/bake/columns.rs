@@ -32,6 +32,11 @@ impl InputRows {
         row.as_flattened().iter().all(|word| word.is_finite())
     }
 
+    /// How many quads it holds.
+    pub(super) fn size(&self) -> usize {
+        self.quads.len()
+    }
+
     /// Whether any row satisfies `test`.
     pub(super) fn any(&self, test: impl Fn(&[Quad]) -> bool) -> bool {
         self.quads.chunks(self.width.max(1)).any(test)

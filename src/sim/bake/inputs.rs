@@ -194,7 +194,11 @@ impl<'a> InputWriter<'a> {
         for &node in &self.scene.order {
             self.uneven[node] |= self.scene.nodes[node].parent.is_some_and(|parent| self.uneven[parent]);
         }
-        let (mut table, shape_width) = (Vec::new(), ColliderOp::width(self.is_swept()));
+        // A table that grew would be copied, and a long run's is its largest allocation.
+        let of_joints = self.joints.iter().flatten().flat_map(|columns| [&columns.spring, &columns.extras]);
+        let columns = self.locals.iter().flatten().chain(of_joints).chain(&self.velocities).chain(&self.colliders);
+        let size = columns.map(|column| column.size().max(NodeOp::WIDTH)).sum();
+        let (mut table, shape_width) = (Vec::with_capacity(size), ColliderOp::width(self.is_swept()));
         let velocities: Vec<_> = self.velocities.into_iter().map(|column| column.store(1, &mut table)).collect();
         let shapes: Vec<_> = self.colliders.into_iter().map(|column| column.store(shape_width, &mut table)).collect();
         let mut islands = self.layout.islands.clone();

@@ -161,3 +161,19 @@ fn text_that_is_not_utf_8_is_refused_at_its_line() {
         sandbox.run([command, name]).exits(2).says(&format!("{name}: line 3: ")).says("save the file as UTF-8");
     }
 }
+
+#[test]
+fn a_csv_files_columns_are_found_in_any_case_and_an_odd_cell_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("lags.csv", "Bone;LAG;Note\na;2;n/a\na;1;3\n");
+    let script = r#"local lab = require("springlab")
+        lab.scenario("cases", function()
+          local data = lab.dataframe("lags.csv")
+          lab.check.that("sorted", data:sort("lag"):select({ "lag" }):column("lag"):first() == 1)
+          lab.check.that("grouped", data:group("bone", { most = { "max", "lag" } }):column("most"):first() == 2)
+        end)
+        lab.scenario("odd", function() lab.dataframe("lags.csv"):column("note"):max() end)"#;
+    sandbox.write("cases.lua", script);
+    lab(&sandbox, "run cases.lua").exits(2).says("does not hold numbers: row 1 is `n/a`");
+    assert_eq!(report(&sandbox)["scenarios"][0]["status"], "pass");
+}

@@ -2,6 +2,7 @@
 
 mod baselines;
 mod foreign;
+mod formats;
 mod history;
 mod repro;
 mod trajectories;
