@@ -10,6 +10,9 @@ repository=$(dirname "$0")/..
 corpus=${CORPUS:-$repository/../shared/corpus/avatars}
 backend=$1
 shift
+flags=(--backend "$backend")
+# Lockstep would otherwise compare the CPU's solvers alone on a machine whose GPU is not found.
+[ "$backend" != lockstep ] || flags+=(--require-gpu)
 
 equal=0 different=0 skipped=0
 while IFS=$'\t' read -r avatar drive model frames digest; do
@@ -20,7 +23,7 @@ while IFS=$'\t' read -r avatar drive model frames digest; do
       continue
     }
   fi
-  if said=$("$@" simulate "$avatar" --drive "$drive" --model "$model" --frames "$frames" --backend "$backend" 2>&1 </dev/null) &&
+  if said=$("$@" simulate "$avatar" --drive "$drive" --model "$model" --frames "$frames" "${flags[@]}" 2>&1 </dev/null) &&
     [[ $said == *"$digest"* ]]; then
     equal=$((equal + 1))
   else

@@ -93,7 +93,11 @@ fn joint_op(joint: u32) -> JointOp {
 
 fn collider_op(at: u32) -> ColliderOp {
     let a = code[at];
-    let kind = (a.y >> 8u) & 0xffu;
+    var kind = (a.y >> 8u) & 0xffu;
+    if PLAIN {
+        // A plain program has these two kinds alone, and saying so compiles the others out.
+        kind = select(SPHERE, CAPSULE, kind == CAPSULE);
+    }
     let inside = !PLAIN && (a.y & 0x10000u) != 0u;
     return ColliderOp(vec2u(a.x, a.y & 0xffu), kind, inside, a.y >> 24u, select(a.z, NONE, PLAIN), a.w);
 }

@@ -37,7 +37,8 @@ jobs:
         run: python -m pip install --no-index dist/*.whl
       - name: Compare the digests, and do the main jobs
         run: |
-          scripts/digests.sh lockstep springlab
+          scripts/digests.sh scalar springlab
+          scripts/digests.sh simd springlab
           springlab run
           springlab check builtin:mannequin
           springlab fix builtin:mannequin --out fixed.vrm

@@ -34,7 +34,9 @@ end
 lab.scenario("a reset reports the bind pose in glTF's axes, wherever the root stands", function()
   local avatar = strand { direction = { 1, -2, 3 }, gravity = 1 }
   local run = simulate { avatar = avatar, root = { position = { 3, 1, -2 }, yaw = 70 } }
-  check.stays(run, { name = "bind pose", y = "lag_distance", frames = { 0, 1 }, max = 10 * MICRON })
+  -- `stays` would call this idle on the lab's own solver, whose first frame is the bind pose by construction.
+  local first = lab.measure(run, { y = "lag_distance", frames = { 0, 1 } })
+  check.that("bind pose", first.max, { max = 10 * MICRON, unit = "m", run = run })
 end)
 
 lab.scenario("the root moves the avatar, and the springs swing", function()

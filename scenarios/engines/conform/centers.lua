@@ -86,7 +86,7 @@ rig {
 rig {
   "collider under a center",
   "tails meet colliders in the world, and go back into the center's space after the push",
-  after = "turned center",
+  after = { "turned center", "lasting contact" },
   setup = function(on)
     local root = { position = { 1, 0.2, -2 }, rotation = { yaw = 70, pitch = 20 } }
     return harness.ball(
@@ -131,7 +131,7 @@ rig {
 rig {
   "reset under a center",
   "a reset in mid-run stores the tails in the center's space",
-  after = "center",
+  after = { "center", "reset" },
   setup = function(on)
     return centered({ gravity = 1 }, { root = sway, events = on and { { frame = 3, reset = true } } or nil })
   end,

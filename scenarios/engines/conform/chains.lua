@@ -27,16 +27,6 @@ rig {
   end,
 }
 
-rig {
-  "short link",
-  "a link of 4 mm swings like any other",
-  after = "link lengths",
-  setup = function(on)
-    local hair = { links = 2, length = { 0.004, 0.1 }, stiffness = { 0.02, 1 }, gravity = { on and 0.05 or 0, 0 } }
-    return { hair = hair, frames = 6 }
-  end,
-}
-
 -- In a plane, no way of turning a link can twist it.
 rig {
   "link directions",
@@ -94,6 +84,16 @@ for _, setting in ipairs {
 end
 
 rig {
+  "short link",
+  "a link of 4 mm swings like any other",
+  after = { "link lengths", "stiffness along a chain", "gravity power along a chain" },
+  setup = function(on)
+    local hair = { links = 2, length = { 0.004, 0.1 }, stiffness = { 0.02, 1 }, gravity = { on and 0.05 or 0, 0 } }
+    return { hair = hair, frames = 6 }
+  end,
+}
+
+rig {
   "long chain",
   "every link of a chain of 34 swings",
   after = "chain",
@@ -105,7 +105,7 @@ rig {
 rig {
   "chain reset",
   "a reset straightens a whole chain, and takes each tail from the straightened pose",
-  after = "chain",
+  after = { "chain", "reset" },
   setup = function(on)
     return strand({}, { events = on and { { frame = 5, reset = true } } or nil })
   end,
@@ -171,7 +171,7 @@ rig {
 rig {
   "skipped node",
   "a link that skips a node reaches all the way to the next joint",
-  after = "chain",
+  after = { "chain", "other child", "link lengths" },
   setup = function(on)
     local others = {
       { name = "a", parent = "body" },

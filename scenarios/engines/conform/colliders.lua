@@ -159,10 +159,10 @@ rig {
 rig {
   "moving collider",
   "a collider is where this frame's pose puts it",
-  after = "sphere",
+  after = { "sphere", "lasting contact" },
   setup = function(on)
     local coming = harness.change({ position = harness.HEAD + AWAY }, { position = harness.HEAD + NEAR })
-    return ball(AWAY, { radius = 0.05 }, { nodes = on and { holder = coming } or nil })
+    return ball(AWAY, { radius = 0.05 }, { nodes = on and { holder = coming } or nil, frames = 2 })
   end,
 }
 
@@ -240,7 +240,7 @@ rig {
 rig {
   "capsule hit radius",
   "a joint's hit radius is added to a capsule's",
-  after = "capsule",
+  after = { "capsule", "hit radius" },
   setup = function(on)
     return capsule(FROM, FROM, TO, { radius = 0.03 }, { hair = { radius = on and 0.02 or 0 } })
   end,
@@ -249,7 +249,7 @@ rig {
 rig {
   "capsule offset",
   "a capsule's offset and tail are both measured from its node",
-  after = "capsule",
+  after = { "capsule", "collider offset" },
   setup = function(on)
     return capsule(AWAY, on and FROM or AWAY, TO)
   end,
@@ -258,7 +258,7 @@ rig {
 rig {
   "turned capsule",
   "both ends of a capsule turn with its node",
-  after = "capsule offset",
+  after = { "capsule offset", "turned collider" },
   setup = function(on)
     return capsule(AWAY, FROM, TO, { radius = on and 0.05 or 0.01 }, nil, { rotation = harness.TURN })
   end,
@@ -351,7 +351,7 @@ rig {
 rig {
   "several groups",
   "every group that a chain lists acts, even after a hit in an earlier one",
-  after = "several hits",
+  after = { "several hits", "group choice" },
   setup = function(on)
     local nodes, first, second = spheres()
     local groups = { { colliders = first }, { colliders = second } }
@@ -419,7 +419,7 @@ rig {
 rig {
   "collider on another chain",
   "a collider that rides on an earlier chain is where this step has left it",
-  after = "moving collider",
+  after = { "moving collider", "chain", "turned collider" },
   setup = function(on)
     local carrier = harness.chain { name = "carrier", at = { 0, 0.08, 0.015 }, length = 0.12, gravity = on and 4 or 0 }
     local neck = { name = "neck", parent = "body" }
@@ -459,7 +459,7 @@ rig {
 rig {
   "inside hit radius",
   "a joint's hit radius is taken from the radius of an inside sphere",
-  after = "inside sphere",
+  after = { "inside sphere", "hit radius" },
   setup = function(on)
     return ball({ 0.03, 0.06, 0.02 }, { radius = 0.1, inside = true }, { hair = { radius = on and 0.025 or 0 } })
   end,
@@ -508,7 +508,7 @@ rig {
 rig {
   "plane hit radius",
   "a plane keeps a tail its hit radius away",
-  after = "plane",
+  after = { "plane", "hit radius" },
   setup = function(on)
     return plane(BELOW, BELOW, UP, { hair = { radius = on and 0.02 or 0 } })
   end,

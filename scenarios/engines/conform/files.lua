@@ -116,7 +116,7 @@ end
 rig {
   "0.x leaf",
   "a node with no child swings about a tail that is 7 cm further along its own translation",
-  after = "reported rotation",
+  after = { "reported rotation", "moving head" },
   setup = function(on)
     local function no_center(file)
       springs(file).boneGroups[1].center = nil
@@ -146,7 +146,7 @@ rig {
 rig {
   "0.x chain",
   "every node below a listed bone is a joint, and aims at its first child",
-  after = "0.x center of -1",
+  after = { "0.x center of -1", "chain" },
   setup = function(on)
     return old({ links = 2 }, { root = on and sway or {} })
   end,
@@ -179,7 +179,7 @@ rig {
 rig {
   "0.x branch",
   "a node's later children swing too, each as a chain of its own",
-  after = "0.x chain",
+  after = { "0.x chain", "twist", "branch" },
   setup = function(on)
     local side = { name = "side", parent = on and "hair_0" or "body", at = { 0.02, 0, 0.04 }, stiffness = 1 }
     return old({}, { chains = { harness.chain(with(side, { direction = { 0, 0, 1 } })) } })
@@ -222,7 +222,7 @@ rig {
 rig {
   "0.x collider",
   "a collider group's spheres ride on the group's node, and hitRadius is added to their radii",
-  after = "0.x chain",
+  after = { "0.x chain", "hit radius", "lasting contact" },
   setup = function(on)
     return harness.ball(
       NEAR,

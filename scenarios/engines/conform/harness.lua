@@ -122,7 +122,7 @@ end
 ---@class conform.Rig
 ---@field [1] string Its mechanism, in a word or two.
 ---@field [2] string What must hold.
----@field after? string The mechanism on which it builds. If that is wrong, this rig is not blamed for failing too.
+---@field after? string|string[] The mechanisms on which it builds. If one is wrong, this rig is not blamed for failing too.
 ---@field setup fun(on: boolean): conform.Setup The run with its mechanism, or without.
 ---@field law? fun(run: springlab.Run) Checks that any solver must pass. Without them it must move as the model does.
 
@@ -132,7 +132,10 @@ function harness.rig(rig)
   if not MODEL then
     return
   end
-  local tags = { rig.law and "law" or "figure", rig.after and "after " .. rig.after }
+  local tags, after = { rig.law and "law" or "figure" }, rig.after
+  for _, mechanism in ipairs(type(after) == "table" and after or { after }) do
+    tags[#tags + 1] = "after " .. mechanism
+  end
   lab.scenario(rig[1] .. ": " .. rig[2], { tags = tags }, function()
     local function simulate(options, label, engine)
       return lab.simulate(harness.with(options, { label = label, engine = engine }))

@@ -163,20 +163,20 @@ local function pressed(shape, keys, by)
 end
 
 for _, shape in ipairs {
-  { "a sphere", "lasting contact", "sphere", { center = { 0.075, 0, 0.005 }, radius = 0.05 } },
+  { "a sphere", {}, "sphere", { center = { 0.075, 0, 0.005 }, radius = 0.05 } },
   {
     "a capsule",
-    "turned capsule",
+    { "turned capsule", "capsule hit radius" },
     "capsule",
     { from = { 0.055, -0.1, -0.1 }, to = { 0.055, 0.1, 0.1 }, radius = 0.03 },
   },
-  { "a plane", "length after a plane", "plane", { point = { 0.025, 0, 0 }, normal = { -1, 0, 0 } } },
-  { "an inside sphere", "inside hit radius", "sphere", { center = { -0.5, 0.3, 0 }, radius = 0.606, inside = true } },
+  { "a plane", { "length after a plane", "plane hit radius" }, "plane", { point = { 0.025, 0, 0 }, normal = { -1, 0, 0 } } },
+  { "an inside sphere", { "inside hit radius" }, "sphere", { center = { -0.5, 0.3, 0 }, radius = 0.606, inside = true } },
 } do
   rig {
     "clear of " .. shape[1],
     shape[1] .. " that moves in slowly keeps each joint its hit radius away",
-    after = shape[2],
+    after = { "lasting contact", "moving collider", "hit radius", table.unpack(shape[2]) },
     setup = function(on)
       local setup = pressed(shape[3], shape[4], on and 0.03 or 0)
       setup.hair.links, setup.hair.length = 1, 0.3

@@ -48,14 +48,24 @@ limited("limit axis", "a limit's +Y is the link's bind direction", "cone", { con
 limited(
   "limit frame",
   "limit space comes from the shortest turn of +Y onto the link",
-  "hinge angle",
+  { "hinge angle", "limit axis" },
   { hinge = 10 },
   SLANT
 )
 limited(
+  "limit rotation",
+  "a limit's rotation turns its range",
+  "cone",
+  { cone = 20, rotation = { roll = 15, pitch = -10 } }
+)
+limited("limit rotation order", "that rotation is within the link's own frame", { "limit frame", "limit rotation" }, {
+  hinge = 10,
+  rotation = harness.TURN,
+}, SLANT)
+limited(
   "hanging limit",
   "for a link along -Y that turn is about X",
-  "limit frame",
+  "limit rotation order",
   { hinge = 10, rotation = { yaw = 30 } },
   {
     direction = { 0, -1, 0 },
@@ -64,16 +74,6 @@ limited(
 limited("turned limit", "a limit turns with the parent and the joint's bind rotation", "limit frame", { hinge = 10 }, {
   rotation = harness.OTHER_TURN,
 }, { body = { rotation = harness.TURN } })
-limited(
-  "limit rotation",
-  "a limit's rotation turns its range",
-  "cone",
-  { cone = 20, rotation = { roll = 15, pitch = -10 } }
-)
-limited("limit rotation order", "that rotation is within the link's own frame", "limit frame", {
-  hinge = 10,
-  rotation = harness.TURN,
-}, SLANT)
 limited(
   "limit remembered",
   "the limited tail is stored, and the range does not follow the link",
@@ -117,7 +117,7 @@ rig {
 rig {
   "limit after a push",
   "a limit is applied again after a collider has pushed the tail",
-  after = "limit axis",
+  after = { "limit axis", "length after a push" },
   setup = function(on)
     return harness.ball(harness.NEAR, { radius = 0.07 }, { hair = { limit = on and { cone = 8 } } })
   end,

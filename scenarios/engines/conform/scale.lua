@@ -85,7 +85,7 @@ rig {
 rig {
   "offset under scale",
   "a collider's offset is stretched by its node's scale, axis by axis",
-  after = "collider radius under scale",
+  after = { "collider radius under scale", "turned collider" },
   setup = function(on)
     local node, point = holder("holder", AWAY, { scale = { 0.5, 1, 0.8 }, rotation = harness.TURN })
     return meeting({ node }, { lab.sphere { node = "holder", center = point(on and NEAR or AWAY), radius = 0.05 } })
@@ -95,7 +95,7 @@ rig {
 rig {
   "capsule under scale",
   "a capsule's ends are stretched by its node's scale, and its radius is not",
-  after = "offset under scale",
+  after = { "offset under scale", "turned capsule" },
   setup = function(on)
     local node, point = holder("holder", AWAY, DOUBLE)
     local from, to = point(harness.FROM), point(harness.TO)
@@ -106,7 +106,7 @@ rig {
 rig {
   "plane under scale",
   "a plane's normal is of unit length under a scale",
-  after = "turned plane",
+  after = { "turned plane", "plane hit radius", "offset under scale" },
   setup = function(on)
     local node, point = holder("holder", AWAY, DOUBLE)
     local plane = lab.plane { node = "holder", point = point(on and harness.ABOVE or AWAY), normal = harness.UP }

@@ -96,12 +96,13 @@ rig {
   end,
 }
 
+-- Drag is off until its own rig, so that a drag which also slows the forces is not taken for a wrong force.
 rig {
   "gravity",
   "gravity moves the tail by gravityPower times the step's length",
   after = "rotation order",
   setup = function(on)
-    return { hair = { gravity = on and 1.7 or 0 } }
+    return { hair = { drag = 0, gravity = on and 1.7 or 0 } }
   end,
 }
 
@@ -110,7 +111,7 @@ rig {
   "gravity acts along gravityDir",
   after = "gravity",
   setup = function(on)
-    return { hair = { gravity = 1.7, gravity_direction = on and { 0.48, 0.6, -0.64 } or nil } }
+    return { hair = { drag = 0, gravity = 1.7, gravity_direction = on and { 0.48, 0.6, -0.64 } or nil } }
   end,
 }
 
@@ -119,7 +120,7 @@ rig {
   "gravityDir is used as it is written, and not normalised",
   after = "gravity direction",
   setup = function(on)
-    return { hair = { gravity = 1, gravity_direction = { 0, on and -2 or -1, 0 } } }
+    return { hair = { drag = 0, gravity = 1, gravity_direction = { 0, on and -2 or -1, 0 } } }
   end,
 }
 
@@ -128,7 +129,7 @@ rig {
   "gravity is in the world's axes, however the root, the parent and the joint are turned",
   after = "gravity",
   setup = function(on)
-    local hair = { rotation = OTHER_TURN, gravity = on and 1.7 or 0 }
+    local hair = { drag = 0, rotation = OTHER_TURN, gravity = on and 1.7 or 0 }
     return { body = { rotation = TURN }, hair = hair, root = { rotation = { pitch = 35 } } }
   end,
 }
@@ -138,7 +139,7 @@ rig {
   "stiffness moves the tail along the bind direction, by stiffness times the step's length",
   after = "gravity frame",
   setup = function(on)
-    return { hair = { stiffness = on and 0.8 or 0 }, root = jump { 0.03, 0.07, -0.03 } }
+    return { hair = { drag = 0, stiffness = on and 0.8 or 0 }, root = jump { 0.03, 0.07, -0.03 } }
   end,
 }
 
@@ -147,7 +148,7 @@ rig {
   "a stiffness above 1 is not cut",
   after = "stiffness",
   setup = function(on)
-    return { hair = { stiffness = on and 8 or 1 }, root = jump() }
+    return { hair = { drag = 0, stiffness = on and 8 or 1 }, root = jump() }
   end,
 }
 
@@ -156,7 +157,7 @@ rig {
   "stiffness follows the parent's rotation and the joint's bind rotation",
   after = "stiffness",
   setup = function(on)
-    local hair = { rotation = OTHER_TURN, stiffness = on and 1 or 0 }
+    local hair = { drag = 0, rotation = OTHER_TURN, stiffness = on and 1 or 0 }
     return { body = { rotation = TURN }, hair = hair, root = jump { 0.06, 0.03, 0.06 } }
   end,
 }
@@ -167,7 +168,7 @@ rig {
   after = "stiffness frame",
   setup = function(on)
     local turning = harness.change({ rotation = { yaw = 0 } }, { rotation = OTHER_TURN })
-    return { hair = { stiffness = 1 }, nodes = on and { body = turning } or nil }
+    return { hair = { drag = 0, stiffness = 1 }, nodes = on and { body = turning } or nil }
   end,
 }
 

@@ -5,9 +5,10 @@ use crate::base::error::Result;
 use crate::search::cause::{Cause, Sighting};
 use crate::sim::plan::Plan;
 use crate::sim::run::Run;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-/// Begins the tag that names the mechanism on which a rig builds.
+/// Begins the tag that names a mechanism on which a rig builds.
 const BUILDS_ON: &str = "after ";
 /// A cause that holds in general may be contradicted by one rig for each this many that it reproduces.
 const REPRODUCED_PER_CONTRADICTION: usize = 10;
@@ -75,7 +76,8 @@ impl Inquiry {
                 return Grade::Follows(first);
             }
         }
-        let inherited = foundations(rigs, index).filter_map(|foundation| self.open[foundation]).min();
+        let foundations = foundations(rigs, index);
+        let inherited = foundations.iter().filter_map(|&foundation| self.open[foundation]).min();
         if let Some(first) = inherited.or_else(|| self.fails_without_mechanism(rig, in_engine)) {
             self.open[index] = Some(first);
             return Grade::Follows(first);
@@ -95,6 +97,15 @@ impl Inquiry {
                 (Some(added.to_string()), added)
             }
             local => {
+                // An imitation that was fitted to a foundation, and that acts here, was only near the truth.
+                let was_near = |(rig, part): &&(usize, Cause)| {
+                    let acts = |it: Sighting| it.tells_apart(&self.known, &self.known.beyond(part));
+                    foundations.contains(rig) && part.names().is_empty() && sighting.is_some_and(acts)
+                };
+                if let Some(&(first, _)) = self.blamed.iter().find(was_near) {
+                    (self.open[first], self.open[index]) = (Some(first), Some(first));
+                    return Grade::Follows(first);
+                }
                 self.open[index] = Some(index);
                 let said = |(_, cause): (Support, Cause)| {
                     format!("on this rig, though not on all, it {}", cause.beyond(&self.known))
@@ -130,11 +141,15 @@ impl Inquiry {
     }
 }
 
-/// The rig on which this one builds, then the one on which that builds, and so on.
-fn foundations(rigs: &[GradedRig], index: usize) -> impl Iterator<Item = usize> + '_ {
-    let below = move |&index: &usize| {
-        let mechanism = rigs[index].outcome.tags.iter().find_map(|tag| tag.strip_prefix(BUILDS_ON))?;
-        rigs[..index].iter().position(|rig| rig.mechanism() == mechanism)
-    };
-    std::iter::successors(Some(index), below).skip(1)
+/// The rigs on which this one builds, those on which they build, and so on.
+fn foundations(rigs: &[GradedRig], index: usize) -> BTreeSet<usize> {
+    let mut found = BTreeSet::from([index]);
+    for upper in (0..=index).rev() {
+        if found.contains(&upper) {
+            let mechanisms = rigs[upper].outcome.tags.iter().filter_map(|tag| tag.strip_prefix(BUILDS_ON));
+            found.extend(mechanisms.filter_map(|it| rigs[..upper].iter().position(|rig| rig.mechanism() == it)));
+        }
+    }
+    found.remove(&index);
+    found
 }

@@ -5,7 +5,7 @@ use super::encode::{Encoded, is_plain};
 use super::shader::{ShaderOptions, WORKGROUP};
 use crate::base::error::{Error, Result};
 use crate::sim::solver::folds::FoldWords;
-use crate::sim::solver::program::{FIXED_GAINS, Program, Quad, Sample, Taps};
+use crate::sim::solver::program::{FIXED_GAINS, Program, Sample, Taps};
 use crate::sim::solver::{Recorded, Stepper, Stretch, Tapping};
 use bytemuck::{Pod, Zeroable};
 use std::ops::Range;
@@ -84,7 +84,7 @@ struct Pass<'a> {
 }
 
 impl<'a> Batch<'a> {
-    fn new(gpu: &'a Gpu, program: &'a Program, encoded: &Encoded, worlds: usize) -> Result<Self> {
+    fn new(gpu: &'a Gpu, program: &'a Program, encoded: &Encoded, worlds: usize, state: wgpu::Buffer) -> Result<Self> {
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         let uniform = wgpu::BufferDescriptor {
             label: None,
@@ -111,7 +111,7 @@ impl<'a> Batch<'a> {
             uniform: gpu.device.create_buffer(&uniform),
             code: gpu.upload(&encoded.code)?,
             inputs: gpu.upload(&encoded.inputs)?,
-            state: gpu.zeroed((encoded.slots * worlds * size_of::<Quad>()) as u64)?,
+            state,
         })
     }
 
@@ -166,12 +166,14 @@ pub fn fold_worlds(gpu: &Gpu, program: &Program, gains: &[Vec<f32>]) -> Result<V
     let (encoded, folds) = (Encoded::new(program), super::folds::used(program));
     // A plain kernel skips far colliders by itself, which a user's collide stage must be left to decide.
     let plain = is_plain(program) && gpu.stages.is_empty();
-    let by_memory = gpu.max_buffer_bytes().min(STATE_BYTES) as usize / (encoded.slots * size_of::<Quad>()).max(1);
+    let by_memory = gpu.max_buffer_bytes().min(STATE_BYTES) as usize / encoded.state_bytes(1).max(1) as usize;
     let by_threads = gpu.device.limits().max_compute_workgroups_per_dimension as usize * WORKGROUP;
     let most = by_memory.min(by_threads).max(1);
     // Equal parts, in whole workgroups.
     let part = gains.len().div_ceil(gains.len().div_ceil(most).max(1)).next_multiple_of(WORKGROUP).clamp(1, most);
-    let (batch, taps) = (Batch::new(gpu, program, &encoded, part.min(gains.len()))?, gpu.zeroed(0)?);
+    let held = part.min(gains.len());
+    let batch = Batch::new(gpu, program, &encoded, held, gpu.zeroed_spare(encoded.state_bytes(held))?)?;
+    let taps = gpu.zeroed(0)?;
     let mut figures = Vec::with_capacity(gains.len() * program.figures);
     for worlds in gains.chunks(part) {
         let by_gain: Vec<f32> =
@@ -187,6 +189,7 @@ pub fn fold_worlds(gpu: &Gpu, program: &Program, gains: &[Vec<f32>]) -> Result<V
         })?;
         figures.extend(gpu.download::<FoldWords>(&output, worlds.len() * program.figures)?);
     }
+    gpu.keep_spare(batch.state);
     Ok(figures)
 }
 
@@ -196,7 +199,8 @@ pub struct GpuStepper<'a>(Batch<'a>);
 impl<'a> GpuStepper<'a> {
     /// Uploads `program`.
     pub fn new(gpu: &'a Gpu, program: &'a Program) -> Result<Self> {
-        Batch::new(gpu, program, &Encoded::new(program), 1).map(Self)
+        let encoded = Encoded::new(program);
+        Batch::new(gpu, program, &encoded, 1, gpu.zeroed(encoded.state_bytes(1))?).map(Self)
     }
 }
 

@@ -59,7 +59,7 @@ pub struct Encoded {
     pub(super) inputs: Vec<Quad>,
     pub(super) substeps_at: usize,
     /// Quads of state in a world.
-    pub(super) slots: usize,
+    slots: usize,
     /// The most loop iterations that a thread may need for a step, and for each substep of it.
     pub(super) step_cost: usize,
     pub(super) substep_cost: usize,
@@ -111,6 +111,11 @@ impl Encoded {
             encoded.code[4 * index..][..4].copy_from_slice(bytemuck::cast_slice(&[header]));
         }
         encoded
+    }
+
+    /// The size of the state of that many worlds.
+    pub(super) fn state_bytes(&self, worlds: usize) -> u64 {
+        (self.slots * worlds * size_of::<Quad>()) as u64
     }
 
     /// Adds quads to the code, and gives the place of the first.

@@ -37,6 +37,8 @@ pub struct Gpu {
     pace: pace::Pace,
     /// Each is compiled once, by the first thread to need it, while other threads compile others.
     pipelines: Mutex<HashMap<ShaderOptions, Arc<Compiled>>>,
+    /// The state of the last sweep's worlds, kept for the next: making a gigabyte anew idles the device for a third of its time.
+    spare: Mutex<Option<wgpu::Buffer>>,
     /// The first error that the device reported. It is not used after that.
     failure: Arc<OnceLock<String>>,
 }
@@ -67,8 +69,8 @@ impl Gpu {
         let (on_error, on_loss) = (failure.clone(), failure.clone());
         device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
         device.set_device_lost_callback(move |_, message| drop(on_loss.set(format!("device lost: {message}"))));
-        let (stages, pace, pipelines) = Default::default();
-        let mut gpu = Self { adapter: Adapter::exact(&info), device, queue, stages, pace, pipelines, failure };
+        let (stages, pace, pipelines, spare) = Default::default();
+        let mut gpu = Self { adapter: Adapter::exact(&info), device, queue, stages, pace, pipelines, spare, failure };
         if !self_test::passes(&gpu, shader::EXACT)? {
             gpu.adapter.lower_to_tolerance();
         }
@@ -142,6 +144,19 @@ impl Gpu {
             usage: Self::STORAGE,
             mapped_at_creation: false,
         }))
+    }
+
+    /// At least `bytes` of zeros, in the spare buffer if that is large enough.
+    fn zeroed_spare(&self, bytes: u64) -> Result<wgpu::Buffer> {
+        let spare = self.spare.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let Some(buffer) = spare.filter(|buffer| buffer.size() >= bytes) else { return self.zeroed(bytes) };
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        encoder.clear_buffer(&buffer, 0, Some(bytes));
+        self.finish(encoder).map(|()| buffer)
+    }
+
+    fn keep_spare(&self, buffer: wgpu::Buffer) {
+        *self.spare.lock().unwrap_or_else(PoisonError::into_inner) = Some(buffer);
     }
 
     /// A storage buffer holding `values`.

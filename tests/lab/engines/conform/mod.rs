@@ -41,8 +41,13 @@ fn the_sound_solver_passes_every_rig() {
     // A mechanism that is misspelt, or comes later, would leave a rig with no foundation.
     let (report, mut earlier) = (sandbox.json("out/report.json"), Vec::new());
     for rig in report["scenarios"].as_array().unwrap() {
-        let after = rig["tags"][1].as_str().and_then(|tag| tag.strip_prefix("after "));
-        assert!(after.map_or(earlier.is_empty(), |after| earlier.contains(&after)), "{}", rig["name"]);
+        let tags = rig["tags"].as_array().unwrap().iter();
+        let after: Vec<_> = tags.filter_map(|tag| tag.as_str()?.strip_prefix("after ")).collect();
+        assert!(
+            after.is_empty() == earlier.is_empty() && after.iter().all(|it| earlier.contains(it)),
+            "{}",
+            rig["name"]
+        );
         earlier.extend(rig["name"].as_str().unwrap().split(": ").next());
     }
 }

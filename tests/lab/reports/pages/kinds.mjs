@@ -111,12 +111,14 @@ export default {
   },
 
   async "the player draws the mesh under the chains, and the page says that it holds one"(reader) {
-    await reader.open(`${avatar().url}#chain-0`);
+    const clipping = avatar().json.scenarios[0].findings.findIndex((it) => it.trouble === "goes into the body");
+    const [finding, card] = [`#finding-0-${clipping}`, `[id^=chain-]:has(#finding-0-${clipping})`];
+    await reader.open(avatar().url + finding);
     assert.match(await reader.text("#licence"), /holds a copy of the avatar's mesh/);
     const hasWebGl = await reader.page.evaluate(() => !!document.createElement("canvas").getContext("webgl2"));
-    const dressed = await reader.shows("#chain-0", { mesh: String(hasWebGl) });
-    await reader.click("#chain-0 [name=mesh]");
-    assert.notEqual((await reader.shows("#chain-0", { mesh: "false" })).picture, dressed.picture);
+    const dressed = await reader.shows(card, { mesh: String(hasWebGl) });
+    await reader.click(`${card} [name=mesh]`);
+    assert.notEqual((await reader.shows(card, { mesh: "false" })).picture, dressed.picture);
   },
 
   async "a diff of two nights counts what newly and still fails, with dates and faults"(reader) {
