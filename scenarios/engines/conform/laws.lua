@@ -170,8 +170,18 @@ for _, shape in ipairs {
     "capsule",
     { from = { 0.055, -0.1, -0.1 }, to = { 0.055, 0.1, 0.1 }, radius = 0.03 },
   },
-  { "a plane", { "length after a plane", "plane hit radius" }, "plane", { point = { 0.025, 0, 0 }, normal = { -1, 0, 0 } } },
-  { "an inside sphere", { "inside hit radius" }, "sphere", { center = { -0.5, 0.3, 0 }, radius = 0.606, inside = true } },
+  {
+    "a plane",
+    { "length after a plane", "plane hit radius" },
+    "plane",
+    { point = { 0.025, 0, 0 }, normal = { -1, 0, 0 } },
+  },
+  {
+    "an inside sphere",
+    { "inside hit radius" },
+    "sphere",
+    { center = { -0.5, 0.3, 0 }, radius = 0.606, inside = true },
+  },
 } do
   rig {
     "clear of " .. shape[1],

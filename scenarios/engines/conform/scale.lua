@@ -95,7 +95,7 @@ rig {
 rig {
   "capsule under scale",
   "a capsule's ends are stretched by its node's scale, and its radius is not",
-  after = { "offset under scale", "turned capsule" },
+  after = { "offset under scale", "turned collider", "turned capsule" },
   setup = function(on)
     local node, point = holder("holder", AWAY, DOUBLE)
     local from, to = point(harness.FROM), point(harness.TO)

@@ -97,10 +97,11 @@ impl Inquiry {
                 (Some(added.to_string()), added)
             }
             local => {
-                // An imitation that was fitted to a foundation, and that acts here, was only near the truth.
+                // A slip that was fitted to a foundation, and that this rig depends on, was only near the truth.
                 let was_near = |(rig, part): &&(usize, Cause)| {
                     let acts = |it: Sighting| it.tells_apart(&self.known, &self.known.beyond(part));
-                    foundations.contains(rig) && part.names().is_empty() && sighting.is_some_and(acts)
+                    let depends = || just_below(rigs, index).any(|it| it == *rig) || sighting.is_some_and(acts);
+                    foundations.contains(rig) && part.names().is_empty() && depends()
                 };
                 if let Some(&(first, _)) = self.blamed.iter().find(was_near) {
                     (self.open[first], self.open[index]) = (Some(first), Some(first));
@@ -141,13 +142,18 @@ impl Inquiry {
     }
 }
 
+/// The rigs on which this one says that it builds.
+fn just_below(rigs: &[GradedRig], index: usize) -> impl Iterator<Item = usize> + '_ {
+    let mechanisms = rigs[index].outcome.tags.iter().filter_map(|tag| tag.strip_prefix(BUILDS_ON));
+    mechanisms.filter_map(move |it| rigs[..index].iter().position(|rig| rig.mechanism() == it))
+}
+
 /// The rigs on which this one builds, those on which they build, and so on.
 fn foundations(rigs: &[GradedRig], index: usize) -> BTreeSet<usize> {
     let mut found = BTreeSet::from([index]);
     for upper in (0..=index).rev() {
         if found.contains(&upper) {
-            let mechanisms = rigs[upper].outcome.tags.iter().filter_map(|tag| tag.strip_prefix(BUILDS_ON));
-            found.extend(mechanisms.filter_map(|it| rigs[..upper].iter().position(|rig| rig.mechanism() == it)));
+            found.extend(just_below(rigs, upper));
         }
     }
     found.remove(&index);
