@@ -50,7 +50,9 @@ arm_digests() {
   debian qemu-user g++-aarch64-linux-gnu
   # The newest that conda-forge has for this target.
   use_rust 1.94 $target
-  CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
+  # One of polars' dependencies uses a macro that became stable in 1.95.
+  RUSTC_BOOTSTRAP=1 RUSTFLAGS='-Zcrate-attr=feature(cfg_select)' \
+    CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
     cargo build --locked --ignore-rust-version --no-default-features --features cli --target $target
   for backend in scalar simd; do
     scripts/digests.sh $backend qemu-aarch64 -L /usr/aarch64-linux-gnu "$CARGO_TARGET_DIR/$target/debug/springlab"

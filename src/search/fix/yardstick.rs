@@ -107,7 +107,8 @@ impl Rehearsal {
 #[derive(Clone, Copy)]
 pub(super) struct ClothReading {
     area_cm2: f64,
-    swing: f64,
+    /// Of the whole family, and of the part that counts as hair, which a fix is judged on as well.
+    swings: [f64; 2],
     offset: f64,
 }
 
@@ -211,7 +212,8 @@ impl<'a> Yardstick<'a> {
             let mut moved = Displacements::new(&self.followed);
             frames.iter().zip(&self.origins[motion]).for_each(|(frame, origins)| moved.add(&frame[world].1, origins));
             let area_cm2 = frames.iter().map(|frame| frame[world].0).sum::<f64>() / frames.len() as f64;
-            ClothReading { area_cm2, swing: moved.swing(|_| true), offset: moved.offset(|_| true) }
+            let swings = [moved.swing(|_| true), moved.swing(|sample| self.outfit.is_hair(sample.root))];
+            ClothReading { area_cm2, swings, offset: moved.offset(|_| true) }
         };
         (0..worlds).map(reading).collect()
     }
@@ -231,9 +233,12 @@ impl<'a> Yardstick<'a> {
         let (ClothLimits { swing: [least, most], shape, spared }, over) = (self.limits, |excess: f64| excess.max(0.0));
         let violation = |((now, then), it): ((&ClothReading, &ClothReading), &Rehearsal)| match it.purpose {
             Purpose::Fitted => {
-                let swing = (now.swing + STILL_M) / (then.swing + STILL_M);
+                let [all, hair] = [0, 1].map(|part| {
+                    let swing = (now.swings[part] + STILL_M) / (then.swings[part] + STILL_M);
+                    over(least - swing) + over(swing - most)
+                });
                 let offset = now.offset / (OFFSET_GROWTH.0 * then.offset + OFFSET_GROWTH.1);
-                over(least - swing) + over(swing - most) + over(offset - 1.0)
+                all.max(hair) + over(offset - 1.0)
             }
             Purpose::Spared => over(now.area_cm2 - spared * then.area_cm2 - spare_cm2 - 0.1) / (then.area_cm2 + 10.0),
             Purpose::Shape => over(now.offset / shape - 1.0) / 4.0,

@@ -11,9 +11,12 @@ use crate::sim::run::{Backend, Run};
 use crate::sim::solver::folds::{FoldWords, scrambled};
 use crate::trajectories::Trajectory;
 use rayon::prelude::*;
+use std::time::{Duration, Instant};
 
-/// A batch is sized for a CPU to lose little on a kill. A large GPU needs more to keep busy to the end of a dispatch.
-const GPU_BATCHES_AT_ONCE: usize = 2;
+/// A batch is sized for a CPU to lose little on a kill, and a large GPU idles between such small jobs. So it is given twice as many
+/// batches each time that it is done within `QUICK`, up to this many.
+const GPU_BATCHES_AT_ONCE: usize = 8;
+const QUICK: Duration = Duration::from_secs(1);
 
 /// Judges the worlds of one variant.
 pub struct Judge<'a> {
@@ -56,9 +59,16 @@ impl<'a> Judge<'a> {
         std::thread::scope(|scope| {
             let (send, folded) = std::sync::mpsc::sync_channel(1);
             scope.spawn(move || {
-                let together = || Some(batches.by_ref().take(GPU_BATCHES_AT_ONCE).collect::<Vec<_>>());
-                let groups = std::iter::from_fn(together).take_while(|group| !group.is_empty());
-                groups.map(|group| (self.fold(solver, &group.concat()), group)).try_for_each(|it| send.send(it)).ok()
+                let mut at_once = 2;
+                let folded = || {
+                    let (group, clock) = (Vec::from_iter(batches.by_ref().take(at_once)), Instant::now());
+                    let figures = (!group.is_empty()).then(|| self.fold(solver, &group.concat()))?;
+                    if clock.elapsed() < QUICK {
+                        at_once = GPU_BATCHES_AT_ONCE.min(2 * at_once);
+                    }
+                    Some((figures, group))
+                };
+                std::iter::from_fn(folded).try_for_each(|it| send.send(it)).ok()
             });
             let mut numbers = 0..;
             folded.into_iter().try_for_each(|(figures, group)| {

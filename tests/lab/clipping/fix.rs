@@ -49,6 +49,13 @@ fn a_dress_of_1_0_loses_most_of_its_clipping() {
     fixes("dressed/derived_v1_dress.vrm", 0.3);
 }
 
+/// Two of its chains are mapped as the eyes, so they are fitted with the hair and do not count in the hair's swing.
+#[test]
+#[ignore = "needs corpus, validator"]
+fn hair_that_starts_inside_a_collider_clips_less() {
+    fixes("avatars/churro.vrm", 0.95);
+}
+
 #[test]
 fn the_same_inputs_give_the_same_bytes_on_any_backend_and_the_report_has_both_sides() {
     let sandbox = Sandbox::new();

@@ -1,13 +1,18 @@
 //! `vmc record` and `vmc play` on loopback, against python-osc and under load.
 
-use crate::support::{Ended, Sandbox, Started, needs, repo, shared};
+use crate::support::{Sandbox, Started, needs, repo};
 use glam::DVec3;
 use serde_json::{Value, json};
-use springlab::internals::{Message, Placement, osc};
+use springlab::internals::{Message, Placement};
 use springlab::trajectory::{Axes, Trajectory};
 use std::net::{SocketAddr, UdpSocket};
 use std::process::Command;
 use std::time::{Duration, Instant};
+#[cfg(unix)]
+use {
+    crate::support::{Ended, shared},
+    springlab::internals::osc,
+};
 
 fn recorder(sandbox: &Sandbox, port: u16, seconds: &str) -> (Started, SocketAddr) {
     let args = ["vmc", "record", "--port", &port.to_string(), "--seconds", seconds, "--out", "take.vmcrec"];

@@ -1,8 +1,10 @@
-use super::{SCRIPT, reported};
-use crate::support::{Ended, Sandbox, repo};
+use super::SCRIPT;
+use crate::support::{Sandbox, repo};
 use springlab::internals::Report;
-use std::process::Command;
+#[cfg(unix)]
+use {super::reported, crate::support::Ended, std::process::Command};
 
+#[cfg(unix)]
 const MAIN_FILES: [&str; 4] = ["out/report.json", "out/index.html", "out/junit.xml", "out/summary.md"];
 
 /// Runs another script into the same folder, where no file can grow past a few kilobytes. With `SIGXFSZ` ignored the
