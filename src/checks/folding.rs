@@ -214,7 +214,7 @@ impl<'a> FoldBuilder<'a> {
         let (figure, island) = (self.program.figures as u32 - 1, &mut self.program.islands[island]);
         let op = island.nodes[node];
         let slot = island.folds.last().map_or(0, |last| last.slot + last.fold.slots());
-        island.folds.push_mut(FoldOp {
+        island.folds.push(FoldOp {
             fold,
             node: node as u32,
             parent: op.parent,
@@ -228,7 +228,8 @@ impl<'a> FoldBuilder<'a> {
             figure,
             slot,
             constants: [x, y, z, 1.0 / self.window.len() as f64].map(|word| word as f32),
-        })
+        });
+        island.folds.last_mut().expect("one was just added")
     }
 
     /// Adds a fold on each row against the colliders that `pattern` selects, unless one is carried by a chain or the

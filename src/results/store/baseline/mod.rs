@@ -114,9 +114,9 @@ fn judge_all(
     let metres = |verdict: &Verdict| verdict.measured.unwrap_or_default();
     let worst = changed.into_iter().rev().max_by(|(_, a, _), (_, b, _)| metres(a).total_cmp(&metres(b)));
     let Some((index, mut verdict, before)) = worst else {
-        let verdict = match compared {
-            0 => Verdict::new(KIND, Status::NotRun, "the scenario has no run that repeats"),
-            _ if let Some((metres, limit)) = tolerated.zip(set.tolerance_m) => {
+        let verdict = match (compared, tolerated.zip(set.tolerance_m)) {
+            (0, _) => Verdict::new(KIND, Status::NotRun, "the scenario has no run that repeats"),
+            (_, Some((metres, limit))) => {
                 let (metres, limit) = (amount(metres, "m"), amount(limit, "m"));
                 Verdict::new(
                     KIND,
@@ -124,7 +124,7 @@ fn judge_all(
                     format!("a bone is {metres} from its baseline; the tolerance is {limit}"),
                 )
             }
-            1 => Verdict::new(KIND, Status::Pass, "the run equals its baseline bit for bit"),
+            (1, None) => Verdict::new(KIND, Status::Pass, "the run equals its baseline bit for bit"),
             _ => Verdict::new(KIND, Status::Pass, format!("{compared} runs equal their baseline bit for bit")),
         };
         // With a figure, so that a trend shows the nights on which nothing moved.
