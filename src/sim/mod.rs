@@ -6,6 +6,7 @@ pub mod devices;
 pub mod engine;
 #[cfg(feature = "cli")]
 pub mod imported;
+#[cfg(feature = "cli")]
 pub mod lab;
 pub mod plan;
 pub mod replay;

@@ -185,6 +185,7 @@ impl Table {
     }
 
     /// Reads every column of a Parquet or CSV file.
+    #[cfg(feature = "cli")]
     pub fn read(path: &Path) -> Result<Self> {
         match files::extension(path).as_str() {
             "parquet" => Self::read_parquet(path),

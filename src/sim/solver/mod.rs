@@ -60,7 +60,7 @@ pub enum Tapping<'a> {
     /// It does.
     On,
     /// It does, and the GPU then goes on from these values instead of its own, so that errors do not pile up.
-    Against(&'a [Taps]),
+    Against(#[cfg_attr(not(feature = "gpu"), allow(dead_code))] &'a [Taps]),
 }
 
 /// One backend's way through one world.
