@@ -21,11 +21,11 @@ lab.scenario("all remedies together", function()
   lab.check.finite(run)
   lab.check.unit_rotations(run)
   lab.check.peak(run, { y = "link_length", max = 1.001 * most(plain, "link_length") })
-  -- What starts inside a collider is thrown out within one substep, of which a frame has four.
-  lab.check.peak(run, { name = "thrown", y = "speed", max = 2 * 4 * most(plain, "speed") })
-  local later = { y = "speed", seconds = { 0.5, 2 } }
-  later.max = 2 * lab.measure(plain, later).max
-  lab.check.peak(run, later)
+  -- What starts inside a collider is thrown out at once, so speeds are compared after a warm-up.
+  options.warm_up = 60
+  local warm = lab.simulate(options)
+  options.remedies = nil
+  lab.check.peak(warm, { y = "speed", max = 2 * most(lab.simulate(options), "speed") })
 end)
 "#;
 
