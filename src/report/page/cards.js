@@ -9,6 +9,9 @@ import { loadScene } from "./scene.js";
 /** @type {Map<Element | null, Player>} By card. */
 export const players = new Map();
 
+/** @type {Map<Element | null, Map<string, ReturnType<typeof loadScene>>>} By card, the scenes last asked for. */
+const wanted = new Map();
+
 /** As in the style sheet. */
 const narrow = matchMedia("(width < 900px)");
 
@@ -27,6 +30,18 @@ function placePlayer(button) {
 }
 
 /**
+ * A card's scenes with these ids. Those that it shows or is unpacking are not unpacked again, so that players replace
+ * each other in the order asked for, and a key that follows a click never reaches the one before.
+ * @param {Element | null} card
+ * @param {string[]} ids
+ */
+function scenesOf(card, ids) {
+  const loading = ids.map((id) => wanted.get(card)?.get(id) ?? loadScene(id));
+  wanted.set(card, new Map(ids.map((id, at) => [id, loading[at]])));
+  return Promise.all(loading);
+}
+
+/**
  * Shows a run in the player of the card that `button` is in.
  * @param {HTMLElement} button
  * @param {import("./player.js").Cue} [instead] What replaces the button's own frame or bone.
@@ -38,8 +53,13 @@ export async function watch(button, instead = {}) {
   const host = placePlayer(button);
   const { scene = "", label = "", before, earlier = "" } = button.dataset;
   try {
-    const named = [...(before ? [[before, earlier]] : []), [scene, label]];
-    const runs = await Promise.all(named.map(async ([id, label]) => ({ label, scene: await loadScene(id) })));
+    const [ids, labels] = before
+      ? [
+          [before, scene],
+          [earlier, label],
+        ]
+      : [[scene], [label]];
+    const runs = (await scenesOf(card, ids)).map((scene, at) => ({ label: labels[at], scene }));
     if (!button.ariaCurrent) return;
     const id = button.closest("[id]")?.id;
     players.get(card)?.stop();

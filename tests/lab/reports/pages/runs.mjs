@@ -76,6 +76,18 @@ export default {
     assert.deepEqual(await reader.texts(SHOWN), ["a swing against a ball"]);
   },
 
+  async "a key that follows Watch at once reaches the new player, however slowly scenes unpack"(reader) {
+    const { card, id, frame, bone } = checkOf(faultyNight(), "a swing against a ball", "lag");
+    await reader.open(faultyNight().url + card);
+    await reader.shows(card, { frame, marked: bone });
+    await reader.page.evaluate(() => {
+      Response.prototype.text = () => new Promise(() => {});
+    });
+    await reader.click(`${id} [data-scene]`);
+    await reader.page.keyboard.press("ArrowLeft");
+    await reader.shows(card, { frame: frame - 1, marked: bone });
+  },
+
   async "Back brings the filter back, and applies it"(reader) {
     const filtered = async () => {
       assert.deepEqual(await reader.texts(SHOWN), ["a short sway"]);
