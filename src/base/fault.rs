@@ -69,6 +69,7 @@ macro_rules! catalogue {
 }
 
 // Brackets say where a fault was seen. One with none is a synthetic mutant.
+// New faults go last, even if that names a subject again, because the order is part of the released library.
 catalogue! {
     Particle {
         WriteBackDesync = "write-back-desync": "A joint with no node owns a particle slot that write-back does not count."

@@ -11,6 +11,7 @@ pub mod guard;
 pub mod num;
 pub mod panics;
 pub mod provenance;
+pub mod shell;
 pub mod table;
 #[cfg(test)]
 pub mod testing;

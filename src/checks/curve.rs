@@ -9,8 +9,8 @@ use crate::base::error::{Error, Result};
 use crate::base::verdict::Bounds;
 use crate::base::verdict::{Annotation, Plot};
 use crate::trajectories::Trajectory;
+use realfft::RealFftPlanner;
 use serde::Serialize;
-use std::f64::consts::TAU;
 
 /// The dominant frequency is taken from the window's last frames, this many at most.
 const MAX_SPECTRUM_FRAMES: usize = 1024;
@@ -171,7 +171,7 @@ impl Curve {
 
 /// A plot or a summary has no verdict to give, so what would stop a check is an error.
 fn refusal(halt: Halt) -> Error {
-    halt.verdict().map_or_else(|error| error, |verdict| Error::input("y", verdict.detail))
+    halt.refusal("y")
 }
 
 /// The frequency in hertz of the strongest term of the Fourier series of `read`; 0 if it is constant.
@@ -183,14 +183,10 @@ pub(super) fn dominant_frequency(scope: &Scope, read: impl Fn(usize) -> Option<f
     if values.iter().all(|&value| value == values[0]) {
         return 0.0;
     }
-    let turns: Vec<(f64, f64)> = (0..count).map(|step| libm::sincos(TAU * step as f64 / count as f64)).collect();
-    let strength = |cycles: usize| {
-        let terms = values.iter().enumerate().map(|(step, value)| (value - values[0], turns[step * cycles % count]));
-        let (sine, cosine) =
-            terms.fold((0.0, 0.0), |sum, (value, turn)| (sum.0 + value * turn.0, sum.1 + value * turn.1));
-        (sine * sine + cosine * cosine, cycles)
-    };
-    let cycles = (1..=count / 2).map(strength).max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, cycles)| cycles);
+    let transform = RealFftPlanner::new().plan_fft_forward(count);
+    let (mut swings, mut terms) = (Vec::from_iter(values.iter().map(|it| it - values[0])), transform.make_output_vec());
+    transform.process(&mut swings, &mut terms).expect("both have the transform's lengths");
+    let cycles = (1..terms.len()).max_by(|&a, &b| terms[a].norm_sqr().total_cmp(&terms[b].norm_sqr())).unwrap_or(0);
     let period = (times[0] - times[count - 1]) * count as f64 / (count - 1) as f64;
     cycles as f64 / period
 }

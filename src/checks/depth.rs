@@ -23,7 +23,8 @@ pub(super) fn clear(touch: &Touch, of_link: bool, min: f64, max_frames: Option<u
         verdict = Verdict { bone, frame, plot, ..Bounds::at_most(most.into()).verdict(inside as f64, "", &finding) };
     }
     let verdict = verdict.with_figure("peak_depth", (-least).max(0.0)).with_figure("frames_inside", inside as f64);
-    let shallow = touch.too_shallow_for(-min).filter(|_| max_frames.is_none());
+    let could_be_too_many = max_frames.is_some_and(|most| (most as usize) < scope.window.len());
+    let shallow = touch.too_shallow_for(-min).filter(|_| !could_be_too_many);
     Ok(blaming(verdict, nearest)
         .exercised_if(least < min.max(0.0) + NEAR || touch.any_push(), || never_near(least))
         .exercised_if(shallow.is_none(), || shallow.unwrap_or_default()))

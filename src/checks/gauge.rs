@@ -1,4 +1,4 @@
-//! The fold that most checks share: a figure for each sample, the worst of them, and its verdict and plot.
+//! What most checks share: a figure for each sample, the worst of them, and its verdict and plot.
 
 use super::scope::{Halt, Judged, Scope};
 use crate::base::verdict::{Annotation, Plot, Series, Verdict};
@@ -16,6 +16,12 @@ pub struct Reading {
     pub index: usize,
     pub bone: usize,
 }
+
+/// Gives, for a bone on one frame, a number that rises with its figure and is never NaN. It is told the bone's highest
+/// so far, or NaN, and may leave out a sample that it can tell to be lower.
+pub trait Order: Fn(usize, f64) -> Option<f64> {}
+
+impl<F: Fn(usize, f64) -> Option<f64>> Order for F {}
 
 /// A named figure for each `(index, bone)`; `None` where the sample has none.
 pub struct Gauge<'a, F> {
@@ -90,28 +96,31 @@ pub(super) fn worst_first(readings: &mut [Reading], bounds: Bounds) {
 impl<F: Fn(usize, usize) -> Option<f64> + Sync> Gauge<'_, F> {
     /// For each bone that has any, its earliest reading of the highest `rank`; the highest first.
     pub fn extremes(&self, rank: impl Fn(f64) -> f64 + Sync) -> Vec<Reading> {
-        let rank = |value: f64| if value.is_finite() { rank(value) } else { f64::INFINITY };
-        let keep = |top: &mut Option<(f64, Reading)>, ranked: f64, reading: Reading| {
-            if top.is_none_or(|(top, _)| ranked > top) {
-                *top = Some((ranked, reading));
-            }
-        };
-        let mut parts = self.scope.in_parts(|part| {
-            let mut tops = vec![None; part.bones.len()];
+        let rank = &|value: f64| if value.is_finite() { rank(value) } else { f64::INFINITY };
+        self.highest(|index| move |bone, _| (self.read)(index, bone).map(rank))
+    }
+
+    /// The same by an order, which `on_frame` gives for each frame.
+    fn highest<O: Order>(&self, on_frame: impl Fn(usize) -> O + Sync) -> Vec<Reading> {
+        let beats = |new: f64, old: f64| new > old || old.is_nan();
+        let parts = self.scope.in_parts(|part| {
+            let mut tops = vec![(f64::NAN, 0); part.bones.len()];
             for index in part.window.clone() {
+                let order = on_frame(index);
                 for (top, &bone) in tops.iter_mut().zip(&part.bones) {
-                    (self.read)(index, bone)
-                        .into_iter()
-                        .for_each(|value| keep(top, rank(value), Reading { value, index, bone }));
+                    if let Some(order) = order(bone, top.0).filter(|&order| beats(order, top.0)) {
+                        *top = (order, index);
+                    }
                 }
             }
             tops
         });
-        let mut tops = parts.remove(0);
-        for later in parts {
-            tops.iter_mut().zip(later).for_each(|(top, later)| later.into_iter().for_each(|it| keep(top, it.0, it.1)));
-        }
-        let mut tops: Vec<_> = tops.into_iter().flatten().collect();
+        let top = |(at, &bone): (usize, &usize)| {
+            let tops = parts.iter().map(|tops| tops[at]).filter(|top| !top.0.is_nan());
+            let (order, index) = tops.reduce(|top, later| if beats(later.0, top.0) { later } else { top })?;
+            Some((order, Reading { value: (self.read)(index, bone).unwrap_or(f64::NAN), index, bone }))
+        };
+        let mut tops: Vec<_> = self.scope.bones.iter().enumerate().filter_map(top).collect();
         tops.sort_by(|a, b| b.0.total_cmp(&a.0).then((a.1.index, a.1.bone).cmp(&(b.1.index, b.1.bone))));
         tops.into_iter().map(|(_, reading)| reading).collect()
     }
@@ -126,11 +135,16 @@ impl<F: Fn(usize, usize) -> Option<f64> + Sync> Gauge<'_, F> {
     pub fn every(&self, bounds: Bounds) -> Judged {
         let bounds = bounds.validated(["min", "max"])?;
         // With one bound, ranking by the value itself keeps figures apart that are tiny beside the bound.
-        let mut verdict = match (bounds.min, bounds.max) {
-            (None, _) => self.conclude(&self.extremes(|value| value), bounds, ""),
-            (_, None) => self.conclude(&self.extremes(|value| -value), bounds, ""),
-            _ => self.conclude(&self.extremes(|value| bounds.excess(value)), bounds, ""),
-        }?;
+        let worst = match (bounds.min, bounds.max) {
+            (None, _) => self.extremes(|value| value),
+            (_, None) => self.extremes(|value| -value),
+            _ => self.extremes(|value| bounds.excess(value)),
+        };
+        self.every_of(&worst, bounds)
+    }
+
+    fn every_of(&self, worst: &[Reading], bounds: Bounds) -> Judged {
+        let mut verdict = self.conclude(worst, bounds, "")?;
         if let Some(extent) = &mut verdict.extent {
             *extent += &format!(", on {} of {} frames", self.frames_outside(bounds), self.scope.window.len());
         }
@@ -142,11 +156,14 @@ impl<F: Fn(usize, usize) -> Option<f64> + Sync> Gauge<'_, F> {
         self.conclude(&self.extremes(|value| value), bounds, "peak ")
     }
 
-    /// As [`Self::peak`], where `order` is cheaper than the figure and rises with it.
-    pub fn peak_by(&self, bounds: Bounds, order: impl Fn(usize, usize) -> Option<f64> + Sync) -> Judged {
-        let mut readings = self.scope.gauge(self.figure, self.unit, order).extremes(|value| value);
-        readings.iter_mut().for_each(|it| it.value = (self.read)(it.index, it.bone).unwrap_or(f64::NAN));
-        self.conclude(&readings, bounds, "peak ")
+    /// As [`Self::peak`], by an order for each frame that is cheaper than the figure.
+    pub fn peak_by<O: Order>(&self, bounds: Bounds, on_frame: impl Fn(usize) -> O + Sync) -> Judged {
+        self.conclude(&self.highest(on_frame), bounds, "peak ")
+    }
+
+    /// As [`Self::every`] with an upper bound alone, by such an order.
+    pub fn at_most_by<O: Order>(&self, most: f64, on_frame: impl Fn(usize) -> O + Sync) -> Judged {
+        self.every_of(&self.highest(on_frame), Bounds::at_most(most).validated(["min", "max"])?)
     }
 
     fn conclude(&self, readings: &[Reading], bounds: Bounds, which: &str) -> Judged {

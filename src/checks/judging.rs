@@ -137,8 +137,7 @@ impl Spec {
 
     /// For a symmetry, the plan whose trajectory is the reference; `None` for any other check.
     pub fn second_plan_of(&self, plan: &Plan) -> Result<Option<Plan>> {
-        let refusal = |halt: Halt| halt.verdict().map_or_else(|error| error, |it| Error::input("plan", it.detail));
-        self.is_symmetry().then(|| self.second_plan(plan)).transpose().map_err(|halt| self.blamed(refusal(halt)))
+        self.is_symmetry().then(|| self.second_plan(plan)).transpose().map_err(|halt| self.blamed(halt.refusal("plan")))
     }
 
     /// The positions of `other` as it compares them with those of `run`: on that run's frames, and in its place.

@@ -1,11 +1,12 @@
 //! The quantities that scripts plot, measure and bound.
 
+use super::gauge::Order;
 use super::geometry::{point_clearance, segment_clearance};
 use super::scope::{Judged, Points, Scope, channel};
 use crate::avatar::rig::{HumanBone, Rig, twist_about};
 use crate::avatar::vrm;
 use crate::base::verdict::{Bounds, Unit};
-use crate::trajectories::{Bone, BoneKind, Colliders};
+use crate::trajectories::{Bone, BoneKind, Colliders, Trajectory};
 use glam::{DVec3, Quat};
 use serde::{Deserialize, Serialize};
 
@@ -192,10 +193,7 @@ impl Quantity {
 /// bone, or else on from its parent.
 fn length_axis(rig: &Rig, node: usize) -> Option<DVec3> {
     let link = rig.chains.iter().find_map(|chain| {
-        chain.joints[..chain.links()]
-            .iter()
-            .position(|joint| joint.node == node)
-            .map(|index| chain.bone(&rig.nodes, index))
+        chain.turning().iter().position(|joint| joint.node == node).map(|index| chain.bone(&rig.nodes, index))
     });
     let bone = rig.humanoid.iter().find(|&(_, &own)| own == node).map(|(&bone, _)| bone);
     let is_next = |&(&below, _): &(&HumanBone, &usize)| {
@@ -237,15 +235,21 @@ pub(super) fn lag_degrees(scope: &Scope, index: usize, bone: usize) -> Option<f6
     degrees_between(scope.position(index, bone) - parent, scope.rigid(index, bone) - parent)
 }
 
-/// A number that rises with [`lag_degrees`], from 0 to 2, and needs no trigonometry.
-#[inline]
-pub(super) fn lag_order(scope: &Scope, index: usize, bone: usize) -> Option<f64> {
-    let parent = scope.parent(index, bone);
-    let (a, b) = (scope.position(index, bone) - parent, scope.rigid(index, bone) - parent);
-    let (across, along) = (a.cross(b).length(), a.dot(b));
-    let share = across / (across + along.abs());
-    let too_short = a.length_squared().min(b.length_squared()) <= SHORTEST_LINK * SHORTEST_LINK;
-    (!too_short).then_some(if along < 0.0 { 2.0 - share } else { share })
+/// A number that rises with [`lag_degrees`] and needs no trigonometry: the squared sine up to a right angle, and on to 2.
+/// `None` also where single precision shows that it is well under the record, as it is on most frames.
+pub(super) fn lag_order(run: &Trajectory, index: usize) -> impl Order {
+    let [world, parents, rigid] = [&run.world, &run.parent, &run.rigid].map(|samples| run.on_frame(samples, index));
+    move |bone: usize, record: f64| {
+        let (a, b) = (world[bone] - parents[bone], rigid[bone] - parents[bone]);
+        let along = a.dot(b);
+        if along > 0.0 && along * along > (1.0001 - record as f32) * a.length_squared() * b.length_squared() {
+            return None;
+        }
+        let [a, b] = [world, rigid].map(|points| points[bone].as_dvec3() - parents[bone].as_dvec3());
+        let share = a.cross(b).length_squared() / (a.length_squared() * b.length_squared());
+        let too_short = a.length_squared().min(b.length_squared()) <= SHORTEST_LINK * SHORTEST_LINK;
+        (!too_short).then_some(if a.dot(b) < 0.0 { 2.0 - share } else { share })
+    }
 }
 
 fn turn_degrees(from: Quat, to: Quat) -> f64 {

@@ -1,6 +1,6 @@
 //! The changes to a plan that symmetries make.
 
-use crate::avatar::rig::{Chain, Shape, Transform, Version};
+use crate::avatar::rig::{Chain, HALF_TURN, Shape, Transform, Version};
 use crate::avatar::vrm::{self, LoadOptions};
 use crate::base::error::{Error, Result};
 use crate::sim::plan::{Action, ChainId, Clock, ColliderId, Event, MAX_FRAMES, Plan, Track, Velocity};
@@ -11,7 +11,7 @@ use std::sync::Arc;
 /// `plan` with the whole world scaled, turned and then shifted.
 pub(super) fn placed(plan: &Plan, scale: f64, turn: DQuat, offset: DVec3) -> Plan {
     let matrix = DAffine3::from_scale_rotation_translation(DVec3::splat(scale), turn, offset);
-    let mut second = plan.with_gravity_in_world_axes().into_owned();
+    let mut second = plan.clone();
     for actor in &mut second.actors {
         actor.root = actor.root.map(|root| Transform {
             translation: matrix.transform_point3(root.translation),
@@ -22,8 +22,9 @@ pub(super) fn placed(plan: &Plan, scale: f64, turn: DQuat, offset: DVec3) -> Pla
         if let Velocity::Given(track) = &mut actor.velocity {
             *track = track.map(|&velocity| matrix.transform_vector3(velocity));
         }
+        let mirror = plan.gravity_mirror(actor);
         for joint in Arc::make_mut(&mut actor.rig).chains.iter_mut().flat_map(|chain| &mut chain.joints) {
-            joint.params.gravity_direction = turn * joint.params.gravity_direction;
+            joint.params.gravity_direction = mirror * (turn * (mirror * joint.params.gravity_direction));
         }
     }
     for collider in second.colliders.iter_mut().filter(|collider| collider.node.is_none()) {
@@ -140,23 +141,22 @@ fn with_tracks_from(plan: &Plan, sources: &[(u32, f64)]) -> Plan {
 /// `plan` with each 0.x avatar exported as 1.0, and any other as 0.x, and loaded again.
 pub(super) fn converted(plan: &Plan) -> Result<Plan> {
     // The two versions face opposite ways, so whatever is given in a node's frame turns round with it.
-    let (half_turn, mut second) = (DVec3::new(-1.0, 1.0, -1.0), plan.clone());
+    let mut second = plan.clone();
     let options = LoadOptions { strict: false, default_drag: plan.settings.default_drag, faults: plan.faults.clone() };
     for actor in &mut second.actors {
         let was_v0 = actor.rig.version == Version::Vrm0;
         actor.rig = vrm::convert(&actor.rig, if was_v0 { Version::Vrm1 } else { Version::Vrm0 }, &options)?.into();
         if std::mem::take(&mut actor.keep_facing) && was_v0 {
-            let turned = |root: &Transform| root.rotation * DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0);
-            actor.root = actor.root.map(|root| Transform { rotation: turned(root), ..*root });
+            actor.root = actor.root.map(|root| root.half_turned());
         }
         for motion in actor.nodes.values_mut() {
-            motion.translation = motion.translation.as_ref().map(|track| track.map(|&at| at * half_turn));
+            motion.translation = motion.translation.as_ref().map(|track| track.map(|&at| at * HALF_TURN));
             motion.rotation =
                 motion.rotation.as_ref().map(|track| track.map(|q| DQuat::from_xyzw(-q.x, q.y, -q.z, q.w)));
         }
     }
     for collider in second.colliders.iter_mut().filter(|collider| collider.node.is_some()) {
-        collider.shape = collider.shape.map(|shape| shape.placed(&DAffine3::from_scale(half_turn), 1.0));
+        collider.shape = collider.shape.map(|shape| shape.placed(&DAffine3::from_scale(HALF_TURN), 1.0));
     }
     // 0.x cuts chains up in its own way, so a chain is found again by the nodes that it turns.
     for hits in second.colliders.iter_mut().filter_map(|collider| collider.hits.as_mut()) {

@@ -124,6 +124,11 @@ impl Halt {
         self
     }
 
+    /// As an error about `key`, where there is no verdict to give.
+    pub fn refusal(self, key: &str) -> Error {
+        self.verdict().map_or_else(|error| error, |verdict| Error::input(key, verdict.detail))
+    }
+
     pub fn verdict(self) -> Result<Verdict> {
         match self {
             Self::Mistake(error) => Err(error),
@@ -190,7 +195,7 @@ impl<'a> Scope<'a> {
         Some(self.position(index, bone).distance(self.position(index.checked_sub(1)?, bone)))
     }
 
-    fn is_warmed_up_on(&self, index: usize) -> bool {
+    pub fn is_warmed_up_on(&self, index: usize) -> bool {
         self.run.marks.iter().any(|mark| mark.label == "warm-up" && mark.frame == self.run.frames[index])
     }
 

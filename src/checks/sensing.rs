@@ -1,4 +1,4 @@
-//! The in-kernel form of any check that bounds one reading of each bone. It is to a fold what the gauge is to a verdict.
+//! The in-kernel form of any check that bounds one reading of each bone.
 
 use super::folding::{ContactWatch, FoldBuilder, FoldReader, WorldVerdict, admits, both};
 use super::quantity::Quantity;

@@ -58,7 +58,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
             format!("nothing to accept, as the run ended in an error: {}", error.message),
         ));
     }
-    report.scenarios.retain(|scenario| is_selected(scenario, &args.select));
+    keep_selected(&mut report.scenarios, &args.select);
     let stopped: Vec<_> = report.scenarios.iter().filter_map(|it| Some((&it.name, it.error.as_ref()?))).collect();
     stopped.iter().for_each(|(name, error)| show(name, [("stopped", &error.message)]));
     let compared = report.scenarios.iter().filter(|scenario| scenario.baselines.is_some()).count();
@@ -100,11 +100,14 @@ fn named_report(args: &Args) -> Option<PathBuf> {
     }
 }
 
-fn is_selected(scenario: &outcome::Outcome, SelectFlags { filter, tag, .. }: &SelectFlags) -> bool {
-    let named = filter.as_ref().is_none_or(|filter| filter.is_match(&scenario.name) || filter.is_match(&scenario.file));
-    let tagged = tag.is_empty() || tag.iter().any(|tag| scenario.tags.contains(tag));
+/// As in `run`, the filter is tried on files only if it matches no name.
+fn keep_selected(scenarios: &mut Vec<outcome::Outcome>, SelectFlags { filter, tag, .. }: &SelectFlags) {
+    let tagged = |it: &outcome::Outcome| tag.is_empty() || tag.iter().any(|tag| it.tags.contains(tag));
+    let matches = |text: &str| filter.as_ref().is_none_or(|filter| filter.is_match(text));
+    let by_name = scenarios.iter().any(|it| tagged(it) && matches(&it.name));
     // A script that could not be read has no line, and may hold the scenario that was asked for.
-    (named && tagged) || (scenario.error.is_some() && scenario.line.is_none())
+    let is_unread = |it: &outcome::Outcome| it.error.is_some() && it.line.is_none();
+    scenarios.retain(|it| tagged(it) && matches(if by_name { &it.name } else { &it.file }) || is_unread(it));
 }
 
 /// Runs the scenarios, each against a baseline, and writes their report.

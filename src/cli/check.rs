@@ -11,7 +11,7 @@ use crate::avatar::rig::Rig;
 use crate::avatar::vrm::{self, LoadOptions};
 use crate::base::error::{Error, Result, Warning};
 use crate::base::provenance::Provenance;
-use crate::base::text::path_word;
+use crate::base::shell::path_word;
 use crate::input::vmc::Stream;
 use crate::results::outcome;
 use crate::results::report::Report;
@@ -73,7 +73,17 @@ fn check(args: &Args) -> Result<Exit> {
         if args.drive.is_some() {
             return Err(Error::input("--drive", "a trajectory file is judged as it was recorded"));
         }
+        if args.face.sets_limits() {
+            return Err(Error::input(
+                &args.file,
+                "a trajectory has no face for `--template` or `--max-tears` to judge",
+            ));
+        }
         return check_trajectory::run(&args.file, &args.trajectory, &args.faults, &args.out.out);
+    }
+    if args.trajectory.sets_limits() {
+        let cause = "`--max-coordinate`, `--max-link` and `--max-depth` judge a trajectory, and this is an avatar";
+        return Err(Error::input(&args.file, cause));
     }
     let clock = Instant::now();
     let gltf = Arc::new(named::document(&args.file, Path::new("")).map_err(hint(&args.file))?);
@@ -145,6 +155,6 @@ fn driven(args: &Args, rig: Rig, (name, drive): (&str, Drive), lab: &Lab) -> Res
     if let Err(error) = judged {
         outcome.stop(&error);
     }
-    (outcome.replay, outcome.seconds) = (super::diff::typed_command(), clock.elapsed().as_secs_f64());
+    (outcome.replay, outcome.seconds) = (super::typed_command(), clock.elapsed().as_secs_f64());
     Ok(outcome)
 }

@@ -1,6 +1,7 @@
 //! The part of `springlab check` that judges morph targets, which `springlab transfer` ends with too.
 
 use crate::avatar::vrm::Gltf;
+use crate::base::console::remark;
 use crate::base::error::{Error, Result, Warning};
 use crate::base::table::{self, Column};
 use crate::base::verdict::{Status, Verdict};
@@ -63,6 +64,9 @@ impl FaceFlags {
 /// The checks on a document's morph targets; `None` if it has none and none were asked for. Meshes that cannot be read
 /// are an error only if they were asked for, or are `all_there_is`.
 pub(super) fn check(gltf: &Gltf, flags: &FaceFlags, all_there_is: bool) -> Result<Option<Outcome>> {
+    if flags.template.is_none() && flags.head.landmarks.is_some() {
+        remark("warning: `--landmarks` is ignored without `--template`");
+    }
     let asked = flags.sets_limits() || flags.head.mesh.is_some();
     if !FaceFile::has_shapes(gltf) {
         return if asked { Err(Error::input(&gltf.name, "it has no morph targets to check")) } else { Ok(None) };
@@ -80,14 +84,7 @@ pub(super) fn check(gltf: &Gltf, flags: &FaceFlags, all_there_is: bool) -> Resul
     if let Some(path) = &flags.template {
         let template = FaceFile::open(path, None)?.face;
         let overlay = transfer::overlay(&template, &exam.face, &flags.head.landmarks()?)?;
-        for (one, other) in [(&template, &exam.face), (&exam.face, &template)] {
-            let alone = one.morphs.iter().filter(|morph| other.morph(&morph.name).is_none()).map(|it| one.label(it));
-            let names = alone.collect::<Vec<_>>().join(", ");
-            missing.extend(
-                (!names.is_empty())
-                    .then(|| Warning::new(&one.name, format!("not judged, as only it has them: {names}"))),
-            );
-        }
+        missing = exam.unmatched(&template);
         exam = exam.against(&template, &overlay, 1.0)?;
         missing.extend(overlay.warnings);
     }

@@ -1,8 +1,9 @@
 //! `springlab check` on a trajectory file.
 
-use super::Exit;
-use super::diff::{is_json_object, typed_command};
 use super::flags::FaultFlags;
+use super::mixups::is_json_object;
+use super::values::metres;
+use super::{Exit, typed_command};
 use crate::avatar::named;
 use crate::avatar::vrm::LoadOptions;
 use crate::base::error::{Error, Result};
@@ -35,16 +36,17 @@ pub(super) struct TrajectoryFlags {
 }
 
 impl TrajectoryFlags {
+    /// Whether a limit is other than the usual one.
+    pub fn sets_limits(&self) -> bool {
+        let Stable { max_coordinate, max_link, .. } = Stable::default();
+        [self.max_coordinate, self.max_link, self.max_depth] != [max_coordinate, max_link, -Clearance::default().min]
+    }
+
     /// Whether `file` is a trajectory rather than an avatar. Of the two kinds of JSON, glTF is the object.
     pub fn are_for(&self, file: &Path) -> Result<bool> {
         let asked = self.avatar.is_some() || self.axes != Axes::default();
         Ok(asked || (Trajectory::is_file_name(file) && !is_json_object(file)?))
     }
-}
-
-/// A length that a check can be held to.
-pub(super) fn metres(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|metres| (0.0..f64::INFINITY).contains(metres)).ok_or("expected metres, such as 0.001")
 }
 
 pub(super) fn run(name: &str, flags: &TrajectoryFlags, faults: &FaultFlags, out: &Path) -> Result<Exit> {

@@ -1,10 +1,12 @@
 //! `springlab diff`.
 
-use super::Exit;
-use super::check_trajectory::metres;
 use super::flags::{OpenFlags, OutFlags};
+use super::mixups::is_json_object;
+use super::values::metres;
+use super::{Exit, typed_command};
 use crate::avatar::named;
 use crate::avatar::vrm::LoadOptions;
+use crate::base::console::remark;
 use crate::base::error::{Error, Result, Warning};
 use crate::base::files;
 use crate::base::verdict::Status;
@@ -12,7 +14,6 @@ use crate::results::diff::{Compared, ComparedAvatar, between_reports, compare, c
 use crate::results::report::Report;
 use crate::trajectories::{Axes, Trajectory, pair_rows};
 use regex::Regex;
-use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -50,6 +51,14 @@ pub(super) struct Args {
     out: OutFlags,
     #[command(flatten)]
     open: OpenFlags,
+}
+
+const FOR_TRAJECTORIES: &str = "`--bones`, `--axes-a` and `--axes-b` are for trajectories";
+
+impl Args {
+    fn has_flags_for_trajectories(&self) -> bool {
+        self.bones.is_some() || self.axes_a != Axes::default() || self.axes_b != Axes::default()
+    }
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
@@ -95,8 +104,8 @@ impl Comparable {
 }
 
 fn of_avatars(args: &Args, title: String) -> Result<Report> {
-    if args.bones.is_some() || args.axes_a != Axes::default() || args.axes_b != Axes::default() {
-        return Err(Error::input("diff", "`--bones`, `--axes-a` and `--axes-b` are for trajectories"));
+    if args.has_flags_for_trajectories() {
+        return Err(Error::input("diff", FOR_TRAJECTORIES));
     }
     let load = |path: &Path| -> Result<_> {
         let name = path.display().to_string();
@@ -111,12 +120,6 @@ fn of_avatars(args: &Args, title: String) -> Result<Report> {
     }
     (outcome.warnings, outcome.replay) = ([warnings, more].concat(), typed_command());
     Ok(Report::new(title, None, vec![outcome]))
-}
-
-/// Tells other JSON from a file of positions, which is a list.
-pub(super) fn is_json_object(path: &Path) -> Result<bool> {
-    let start = BufReader::new(files::decode(files::open(path, u64::MAX)?).take(1024));
-    Ok(start.bytes().map_while(Result::ok).find(|byte| !byte.is_ascii_whitespace()) == Some(b'{'))
 }
 
 /// `--out`, unless that holds one of the reports compared, which must not be replaced by their difference.
@@ -152,6 +155,9 @@ fn selected(own: &Trajectory, other: &Trajectory, pattern: &Regex) -> Trajectory
 }
 
 fn of_reports(args: &Args, title: String) -> Result<Report> {
+    if args.has_flags_for_trajectories() {
+        remark(format!("warning: {FOR_TRAJECTORIES}, and are ignored"));
+    }
     let earlier = started(Report::read(&args.a)?, &args.a)?;
     // A report.json that was copied without its plots still has every figure.
     let later = started(Report::read_with_files(&args.b).or_else(|_| Report::read(&args.b))?, &args.b)?;
@@ -164,10 +170,4 @@ fn started(report: Report, path: &Path) -> Result<Report> {
         Some(error) => Err(Error::input(path.display(), format!("its command did not start: {}", error.message))),
         None => Ok(report),
     }
-}
-
-/// The command that is running, which is its own replay.
-pub(super) fn typed_command() -> Vec<String> {
-    let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
-    std::iter::once("springlab".to_owned()).chain(words).collect()
 }

@@ -33,7 +33,9 @@ impl Drive {
             "rest" => Self::Rest,
             "sway" => Self::Root(sway),
             "jump" => Self::Root(jump),
-            file if !file.starts_with("builtin:") && !clip::file_and_animation(Path::new(file)).0.exists() => {
+            file if !file.starts_with(crate::avatar::named::PREFIX)
+                && !clip::file_and_animation(Path::new(file)).0.exists() =>
+            {
                 return Err(Error::input(
                     "--drive",
                     format!("`{file}` is not rest, sway or jump, and there is no such file"),

@@ -3,7 +3,8 @@
 use super::flags::{BackendFlags, OpenFlags, OutFlags};
 use super::{Exit, say};
 use crate::base::error::{Error, Result};
-use crate::base::text::{count_of, listed, plain, shell_line, tally};
+use crate::base::shell::shell_line;
+use crate::base::text::{count_of, listed, plain, tally};
 use crate::results::report::Report;
 use crate::sim::engine::Engines;
 use crate::sim::plan::Model;

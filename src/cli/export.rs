@@ -4,10 +4,8 @@ use super::{Exit, say};
 use crate::avatar::named;
 use crate::avatar::rig::Version;
 use crate::avatar::vrm::{self, LoadOptions};
-use crate::base::console::remark;
 use crate::base::error::{Error, Result};
 use crate::base::files;
-use crate::base::text::plain;
 use crate::input::clip;
 use std::path::{Path, PathBuf};
 
@@ -60,7 +58,7 @@ pub(super) fn run(Args { source, out, format }: Args) -> Result<Exit> {
             (vrm::export(&rig, version).map_err(|error| error.within(&source))?, rig.warnings)
         }
     };
-    warnings.iter().for_each(|warning| remark(format!("warning: {}", plain(&warning.to_string()))));
+    warnings.iter().for_each(crate::cli::warn);
     files::write(&out, gltf.to_glb()?)?;
     say(format!("wrote {}", out.display()));
     Ok(Exit::of(true))

@@ -74,7 +74,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     files::write(&args.out, file)?;
     outcome.log.iter().for_each(|line| say(plain(line)));
     say(format!("wrote {}", plain(&args.out.to_string_lossy())));
-    (outcome.replay, outcome.seconds) = (super::diff::typed_command(), clock.elapsed().as_secs_f64());
+    (outcome.replay, outcome.seconds) = (super::typed_command(), clock.elapsed().as_secs_f64());
 
     let mut report = Report::new(format!("fix {}", args.avatar), lab.runner.adapter(), vec![outcome]);
     (report.provenance, report.seconds) = (Some(lab.provenance_so_far()), clock.elapsed().as_secs_f64());

@@ -6,7 +6,7 @@ use crate::base::error::Result;
 use crate::base::fault::{Fault, Faults};
 use crate::base::files;
 use crate::base::provenance::recording;
-use crate::base::text::path_word;
+use crate::base::shell::path_word;
 use crate::script::{ScriptLimits, Variant};
 use crate::sim::engine::Engines;
 use crate::sim::lab::Lab;

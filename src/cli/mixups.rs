@@ -1,7 +1,8 @@
 //! Telling someone who gave a command the wrong kind of file which one takes it.
 
-use crate::base::error::Error;
+use crate::base::error::{Error, Result};
 use crate::base::files;
+use std::io::{BufReader, Read};
 use std::path::Path;
 
 /// Adds advice to the error of reading `file` as an avatar, if its name says that it is something else.
@@ -23,4 +24,10 @@ pub(super) fn hint(file: &str) -> impl Fn(Error) -> Error {
         (Error::Input { place, cause }, Some(advice)) => Error::input(place, format!("{cause}; {advice}")),
         (error, _) => error,
     }
+}
+
+/// Tells other JSON from a file of positions, which is a list.
+pub(super) fn is_json_object(path: &Path) -> Result<bool> {
+    let start = BufReader::new(files::decode(files::open(path, u64::MAX)?).take(1024));
+    Ok(start.bytes().map_while(Result::ok).find(|byte| !byte.is_ascii_whitespace()) == Some(b'{'))
 }

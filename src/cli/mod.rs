@@ -175,3 +175,14 @@ mod tests {
         }
     }
 }
+
+/// The command that is running, which is its own replay.
+fn typed_command() -> Vec<String> {
+    let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    std::iter::once("springlab".to_owned()).chain(words).collect()
+}
+
+/// A warning may quote a file, which must not get to steer the terminal.
+fn warn(warning: &crate::base::error::Warning) {
+    remark(format!("warning: {}", crate::base::text::plain(&warning.to_string())));
+}

@@ -3,7 +3,7 @@
 use super::{Exit, say};
 use crate::base::error::{Error, Result};
 use crate::base::files;
-use crate::base::text::shell_line;
+use crate::base::shell::shell_line;
 use crate::script;
 use std::path::PathBuf;
 

@@ -7,7 +7,8 @@ use crate::avatar::vrm::LoadOptions;
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::base::guard;
-use crate::base::text::{path_word, plain, shell_line};
+use crate::base::shell::{path_word, shell_line};
+use crate::base::text::plain;
 use crate::base::verdict::Status;
 use crate::results::outcome::{self, Check};
 use crate::script::Script;
@@ -136,10 +137,7 @@ fn first_failure(args: &Args, lab: &Arc<Lab>) -> Result<(outcome::Outcome, Check
         if let Some(check) = failed.iter().find(|check| can_shrink(&outcome, check)).map(|&check| check.clone()) {
             return Ok((outcome, check));
         }
-        let stopped = outcome.error.as_ref().map(|stopped| match stopped.exit_code {
-            3 => Error::Machine(stopped.message.clone()),
-            _ => Error::input(&outcome.name, &stopped.message),
-        });
+        let stopped = outcome.error.as_ref().map(|stopped| stopped.at(&outcome.name));
         obstacle = obstacle.or(stopped).or(failed.first().map(|check| {
             let cause = "it cannot be shrunk: that takes a check that fails on a run made by the lab, such as `check.stays` \
                          or `check.agrees`, and not a figure that the script worked out";

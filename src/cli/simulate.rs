@@ -5,7 +5,6 @@ use super::flags::{BackendFlags, FaultFlags};
 use super::{Exit, say};
 use crate::avatar::named;
 use crate::avatar::vrm::LoadOptions;
-use crate::base::console::remark;
 use crate::base::error::Result;
 use crate::base::verdict::Status;
 use crate::report::{Animation, Medium};
@@ -77,7 +76,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let plan = plan(&args)?;
     let lab = args.backend.lab(Path::new(""))?;
     let run = lab.run(plan, lab.engine.as_deref()).map_err(|error| error.within(&args.avatar))?;
-    run.warnings.iter().for_each(|warning| remark(format!("warning: {warning}")));
+    run.warnings.iter().for_each(crate::cli::warn);
     if let Some(path) = &args.dump_bones {
         let bones = args.dump_bones_filter.as_ref().map(Regex::to_string);
         let rows = crate::checks::Selection { bones, ..Default::default() }.rows(&run.trajectory.bones);
@@ -102,10 +101,7 @@ fn plan(args: &Args) -> Result<Plan> {
     let actor = Actor { keep_facing: args.keep_facing, ..Actor::new(rig) };
     let mut plan = Plan { settings, faults, humanoid: args.humanoid, ..Plan::new(actor, clock) };
     let warnings = Drive::named(&args.drive, &args.rotations)?.apply(&mut plan);
-    warnings
-        .map_err(|error| error.within(&args.avatar))?
-        .iter()
-        .for_each(|warning| remark(format!("warning: {warning}")));
+    warnings.map_err(|error| error.within(&args.avatar))?.iter().for_each(crate::cli::warn);
     Ok(plan)
 }
 

@@ -3,7 +3,7 @@
 use super::flags::BackendFlags;
 use crate::base::error::Result;
 use crate::base::files;
-use crate::base::text::path_word;
+use crate::base::shell::path_word;
 use crate::results::outcome::Outcome;
 use crate::results::report::Report;
 use crate::results::store::baseline::BaselineSet;

@@ -43,7 +43,7 @@ pub(super) struct Args {
     #[command(flatten)]
     faults: FaultFlags,
     /// The folder for the report
-    #[arg(long, value_name = "DIR", default_value = "reports/latest")]
+    #[arg(long, value_name = "DIR", default_value = super::report_folder::USUAL)]
     report: PathBuf,
     #[command(flatten)]
     open: OpenFlags,

@@ -10,6 +10,11 @@ pub(super) fn positive(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected a finite number above 0")
 }
 
+/// A length that a check can be held to.
+pub(super) fn metres(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|metres| (0.0..f64::INFINITY).contains(metres)).ok_or("expected metres, such as 0.001")
+}
+
 /// One of `choices`, by its name.
 pub(super) fn named<T: Copy + Default + Send + Sync>(
     choices: &'static [(&str, T)],

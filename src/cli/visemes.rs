@@ -3,7 +3,6 @@
 use super::flags::FaultFlags;
 use super::values::positive;
 use super::{Exit, say};
-use crate::base::console::remark;
 use crate::base::error::{Error, Result};
 use crate::base::table::{Column, Table};
 use crate::base::{files, guard};
@@ -125,7 +124,7 @@ fn analyse(args: &Args, path: &Path, out: &Path) -> Result<()> {
         let plot = weights_plot(&times, VISEMES.into_iter().zip(columns.iter().map(Vec::as_slice)), Some(&audio));
         files::write(file, report::draw_svg(&plot))?;
     }
-    driver.warnings().iter().for_each(|warning| remark(format!("warning: {warning}")));
+    driver.warnings().iter().for_each(crate::cli::warn);
     let loud = frames.iter().filter(|frame| frame.iter().sum::<f64>() > 0.1).map(dominant);
     let leads = VISEMES
         .iter()

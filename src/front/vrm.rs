@@ -17,7 +17,7 @@ frozen! {
         pub strict: bool,
         /// The drag of a joint that gives none: 0.4 in three-vrm, 0.5 in the specification.
         pub default_drag: f64,
-        /// The loader's own are obeyed, and the rest ignored.
+        /// Only faults of the loader take effect.
         pub faults: Faults,
     }
     from |_| inner::LoadOptions::default();
@@ -47,12 +47,12 @@ pub fn export(rig: &Rig, version: Version) -> Result<Gltf> {
     inner::export(&rig.inward(), version)
 }
 
-/// The twin of `rig` in another format: exported, then read back with `options`.
+/// A copy of `rig` in another format: exported, then read back with `options`.
 pub fn convert(rig: &Rig, version: Version, options: &LoadOptions) -> Result<Rig> {
     Rig::outward(&inner::convert(&rig.inward(), version, &options.inward())?)
 }
 
-/// Warns of links of almost no length, nodes that two chains turn, and humanoid bones that swing.
+/// Warns of links of almost no length, nodes that two chains turn, humanoid bones that swing, and doubtful limits.
 pub fn lint(rig: &Rig) -> Result<Vec<Warning>> {
     inner::lint(&rig.inward())
 }

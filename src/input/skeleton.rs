@@ -1,7 +1,7 @@
 //! A humanoid's bind pose, measured once for the devices that pose it.
 
 use super::normalised::Normalised;
-use crate::avatar::rig::{Hierarchy, HumanBone, Rig, Transform};
+use crate::avatar::rig::{HumanBone, Rig, Transform};
 use crate::base::error::Result;
 use glam::{DAffine3, DVec3};
 
@@ -18,18 +18,13 @@ pub struct Skeleton<'a> {
 impl<'a> Skeleton<'a> {
     /// Measures the bind pose of `rig`.
     pub fn new(rig: &'a Rig) -> Result<Self> {
-        let rest_world = Hierarchy::new(rig)?.world(&DAffine3::IDENTITY, &rig.rest_pose());
+        let rest_world = rig.rest_world()?;
         Ok(Self { rig, humanoid: Normalised::new(rig)?, rest_world })
     }
 
     /// The node of `bone`, if the rig has it.
     pub fn node(&self, bone: HumanBone) -> Option<usize> {
         self.rig.humanoid.get(&bone).copied()
-    }
-
-    /// The nearest bone above `bone` that the rig has.
-    pub fn parent(&self, bone: HumanBone) -> Option<HumanBone> {
-        std::iter::successors(bone.parent(), |above| above.parent()).find(|&above| self.node(above).is_some())
     }
 
     /// The bind-pose matrix of the space that `node` moves in, relative to the root.
@@ -58,6 +53,6 @@ impl<'a> Skeleton<'a> {
     }
 
     fn anchor(&self, bone: HumanBone) -> DVec3 {
-        self.parent(bone).and_then(|parent| self.node(parent)).map_or(DVec3::ZERO, |at| self.rest_world[at].translation)
+        crate::avatar::vrm::above(bone, |it| self.node(it)).map_or(DVec3::ZERO, |at| self.rest_world[at].translation)
     }
 }

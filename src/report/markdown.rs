@@ -38,6 +38,7 @@ fn audit(audit: &AuditMatrix) -> String {
     section("Faults that survived", survivors)
         + &section("Faults not run", audit.not_run.iter().map(|line| bullet(line)))
         + &section("Idle checks", audit.idle.iter().map(|check| bullet(check)))
+        + &section("Lines that nothing made fail", audit.unproven.iter().map(|line| bullet(line)))
         + &section("False alarms", audit.false_alarms.iter().map(|alarm| bullet(alarm)))
 }
 

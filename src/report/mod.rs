@@ -1,6 +1,7 @@
 //! Showing a report: the terminal summary, and the JSON, JUnit, Markdown and HTML files.
 
 mod animation;
+mod attachments;
 mod condense;
 mod findings;
 mod folder;

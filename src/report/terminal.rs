@@ -4,7 +4,8 @@ use super::findings::SharedTrouble;
 use super::wording::{self, Standing};
 use crate::base::console::say;
 use crate::base::error::Result;
-use crate::base::text::{count_of, listed, path_word, place, plain, shell_line, tally};
+use crate::base::shell::{path_word, shell_line};
+use crate::base::text::{count_of, listed, place, plain, tally};
 use crate::base::verdict::{Status, amount};
 use crate::results::outcome::{Attachment, Check, Outcome, ScenarioStatus, Severity};
 use crate::results::report::{AuditMatrix, Changes, Report};
@@ -31,7 +32,7 @@ impl Report {
 
 /// `text` in its standing's colour, on a terminal whose user has not set `NO_COLOR`.
 pub(super) fn painted(standing: Standing, text: &str, on_terminal: bool) -> String {
-    if !on_terminal || std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) {
+    if !on_terminal || anstyle_query::no_color() {
         return text.to_owned();
     }
     let colour = match standing {

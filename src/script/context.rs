@@ -39,7 +39,7 @@ pub const WORLD_ALONE: &str = "other worlds";
 pub struct Variant {
     /// Switched on in every run.
     pub faults: Faults,
-    /// For `lab.param`. `avatar`, `clip`, `model` and `fps` also stand in for keys that `lab.simulate` is not given.
+    /// For `lab.param`. `avatar`, `clip`, `model`, `fps` and `remedies` also stand in for keys that `lab.simulate` is not given.
     pub params: BTreeMap<String, String>,
     /// What its own code may spend.
     pub limits: ScriptLimits,

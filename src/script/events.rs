@@ -52,14 +52,9 @@ impl EventTargets<'_> {
             let known = self.colliders.iter().position(|known| known.is(&described));
             return known.map_or_else(|| self.add_collider(arg), Ok).map(ColliderId::Scene);
         }
-        let scene = self.plan.colliders.iter().enumerate();
-        let mut names: Vec<_> =
-            scene.map(|(index, collider)| (collider.name.clone(), ColliderId::Scene(index))).collect();
-        for (actor, rig) in self.plan.actors.iter().map(|actor| &actor.rig).enumerate() {
-            for (collider, own) in rig.colliders.iter().enumerate() {
-                names.push((self.plan.qualified(actor, &own.name), ColliderId::Own { actor, collider }));
-            }
-        }
+        let mut names: Vec<_> = self.plan.collider_ids().map(|id| (self.plan.collider_name(id), id)).collect();
+        // Of two namesakes, the scene's is meant.
+        names.sort_by_key(|(_, id)| matches!(id, ColliderId::Own { .. }));
         arg.choice(&names.iter().map(|(name, id)| (name.as_str(), *id)).collect::<Vec<_>>())
     }
 

@@ -151,7 +151,8 @@ fn loaded(path: &Path, keys: &Options) -> Result<ScriptFace> {
     let mut exam = Exam::new(file.face.clone(), unit.map(|unit| unit.0));
     if let Some(template) = template {
         let template = FaceFile::open(&template, None)?.face;
-        let overlay = transfer::overlay(&template, &file.face, &landmarks)?;
+        let mut overlay = transfer::overlay(&template, &file.face, &landmarks)?;
+        overlay.warnings.extend(exam.unmatched(&template));
         pass_on_warnings(keys, &overlay)?;
         exam = exam.against(&template, &overlay, 1.0)?;
     }

@@ -5,8 +5,7 @@ use super::{avatar, checks, collider, data, declare, devices, faces, frames, ins
 use super::{object, params, run, samples, simulate, sweep, vector};
 use mlua::{Lua, Result, Table};
 
-/// The functions whose work no other limit counts, and the instructions that one call of them costs.
-const HEAVY: [&str; 5] = ["boundary", "load_face", "sweep", "transfer", "tune"];
+/// The instructions that it costs to call a function whose work no other limit counts.
 const HEAVY_COST: u64 = 100_000;
 
 /// What `require("springlab")` gives.
@@ -28,7 +27,7 @@ pub(super) fn library(lua: &Lua) -> Result<Table> {
     sweep::register(lua, &lab)?;
     vector::register(lua, &lab)?;
     swallowed::register(lua, &lab)?;
-    for name in HEAVY {
+    for name in sweep::SEARCHES.into_iter().chain(["load_face", "transfer"]) {
         object::wrap(lua, &lab, name, |lua, work, args| charge(lua, HEAVY_COST).and_then(|()| work.call(args)))?;
     }
     Ok(lab)

@@ -24,13 +24,6 @@ pub(super) struct Draft {
     pub engine: Option<String>,
     /// What reports call the run.
     pub label: Option<String>,
-    /// What sampling left behind.
-    pub notes: Notes,
-}
-
-/// What sampling a run's inputs leaves behind, such as a receiver's counters. It stays with the run.
-#[derive(Default)]
-pub(super) struct Notes {
     /// What each driven avatar's devices did.
     pub logs: Vec<Log>,
 }
@@ -61,13 +54,13 @@ pub(super) fn read_draft(keys: &Options, retime: &Retime) -> Result<Draft> {
     };
     let devices = read_actors(keys, &timeline, &mut plan)?;
     read_scene(keys, &timeline, &mut plan)?;
-    let mut notes = Notes::default();
+    let mut logs = Vec::new();
     for (actor, devices) in devices.iter().enumerate().filter(|(_, devices)| !devices.is_empty()) {
-        notes.logs.push(devices.drive(&mut plan, actor, &timeline.times)?);
+        logs.push(devices.drive(&mut plan, actor, &timeline.times)?);
         plan.humanoid |= !plan.actors[actor].rig.humanoid.is_empty();
     }
     let engine = keys.get("engine")?.or_else(|| keys.whole().context().lab.engine.clone());
-    Ok(Draft { plan, engine, label: keys.get("label")?, notes })
+    Ok(Draft { plan, engine, label: keys.get("label")?, logs })
 }
 
 fn read_settings(keys: &Options, model: Option<Model>) -> Result<Settings> {

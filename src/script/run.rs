@@ -5,7 +5,7 @@ use super::budget::charge;
 use super::context::Context;
 use super::names::selected;
 use super::object::{field, method, object};
-use super::recipe::{Notes, Recipe};
+use super::recipe::Recipe;
 use super::values::{Positive, file_name};
 use crate::base::error::{At, Warning, unknown};
 use crate::report::{Animation, Medium};
@@ -29,7 +29,7 @@ pub(super) struct ScriptRun {
     /// The engine that ran it, if not our own solvers.
     pub engine: Option<String>,
     /// What sampling its inputs left behind.
-    pub notes: Rc<Notes>,
+    pub logs: Rc<[crate::sim::devices::Log]>,
     /// What reports call it.
     pub label: Option<String>,
     /// Its place among the scenario's runs.
@@ -51,7 +51,7 @@ impl ScriptRun {
     pub fn without_plan(lua: &Lua, record: RunRecord) -> Result<Self> {
         let (trajectory, label) = (record.trajectory.clone().unwrap_or_default(), record.label.clone());
         let index = Context::of(lua).record_run(lua, record)?;
-        Ok(Self { trajectory, run: None, recipe: None, engine: None, notes: Rc::default(), label, index })
+        Ok(Self { trajectory, run: None, recipe: None, engine: None, logs: Rc::default(), label, index })
     }
 
     /// The row with exactly the label that `arg` gives.
@@ -81,7 +81,7 @@ impl ScriptRun {
         }
     }
 
-    fn last_frame(&self) -> u32 {
+    pub fn last_frame(&self) -> u32 {
         let recorded = || self.trajectory.frames.last().copied().unwrap_or(0);
         self.run.as_ref().map_or_else(recorded, |run| run.plan.clock.steps())
     }

@@ -95,6 +95,11 @@ fn contacts(lua: &Lua, run: &ScriptRun, options: Value) -> Result<Vec<Table>> {
     let (rows, frames): (_, Range<u32>) =
         arg.options(|keys| Ok((run.rows(&keys.arg("bones"))?, keys.or("frames", 0..u32::MAX)?)))?;
     let contacts = recorded.contacts.as_ref().ok_or_else(|| absent(&arg, run))?;
+    // An empty list would say that nothing touched.
+    let last = frames.end.saturating_sub(1).min(run.last_frame());
+    if !recorded.frames.iter().any(|it| frames.contains(it)) || recorded.frames.last() < Some(&last) {
+        return Err(arg.error("the run did not record these frames: it is shorter, or a non-finite value ended it"));
+    }
     charge(lua, (rows.len() * recorded.frames.len()) as u64)?;
     let mut log = Vec::new();
     for (index, &frame) in recorded.frames.iter().enumerate().filter(|(_, frame)| frames.contains(frame)) {

@@ -34,14 +34,14 @@ pub(super) fn if_supported(run: Result<ScriptRun>) -> Result<std::result::Result
 
 /// Runs a draft and records it in the scenario. `recipe` is what can make it again on another clock.
 pub(super) fn simulate(lua: &Lua, draft: Draft, recipe: Option<Recipe>) -> Result<ScriptRun> {
-    let Draft { plan, engine, label, notes } = draft;
+    let Draft { plan, engine, label, logs } = draft;
     check_size(&plan)?;
     Context::of(lua).require_room(lua, plan.rows_in_a_frame() * (plan.clock.steps() as usize + 1))?;
     let mut run = execute(lua, plan, engine.as_deref())?;
-    run.warnings.extend(notes.logs.iter().flat_map(|log| log.warnings.clone()));
+    run.warnings.extend(logs.iter().flat_map(|log| log.warnings.clone()));
     let index = Context::of(lua).record_run(lua, RunRecord { label: label.clone(), ..RunRecord::from(&run) })?;
     let trajectory = run.trajectory.clone();
-    Ok(ScriptRun { trajectory, run: Some(Rc::new(run)), recipe, engine, notes: Rc::new(notes), label, index })
+    Ok(ScriptRun { trajectory, run: Some(Rc::new(run)), recipe, engine, logs: logs.into(), label, index })
 }
 
 /// Runs a plan on our own solvers or on `engine`, and records nothing.

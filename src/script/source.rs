@@ -6,7 +6,7 @@ use include_dir::{Dir, DirEntry, include_dir};
 use std::path::{Component, Path, PathBuf};
 
 /// Begins the name of something that is built in.
-pub const BUILTIN: &str = "builtin:";
+pub const BUILTIN: &str = crate::avatar::named::PREFIX;
 
 /// The largest script or suite.
 const MAX_SOURCE_BYTES: u64 = 16 * MIB;

@@ -13,7 +13,7 @@ pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
     let check: Table = lab.raw_get("check")?;
     names(std::slice::from_ref(&check)).iter().try_for_each(|name| wrap(lua, &check, name, remembering))?;
     check.metatable().iter().try_for_each(|metatable| wrap(lua, metatable, "__index", remembering))?;
-    ["boundary", "sweep", "tune"].iter().try_for_each(|name| wrap(lua, lab, name, remembering))
+    super::sweep::SEARCHES.iter().try_for_each(|name| wrap(lua, lab, name, remembering))
 }
 
 fn remembering(lua: &Lua, check: &Function, args: MultiValue) -> Result<MultiValue> {

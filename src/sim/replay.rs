@@ -39,6 +39,11 @@ impl<'a> Replay<'a> {
         &self.actor.rig
     }
 
+    /// The trajectory's row for a node of a chain.
+    pub fn row(&self, node: usize) -> Option<usize> {
+        self.rows[node]
+    }
+
     /// Each node's world matrix on the `index`-th recorded frame.
     pub fn matrices(&self, index: usize) -> Vec<DAffine3> {
         self.sprung(index, &self.pose(index))
@@ -52,7 +57,7 @@ impl<'a> Replay<'a> {
     /// The animated pose, with every spring joint in its bind rotation.
     pub fn pose(&self, index: usize) -> Pose {
         let mut pose = self.poser.pose(self.run.frames[index], self.run.times[index]);
-        for joint in self.rig().chains.iter().flat_map(|chain| &chain.joints[..chain.links()]) {
+        for joint in self.rig().chains.iter().flat_map(|chain| chain.turning()) {
             pose[joint.node].rotation = self.rig().nodes[joint.node].rest.rotation;
         }
         pose

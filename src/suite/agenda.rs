@@ -119,16 +119,21 @@ impl Agenda {
 
     /// A scenario that is named twice runs once; with other settings, it runs again under a numbered name.
     fn tell_repeats_apart(&mut self) {
-        let mut seen: HashMap<_, Vec<Variant>> = HashMap::new();
-        self.jobs.retain_mut(|job| {
+        let mut seen: HashMap<_, Vec<usize>> = HashMap::new();
+        let mut kept: Vec<Job> = Vec::new();
+        for mut job in self.jobs.drain(..) {
             let earlier = seen.entry((job.file.clone(), job.name.clone())).or_default();
-            let is_new = !earlier.contains(&job.variant);
-            if is_new && !earlier.is_empty() {
+            if let Some(&same) = earlier.iter().find(|&&at| kept[at].agrees_with(&job)) {
+                kept[same].absorb(job);
+                continue;
+            }
+            if !earlier.is_empty() {
                 job.name = format!("{} #{}", job.name, earlier.len() + 1);
             }
-            earlier.extend(is_new.then(|| job.variant.clone()));
-            is_new
-        });
+            earlier.push(kept.len());
+            kept.push(job);
+        }
+        self.jobs = kept;
     }
 
     fn add_suite(&mut self, lab: &Arc<Lab>, path: &Path, given: &Variant) -> Result<()> {

@@ -70,6 +70,26 @@ impl Work {
 }
 
 impl Job {
+    /// Whether one run can stand for this listing of a scenario and for another.
+    pub(super) fn agrees_with(&self, other: &Self) -> bool {
+        fn differ<T: PartialEq>(a: &Option<T>, b: &Option<T>) -> bool {
+            a.is_some() && b.is_some() && a != b
+        }
+        self.variant == other.variant
+            && !differ(&self.baselines, &other.baselines)
+            && !differ(&self.baseline_tolerance, &other.baseline_tolerance)
+    }
+
+    /// Takes on all that another listing of it asks for.
+    pub(super) fn absorb(&mut self, mut other: Self) {
+        self.baselines = self.baselines.take().or(other.baselines);
+        self.baseline_tolerance = self.baseline_tolerance.or(other.baseline_tolerance);
+        other.tags.retain(|tag| !self.tags.contains(tag));
+        self.tags.extend(other.tags);
+        other.known_failures.retain(|known| !self.known_failures.contains(known));
+        self.known_failures.extend(other.known_failures);
+    }
+
     pub(super) fn new(name: String, file: &Path, variant: &Variant, work: Result<Work, Error>) -> Self {
         let (tags, baselines, baseline_tolerance, varied, known_failures) = Default::default();
         let (file, origin, variant) = (file.to_owned(), file.to_owned(), variant.clone());

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 ///
 /// Under `vrm` it is the tail of the joint that aims at the bone. A chain's first node has no such tail, so there it is
 /// the node's position, on this frame and the last.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Particle {
     /// After the frame's last substep.
     pub position: Vec3,

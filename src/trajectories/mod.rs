@@ -13,11 +13,13 @@ mod rows;
 
 pub use channels::{ColliderPath, Colliders, Contact, Mark, Particle, Reset, Stepping};
 pub use digest::Digest;
+pub(crate) use digest::Digester;
 pub use file::Axes;
 pub(crate) use file::Inflated;
 pub(crate) use label::Label;
 pub(crate) use pairing::pair_rows;
 
+use crate::base::num::are_finite;
 use glam::{DAffine3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -122,17 +124,21 @@ impl Trajectory {
         index * self.bones.len() + bone
     }
 
-    /// Whether every sample of the recorded frames at these `indices` is finite. It takes no branch for each number.
+    /// The part of a sample vector that is of the `index`-th recorded frame.
+    #[inline]
+    pub(crate) fn on_frame<'a, T>(&self, samples: &'a [T], index: usize) -> &'a [T] {
+        &samples[self.sample(index, 0)..][..self.bones.len()]
+    }
+
+    /// Whether every sample of the recorded frames at these `indices` is finite.
     pub(crate) fn is_finite_on(&self, indices: Range<usize>) -> bool {
-        fn all<T>(values: Option<&Vec<T>>, range: &Range<usize>, is_finite: impl Fn(&T) -> bool) -> bool {
-            let values = values.and_then(|values| values.get(range.clone())).unwrap_or_default();
-            values.iter().fold(true, |all, value| all & is_finite(value))
+        fn all<T: bytemuck::Pod>(values: Option<&Vec<T>>, range: &Range<usize>) -> bool {
+            are_finite(bytemuck::cast_slice(values.and_then(|values| values.get(range.clone())).unwrap_or_default()))
         }
         let range = &(self.sample(indices.start, 0)..self.sample(indices.end, 0));
-        let finite = |it: &Vec3| it.x.is_finite() & it.y.is_finite() & it.z.is_finite();
-        [&self.world, &self.parent, &self.rigid].into_iter().all(|points| all(Some(points), range, finite))
-            && all(self.rotations.as_ref(), range, |it| finite(&it.xyz()) & it.w.is_finite())
-            && all(self.particles.as_ref(), range, |it| finite(&it.position) & finite(&it.previous))
+        [&self.world, &self.parent, &self.rigid].into_iter().all(|points| all(Some(points), range))
+            && all(self.rotations.as_ref(), range)
+            && all(self.particles.as_ref(), range)
     }
 
     /// The position of `frame` among the recorded ones.

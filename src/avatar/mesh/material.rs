@@ -1,6 +1,5 @@
 //! A material's base colour, and where its alpha cuts the surface away.
 
-use super::read::is_given;
 use crate::avatar::vrm::{Entry, Gltf};
 use crate::base::error::{At, Error, Result};
 use glam::{Affine2, DVec2, Vec2};
@@ -61,13 +60,14 @@ pub(super) fn materials(gltf: &Gltf) -> Result<Vec<Material>> {
         let base = entry.get("pbrMetallicRoughness");
         let (reference, old) =
             (base.get("baseColorTexture"), root.extension("VRM").get("materialProperties").at(index));
+        // Alpha is shape, so a texture that cuts must be readable now. A colour can be done without.
+        let (cutoff, texture) = (cutoff(entry, &old)?, texture(gltf, &reference, &mut images));
         let material = Material {
             factor: base.get("baseColorFactor").numbers_or([1.0; 4])?,
-            cutoff: cutoff(entry, &old)?,
+            cutoff,
             uv_set: reference.get("texCoord").index_or(0)?,
-            texture: texture(gltf, &reference, &mut images)?,
+            texture: if cutoff.is_some() { texture? } else { texture.unwrap_or_default() },
         };
-        // Alpha is shape, so a texture that cuts must be readable now. A colour can be done without.
         let cutting = material.texture.as_ref().filter(|_| material.cutoff.is_some());
         if let Some(texture) = cutting.filter(|texture| texture.image.texels.get().is_none()) {
             texels += texture.image.texels().as_ref().map_err(Error::clone)?.alpha.len();
@@ -99,13 +99,16 @@ fn texture(
     reference: &Entry,
     images: &mut BTreeMap<usize, Option<Arc<PngImage>>>,
 ) -> Result<Option<BaseTexture>> {
-    if !is_given(&reference.get("index")) {
+    if !reference.get("index").is_given() {
         return Ok(None);
     }
     let root = gltf.root();
     let texture = reference.get("index").target_in(&root.get("textures"))?;
-    if !is_given(&texture.get("source")) {
-        return Ok(None);
+    if !texture.get("source").is_given() {
+        let mut others = ["KHR_texture_basisu", "EXT_texture_webp"].into_iter().map(|name| texture.extension(name));
+        let unread = others.find(Entry::exists);
+        return unread
+            .map_or(Ok(None), |it| Err(it.error("its alpha is not read; export the avatar with PNG textures")));
     }
     let image = match images.entry(texture.get("source").index()?) {
         std::collections::btree_map::Entry::Occupied(known) => known.get().clone(),

@@ -4,7 +4,7 @@ use super::material::materials;
 use super::{Facet, Influences, STAND_IN, SkinJoint, SkinnedMesh};
 use crate::avatar::vrm::{Entry, Gltf};
 use crate::base::error::Result;
-use glam::{DAffine3, Mat4, Vec2, Vec3};
+use glam::{DAffine3, Vec2, Vec3};
 use std::collections::BTreeMap;
 
 /// The most triangles in an avatar.
@@ -13,10 +13,6 @@ const MAX_TRIANGLES: usize = 2_000_000;
 const MAX_VERTICES: usize = 8_000_000;
 /// The most joints in its skins together.
 const MAX_SKIN_JOINTS: usize = 200_000;
-
-const TRIANGLES: usize = 4;
-const TRIANGLE_STRIP: usize = 5;
-const TRIANGLE_FAN: usize = 6;
 
 /// A run of [`SkinnedMesh::joints`]: a skin's, or the one joint of a mesh that has no skin.
 #[derive(Clone, Copy)]
@@ -49,23 +45,18 @@ pub(super) fn mesh(gltf: &Gltf) -> Result<SkinnedMesh> {
     let root = gltf.root();
     let mesh = SkinnedMesh { materials: materials(gltf)?, ..SkinnedMesh::default() };
     let mut gatherer = MeshGatherer { gltf, mesh, skins: BTreeMap::new(), arrays: BTreeMap::new(), vertices_read: 0 };
-    for (index, node) in root.get("nodes").items()?.iter().enumerate().filter(|(_, node)| is_given(&node.get("mesh"))) {
+    for (index, node) in root.get("nodes").items()?.iter().enumerate().filter(|(_, node)| node.get("mesh").is_given()) {
         let mesh = node.get("mesh").target_in(&root.get("meshes"))?;
         if mesh.get("name").text() == Some(STAND_IN) {
             continue;
         }
         for primitive in mesh.get("primitives").items()? {
-            let is_skinned = is_given(&node.get("skin")) && is_given(&primitive.get("attributes").get("JOINTS_0"));
+            let is_skinned = node.get("skin").is_given() && primitive.get("attributes").get("JOINTS_0").is_given();
             let joints = if is_skinned { gatherer.skin(&node.get("skin"))? } else { gatherer.own_node(index)? };
             gatherer.primitive(&primitive, joints)?;
         }
     }
     Ok(gatherer.mesh)
-}
-
-/// Whether there is an index here. Older exporters write -1 for none.
-pub(super) fn is_given(index: &Entry) -> bool {
-    index.value().is_some_and(|value| value.as_f64() != Some(-1.0))
 }
 
 impl MeshGatherer<'_> {
@@ -90,27 +81,17 @@ impl MeshGatherer<'_> {
         }
         let (gltf, first) = (self.gltf, self.mesh.joints.len());
         let skin = reference.target_in(&gltf.root().get("skins"))?;
-        let (joints, matrices) = (skin.get("joints").items()?, skin.get("inverseBindMatrices"));
-        within(&skin, first + joints.len(), MAX_SKIN_JOINTS, "skin joints")?;
-        let unbinding = match is_given(&matrices) {
-            true => gltf.floats::<16>(&matrices)?,
-            false => vec![Mat4::IDENTITY.to_cols_array(); joints.len()],
-        };
-        if unbinding.len() < joints.len() {
-            return Err(matrices.error(format!("it has {} matrices for {} joints", unbinding.len(), joints.len())));
-        }
-        for (joint, matrix) in joints.iter().zip(&unbinding) {
-            joint.target_in(&gltf.root().get("nodes"))?;
-            self.add_joint(joint.index()?, DAffine3::from_mat4(Mat4::from_cols_array(matrix).as_dmat4()))?;
-        }
+        let joints = gltf.skin_joints(&skin)?;
+        skin.within_limit(first + joints.len(), MAX_SKIN_JOINTS, "skin joints")?;
+        joints.iter().try_for_each(|&(node, matrix)| self.add_joint(node, DAffine3::from_mat4(matrix)))?;
         let span = JointSpan { first, count: joints.len(), is_skin: true };
         self.skins.insert(reference.index()?, span);
         Ok(span)
     }
 
     fn primitive(&mut self, primitive: &Entry, joints: JointSpan) -> Result<()> {
-        let (mode, attributes) = (primitive.get("mode").index_or(TRIANGLES)?, primitive.get("attributes"));
-        if !(TRIANGLES..=TRIANGLE_FAN).contains(&mode) || !is_given(&attributes.get("POSITION")) {
+        let attributes = primitive.get("attributes");
+        if !attributes.get("POSITION").is_given() {
             return Ok(());
         }
         let draco = primitive.extension("KHR_draco_mesh_compression");
@@ -119,7 +100,7 @@ impl MeshGatherer<'_> {
         }
         // The last material is glTF's default.
         let (chosen, default) = (primitive.get("material"), self.mesh.materials.len() - 1);
-        let material = match is_given(&chosen) {
+        let material = match chosen.is_given() {
             true => chosen.index_below(default).ok_or_else(|| chosen.expected("a material's index"))?,
             false => default,
         };
@@ -130,19 +111,10 @@ impl MeshGatherer<'_> {
             Some(array) => array,
             None => self.array(&sources, joints)?,
         };
-        let indices = match is_given(&primitive.get("indices")) {
-            true => self.gltf.indices(&primitive.get("indices"))?,
-            false => (0..array.positions.len() as u32).collect(),
-        };
-        let count = if mode == TRIANGLES { indices.len() / 3 } else { indices.len().saturating_sub(2) };
-        within(primitive, self.mesh.triangles.len() + count, MAX_TRIANGLES, "triangles")?;
-        for at in 0..count {
-            let corners = match mode {
-                TRIANGLES => [3 * at, 3 * at + 1, 3 * at + 2],
-                TRIANGLE_STRIP => [at, at + 1 + at % 2, at + 2 - at % 2],
-                _ => [at + 1, at + 2, 0],
-            };
-            let [a, b, c] = corners.map(|corner| self.place(&mut array, indices[corner] as usize, joints, primitive));
+        let triangles = self.gltf.triangles(primitive, array.positions.len())?;
+        primitive.within_limit(self.mesh.triangles.len() + triangles.len(), MAX_TRIANGLES, "triangles")?;
+        for corners in triangles {
+            let [a, b, c] = corners.map(|corner| self.place(&mut array, corner as usize, joints, primitive));
             self.mesh.triangles.push(Facet { corners: [a?, b?, c?], material: material as u32 });
         }
         self.arrays.insert(key, array);
@@ -153,9 +125,9 @@ impl MeshGatherer<'_> {
         let positions = self.gltf.floats::<3>(position)?;
         let count = positions.len();
         self.vertices_read += count;
-        within(position, self.vertices_read, MAX_VERTICES, "vertices")?;
+        position.within_limit(self.vertices_read, MAX_VERTICES, "vertices")?;
         Ok(VertexArray {
-            uvs: self.attribute(is_given(uv).then_some(uv), count)?,
+            uvs: self.attribute(uv.is_given().then_some(uv), count)?,
             joints: self.attribute(joints.is_skin.then_some(joint), count)?,
             weights: self.attribute(joints.is_skin.then_some(weight), count)?,
             placed: vec![None; count],
@@ -174,10 +146,8 @@ impl MeshGatherer<'_> {
 
     /// The mesh's index of one of an array's vertices.
     fn place(&mut self, array: &mut VertexArray, vertex: usize, joints: JointSpan, primitive: &Entry) -> Result<u32> {
-        match array.placed.get(vertex) {
-            Some(&Some(placed)) => return Ok(placed),
-            Some(None) => {}
-            None => return Err(primitive.error(format!("it uses vertex {vertex} of {}", array.placed.len()))),
+        if let Some(placed) = array.placed[vertex] {
+            return Ok(placed);
         }
         let mut pairs: [(f32, f32); 4] =
             std::array::from_fn(|slot| (array.joints[vertex][slot], array.weights[vertex][slot].max(0.0)));
@@ -201,9 +171,4 @@ impl MeshGatherer<'_> {
         array.placed[vertex] = Some(placed);
         Ok(placed)
     }
-}
-
-fn within(place: &Entry, count: usize, limit: usize, what: &str) -> Result<()> {
-    let refusal = || place.error(format!("the avatar has more than {limit} {what}, which is the limit"));
-    (count <= limit).then_some(()).ok_or_else(refusal)
 }

@@ -12,14 +12,15 @@ pub use constraint::{Constraint, ConstraintKind, ConstraintOrder};
 pub use expression::{ExpressionOverride, ExpressionRule, OVERRIDDEN, show_expressions};
 pub use humanoid::HumanBone;
 pub use limit::{Limit, LimitRange};
-pub use pose::{Hierarchy, Pose, Transform, rotation_between, twist_about};
+pub use pose::{HALF_TURN, Hierarchy, Pose, Transform, rotation_between, twist_about};
 
 use super::mesh::MeshSource;
 use super::vrm::Gltf;
 use crate::base::error::Warning;
-use glam::DVec3;
+use crate::base::text::tally;
+use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// The format that a rig came from. A 0.x rig is kept as stored, facing -Z.
@@ -111,6 +112,23 @@ pub struct Chain {
 }
 
 impl Chain {
+    /// The position of each joint, and then of the virtual tail, given every node's `world` matrix.
+    pub(crate) fn points(&self, world: &[DAffine3]) -> Vec<DVec3> {
+        let tail =
+            self.joints.last().zip(self.virtual_tail).map(|(leaf, tail)| world[leaf.node].transform_point3(tail));
+        self.joints.iter().map(|joint| world[joint.node].translation).chain(tail).collect()
+    }
+
+    /// The colliders of `rig` that its groups hold.
+    pub(crate) fn colliders(&self, rig: &Rig) -> BTreeSet<usize> {
+        self.groups.iter().flat_map(|&group| &rig.groups[group].colliders).copied().collect()
+    }
+
+    /// The joints that turn: all but a last one that has no tail.
+    pub(crate) fn turning(&self) -> &[Joint] {
+        &self.joints[..self.links()]
+    }
+
     /// The JSON entry of its spring or, in 0.x, of the bone group that it shares with other chains.
     pub fn spring_entry(&self) -> &str {
         self.entry.split_once(".bones[").map_or(&self.entry, |(group, _)| group)
@@ -125,7 +143,7 @@ impl Chain {
 
     /// The limits that govern a link, each with the number of its joint.
     pub fn limits(&self) -> impl Iterator<Item = (usize, Limit)> + '_ {
-        self.joints[..self.links()].iter().enumerate().filter_map(|(index, joint)| Some((index, joint.limit?)))
+        self.turning().iter().enumerate().filter_map(|(index, joint)| Some((index, joint.limit?)))
     }
 
     /// How many joints turn: those that have a tail to aim at.
@@ -175,12 +193,14 @@ impl Default for JointParams {
 }
 
 impl Rig {
+    /// Every node's matrix in the bind pose, relative to the root.
+    pub(crate) fn rest_world(&self) -> crate::base::error::Result<Vec<DAffine3>> {
+        Ok(Hierarchy::new(self)?.world(&DAffine3::IDENTITY, &self.rest_pose()))
+    }
+
     /// Each node's label: its name, or `<index>:<name>` where that is empty or not unique.
     pub fn labels(&self) -> Vec<String> {
-        let mut uses: HashMap<&str, usize> = HashMap::new();
-        for node in &self.nodes {
-            *uses.entry(&node.name).or_default() += 1;
-        }
+        let uses = tally(self.nodes.iter().map(|node| node.name.as_str()));
         let label = |(index, Node { name, .. }): (usize, &Node)| match uses[name.as_str()] {
             1 if !name.is_empty() => name.clone(),
             _ => format!("{index}:{name}"),

@@ -5,6 +5,9 @@ use crate::base::error::{Error, Result};
 use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
+/// Half a turn about Y, as a scale. VRM 0.x and 1.0 face opposite ways.
+pub const HALF_TURN: DVec3 = DVec3::new(-1.0, 1.0, -1.0);
+
 /// A node's translation, rotation and scale.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Transform {
@@ -23,6 +26,17 @@ impl Transform {
     /// A translation alone.
     pub fn at(translation: DVec3) -> Self {
         Self { translation, ..Self::IDENTITY }
+    }
+
+    /// The same, with half a turn about its own Y first.
+    pub(crate) fn half_turned(self) -> Self {
+        Self { rotation: self.rotation * DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0), ..self }
+    }
+
+    /// A matrix's parts.
+    pub(crate) fn of_matrix(matrix: DAffine3) -> Self {
+        let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
+        Self { translation, rotation: rotation.normalize(), scale }
     }
 
     /// The transform `share` of the way to `next`.

@@ -1,8 +1,8 @@
 //! Oddities of a rig that hold whatever it was read from.
 
-use crate::avatar::rig::{Hierarchy, Limit, Rig};
+use crate::avatar::rig::{Limit, Rig};
 use crate::base::error::{Result, Warning};
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DQuat, DVec3};
 use std::collections::BTreeMap;
 
 /// A link under this many metres has hardly any direction in single precision: a hundred rounding steps at head height.
@@ -30,7 +30,7 @@ pub fn lint(rig: &Rig) -> Result<Vec<Warning>> {
 
 /// The warnings of [`lint`], each with its kind and its chain.
 pub(crate) fn oddities(rig: &Rig) -> Result<Vec<(Oddity, usize, Warning)>> {
-    let world = Hierarchy::new(rig)?.world(&DAffine3::IDENTITY, &rig.rest_pose());
+    let world = rig.rest_world()?;
     let labels = rig.labels();
     let mut found = Vec::new();
     let mut note =

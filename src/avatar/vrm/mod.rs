@@ -1,7 +1,6 @@
 //! Avatars in VRM 0.x, VRM 1.0 and bare `VRMC_springBone` glTF, read as three-vrm reads them.
 
 mod export;
-mod geometry;
 mod gltf;
 mod humanoid;
 mod limits;
@@ -49,7 +48,7 @@ pub struct LoadOptions {
     pub strict: bool,
     /// The drag of a joint that gives none: 0.4 in three-vrm, 0.5 in the specification.
     pub default_drag: f64,
-    /// The loader's own are obeyed, and the rest ignored.
+    /// Only faults of the loader take effect.
     pub faults: Faults,
 }
 

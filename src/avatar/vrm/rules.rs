@@ -25,7 +25,7 @@ impl Loader<'_> {
     /// No node is in two springs, even as one that a spring skips. A center is above its spring, and below no other.
     fn spring_rules(&mut self) -> Result<()> {
         let (mut owners, chains) = (BTreeMap::<usize, usize>::new(), self.rig.chains.clone());
-        let turns = |chain: &Chain, node: usize| chain.joints[..chain.links()].iter().any(|joint| joint.node == node);
+        let turns = |chain: &Chain, node: usize| chain.turning().iter().any(|joint| joint.node == node);
         for (number, chain) in chains.iter().enumerate() {
             let (first, last) = (chain.joints[0].node, chain.joints[chain.joints.len() - 1].node);
             let above_last = self.rig.ancestors(last).take_while(|&node| node != first).chain([first]);

@@ -221,6 +221,8 @@ fn an_extended_collider_without_a_version_yields_to_a_base_shape() {
     let unversioned = with(json!({ "shape": { "plane": {} } }));
     assert_eq!(shapes_on_first_chain(&read(with(json!({ "specVersion": "1.0", "shape": { "plane": {} } })))), [plane]);
     assert_eq!(shapes_on_first_chain(&read(unversioned.clone())), [sphere(0.03, -0.4, 0.0)]);
+    let exported = read(export(&read(unversioned.clone()), Version::Bare).unwrap().json);
+    assert_eq!(exported.colliders[1].unversioned, Some(plane));
     assert_eq!(shapes_on_first_chain(&read(patched(unversioned, "~/colliders/1/shape", Value::Null))), [plane]);
 }
 

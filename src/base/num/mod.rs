@@ -119,6 +119,12 @@ pub trait Real:
     }
 }
 
+/// Whether all of `values` are finite. It takes no branch for each, and so runs on SIMD lanes.
+pub fn are_finite(values: &[f32]) -> bool {
+    // One more than the largest exponent carries into the sign.
+    values.iter().fold(0, |carried, value| carried | (value.abs().to_bits() + (1 << 23))) >> 31 == 0
+}
+
 /// Rises from 0 to 1 as `share` does, starting and ending level. For the host; kernels have [`Real::smooth_step`].
 pub fn eased(share: f64) -> f64 {
     let share = share.clamp(0.0, 1.0);

@@ -6,6 +6,8 @@ mod csv;
 mod parquet;
 mod sheet;
 
+#[cfg(feature = "cli")]
+pub(crate) use sheet::headings;
 pub(crate) use sheet::{count_rows, read_sheet};
 
 use crate::base::error::{At, Error, Result};
@@ -124,11 +126,6 @@ impl Table {
     /// How many rows it has.
     pub fn rows(&self) -> usize {
         self.columns.first().map_or(0, |(_, column)| column.rows())
-    }
-
-    /// The columns with their names, from the left.
-    pub fn columns(&self) -> &[(String, Column)] {
-        &self.columns
     }
 
     /// The column called `name`, in any letter case if there is none in this one.

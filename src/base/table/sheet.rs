@@ -37,11 +37,21 @@ fn too_many_rows() -> String {
     format!("the limit is {MAX_ROWS} rows")
 }
 
+/// All the names in the header that has the columns of `like`.
+#[cfg(feature = "cli")]
+pub(crate) fn headings(bytes: impl Read, like: &Table) -> Result<Vec<String>> {
+    Ok(HeadingRow::find(&head_of(&mut files::decode(bytes))?, like)?.names)
+}
+
+fn head_of(text: &mut impl Read) -> Result<Vec<u8>> {
+    let mut head = Vec::new();
+    text.take(HEAD_BYTES).read_to_end(&mut head).at("line 1").map(|_| head)
+}
+
 /// Reads the columns that `like` has, and gives each row's line with them.
 pub(crate) fn read_sheet(bytes: impl Read, like: &Table) -> Result<(Table, Vec<u32>)> {
     let mut text = files::decode(bytes);
-    let mut head = Vec::new();
-    text.by_ref().take(HEAD_BYTES).read_to_end(&mut head).at("line 1")?;
+    let head = head_of(&mut text)?;
     let header = HeadingRow::find(&head, like)?;
     let ending = [header.line_end];
     let rest = head[header.end..].chain(text).chain(&ending[..]);
@@ -71,22 +81,28 @@ pub(crate) fn read_sheet(bytes: impl Read, like: &Table) -> Result<(Table, Vec<u
 }
 
 /// An empty table with the columns of a sheet whose layout is not known. Its header is the first line of several names that
-/// has a line of as many cells under it, and a column holds numbers if its cell there is one.
+/// has a line of as many cells under it, and a column holds numbers if half or more of its first cells that are not empty do.
 pub(super) fn layout_of(bytes: impl Read) -> Result<Table> {
-    let mut head = Vec::new();
-    files::decode(bytes).take(HEAD_BYTES).read_to_end(&mut head).at("line 1")?;
+    let head = head_of(&mut files::decode(bytes))?;
     let line_end = if head.contains(&b'\n') { b'\n' } else { b'\r' };
     let lines: Vec<&[u8]> = head
         .split(|&byte| byte == line_end)
         .filter(|line| line.iter().any(|byte| !b",;\t| \r".contains(byte)))
         .collect();
     let is_number = |cell: &String| Numbers::default().real::<f64>(cell).is_ok();
-    for (pair, separator) in lines.windows(2).flat_map(|pair| SEPARATORS.map(|separator| (pair, separator))) {
-        let [names, cells] = [pair[0], pair[1]].map(|line| names_in(line, separator, line_end));
-        let named = names.iter().zip(&cells).filter(|(name, _)| !name.is_empty());
+    for (at, separator) in (1..lines.len()).flat_map(|at| SEPARATORS.map(|separator| (at, separator))) {
+        let [names, cells] = [lines[at - 1], lines[at]].map(|line| names_in(line, separator, line_end));
+        let named = names.iter().enumerate().filter(|(_, name)| !name.is_empty());
         if named.clone().count() > 1 && names.len() == cells.len() && !names.iter().any(is_number) {
-            let kind = |cell| if is_number(cell) { Column::Double(Vec::new()) } else { Column::Text(Texts::default()) };
-            return Ok(named.fold(Table::default(), |table, (name, cell)| table.with(name, kind(cell))));
+            let rows: Vec<_> = lines[at..].iter().map(|line| names_in(line, separator, line_end)).collect();
+            let kind = |column: usize| {
+                let cells = rows.iter().filter_map(|row| row.get(column)).filter(|cell| !cell.is_empty());
+                match 2 * cells.clone().filter(|cell| is_number(cell)).count() >= cells.count().max(1) {
+                    true => Column::Double(Vec::new()),
+                    false => Column::Text(Texts::default()),
+                }
+            };
+            return Ok(named.fold(Table::default(), |table, (column, name)| table.with(name, kind(column))));
         }
     }
     Err(Error::input("line 1", "there is no header of two or more names with a row under it"))

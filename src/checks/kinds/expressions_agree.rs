@@ -41,6 +41,8 @@ impl Invariant for ExpressionsAgree {
             let (theirs, at) = (other.expressions.get(&face.rows.bones[row].label), same_time(index)?);
             Some((face.weights[row][index] - theirs.map_or(0.0, |theirs| theirs[at])).abs())
         };
-        every(&face.scope(scope), "difference in weight", Bounds::at_most(self.tolerance), difference)
+        let verdict = every(&face.scope(scope), "difference in weight", Bounds::at_most(self.tolerance), difference)?;
+        let is_compared = scope.window == (0..1) || scope.window.clone().any(|it| it > 0 && same_time(it).is_some());
+        Ok(verdict.exercised_if(is_compared, || "the two runs have no time in common but their start".into()))
     }
 }

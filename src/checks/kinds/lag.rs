@@ -36,7 +36,7 @@ impl Invariant for Lag {
             return Err(Halt::no_rows("every selected bone lies on its parent, so it has no angle"));
         }
         let gauge = scope.gauge("lag", Unit::Degrees, |index, bone| lag_degrees(scope, index, bone));
-        gauge.peak_by(bounds, |index, bone| lag_order(scope, index, bone))
+        gauge.peak_by(bounds, |index| lag_order(scope.run, index))
     }
 
     fn fold(&self, kernel: &mut FoldBuilder) -> Option<FoldReader> {

@@ -17,16 +17,10 @@ impl Invariant for NoKick {
     fn judge(&self, scope: &Scope) -> Judged {
         scope.require_rigid()?;
         let (run, stepping) = (scope.run, channel(&scope.run.stepping, "resets and pauses")?);
-        let mut warmed_up = vec![false; run.frames.len()];
-        for index in
-            run.marks.iter().filter(|mark| mark.label == "warm-up").filter_map(|mark| run.frame_index(mark.frame))
-        {
-            warmed_up[index] = true;
-        }
         // For each step that follows an event, the steps before it whose speed carries over.
         let (mut earlier, mut event, mut steps_left) = (vec![None; run.frames.len()], 0..0, 0);
         for index in 0..run.frames.len() {
-            if warmed_up[index] || stepping[index].reset.is_some() {
+            if scope.is_warmed_up_on(index) || stepping[index].reset.is_some() {
                 (event, steps_left) = (0..0, Self::STEPS);
             } else if stepping[index].paused {
                 let starts = index == 0 || !stepping[index - 1].paused;

@@ -27,10 +27,6 @@ impl Invariant for ReturnsToNeutral {
         let verdict =
             every(&settled, "weight", Bounds::at_most(self.max), |index, row| Some(face.weights[row][index].abs()))?;
         let opened = face.weights.iter().any(|weights| weights[..due].iter().any(|&weight| weight > self.max));
-        if opened || verdict.status.fails() {
-            return Ok(verdict);
-        }
-        let detail = format!("no selected weight was above {} to begin with", self.max);
-        Ok(Verdict { status: Status::NotExercised, detail, ..verdict })
+        Ok(verdict.exercised_if(opened, || format!("no selected weight was above {} to begin with", self.max)))
     }
 }

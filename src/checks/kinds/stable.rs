@@ -30,17 +30,14 @@ struct Extents<'a> {
 }
 
 impl Extents<'_> {
-    #[inline]
     fn is_finite(self, index: usize, bone: usize) -> bool {
         self.are_finite && self.scope.window.contains(&index) || self.scope.is_finite(index, bone)
     }
 
-    #[inline]
     fn coordinate(self, index: usize, bone: usize) -> Option<f64> {
         self.is_finite(index, bone).then(|| self.scope.position(index, bone).abs().max_element())
     }
 
-    #[inline]
     fn link(self, index: usize, bone: usize) -> Option<f64> {
         let linked = self.scope.run.bones[bone].parent.is_some() && self.is_finite(index, bone);
         linked.then(|| self.scope.position(index, bone).distance(self.scope.parent(index, bone)))
@@ -59,10 +56,27 @@ impl Stable {
 
     /// The verdicts on the coordinates and on the links.
     fn gauged(&self, rows: Extents) -> [Judged; 2] {
-        let coordinates =
-            rows.scope.gauge("largest coordinate", Unit::Length, |index, bone| rows.coordinate(index, bone));
-        let links = rows.scope.gauge("link", Unit::Length, |index, bone| rows.link(index, bone));
-        [coordinates.every(Bounds::at_most(self.max_coordinate)), links.every(Bounds::at_most(self.max_link))]
+        let (scope, run) = (rows.scope, rows.scope.run);
+        let coordinates = scope.gauge("largest coordinate", Unit::Length, |index, bone| rows.coordinate(index, bone));
+        let links = scope.gauge("link", Unit::Length, |index, bone| rows.link(index, bone));
+        if !rows.are_finite {
+            return [
+                coordinates.every(Bounds::at_most(self.max_coordinate)),
+                links.every(Bounds::at_most(self.max_link)),
+            ];
+        }
+        let largest = |index| {
+            let world = run.on_frame(&run.world, index);
+            move |bone: usize, _| Some(world[bone].abs().max_element().into())
+        };
+        let is_linked = &Vec::from_iter(run.bones.iter().map(|bone| bone.parent.is_some()));
+        let squared = |index| {
+            let [world, parents] = [&run.world, &run.parent].map(|samples| run.on_frame(samples, index));
+            move |bone: usize, _| {
+                is_linked[bone].then_some(world[bone].as_dvec3().distance_squared(parents[bone].as_dvec3()))
+            }
+        };
+        [coordinates.at_most_by(self.max_coordinate, largest), links.at_most_by(self.max_link, squared)]
     }
 }
 
@@ -80,6 +94,9 @@ impl Invariant for Stable {
     }
 
     fn judge(&self, scope: &Scope) -> Judged {
+        if self.max_link.is_nan() {
+            return Err(Halt::mistake("max_link", "it is not a number"));
+        }
         let ways = [Instability::NotFinite, Instability::TooFar, Instability::TooLong];
         let rows = Extents { scope, are_finite: scope.first_not_finite().is_none() };
         let gauged = self.gauged(rows);

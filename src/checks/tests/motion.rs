@@ -96,3 +96,27 @@ fn drift_is_the_difference_of_means_along_a_direction() {
         Status::Fail
     );
 }
+
+#[test]
+fn the_quick_search_for_the_peak_lag_finds_what_measuring_every_frame_does() {
+    for seed in 0..200 {
+        let size = 10_f64.powi(-(seed % 6) as i32);
+        let draw = |frame: u32, axis| size * (crate::base::num::random::unit(seed as u64, frame.into(), axis) - 0.5);
+        let run = link(|frame| ["x", "y", "z"].map(|axis| draw(frame, axis)));
+        let quick = judged(spec!("lag": { "max_degrees": 0 }), &run);
+        let plain = judged(spec!("peak": { "y": "lag", "max": 0 }), &run);
+        assert_eq!((quick.measured, quick.frame), (plain.measured, plain.frame), "seed {seed}");
+    }
+}
+
+#[test]
+fn the_quick_search_of_stable_finds_what_measuring_every_frame_does() {
+    for seed in 0..50 {
+        let run = link(|frame| ["x", "y", "z"].map(|axis| crate::base::num::random::unit(seed, frame.into(), axis)));
+        let figures = judged(spec!("stable": { "max_link": 9 }), &run).figures;
+        let lengths = run.world.iter().map(|at| at.as_dvec3().length());
+        let coordinates = run.world.iter().map(|at| f64::from(at.abs().max_element()));
+        assert_eq!(figures["longest_link"], lengths.fold(0.0, f64::max));
+        assert_eq!(figures["largest_coordinate"], coordinates.fold(0.0, f64::max));
+    }
+}

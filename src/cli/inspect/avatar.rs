@@ -83,7 +83,7 @@ fn chain_json(chain: &Chain, labels: &[String]) -> Value {
 
 fn chain_line(chain: &Chain, labels: &[String]) -> String {
     let span = |setting: fn(&JointParams) -> f64, unit: &str| {
-        let values = chain.joints[..chain.links()].iter().map(|joint| setting(&joint.params));
+        let values = chain.turning().iter().map(|joint| setting(&joint.params));
         let [low, high] =
             [f64::min, f64::max].map(|pick| amount(values.clone().reduce(pick).unwrap_or_default(), unit));
         if low == high { low } else { format!("{low} to {high}") }

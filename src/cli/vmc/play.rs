@@ -2,7 +2,6 @@
 
 use crate::avatar::named;
 use crate::avatar::vrm::LoadOptions;
-use crate::base::console::remark;
 use crate::base::error::{At, Error, Result, Warning};
 use crate::base::{files, guard};
 use crate::cli::flags::FaultFlags;
@@ -14,7 +13,7 @@ use crate::script::Variant;
 use crate::sim::devices::{perform, reenact};
 use crate::sim::lab::Lab;
 use crate::sim::plan::{Actor, ClipPlay, Clock, Plan};
-use crate::sim::run::{Backend, RunOptions, Runner};
+use crate::sim::run::Runner;
 use crate::suite::{Agenda, AgendaFilter};
 use crate::trajectories::{Axes, Trajectory};
 use regex::Regex;
@@ -72,7 +71,7 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Result<()> {
     let to = args.to.as_deref().map(resolve).transpose()?;
     let stream = stream(args)?.retimed(|datagram| Some(datagram.time / args.speed));
-    stream.warnings.iter().for_each(|warning| remark(format!("warning: {warning}")));
+    stream.warnings.iter().for_each(crate::cli::warn);
     let first = stream.datagrams().first().ok_or_else(|| Error::input(args.file.display(), "it holds no datagram"))?;
     let played = format!("{} datagrams over {:.2} s", stream.datagrams().len(), stream.end() - first.time);
     if let Some(out) = &args.out {
@@ -145,7 +144,7 @@ fn actor(avatar: &str) -> Result<Actor> {
 
 fn clip_plan(args: &Args) -> Result<Plan> {
     let clip = clip::named(&args.file.to_string_lossy(), Path::new(""))?;
-    clip.warnings.iter().for_each(|warning| remark(format!("warning: {warning}")));
+    clip.warnings.iter().for_each(crate::cli::warn);
     let steps = (clip.duration * f64::from(args.repeat) * args.fps).round() as u32;
     let clip = Some(ClipPlay { looped: args.repeat > 1, ..ClipPlay::new(clip) });
     let actor = Actor { clip, ..actor(args.avatar.as_deref().unwrap_or(named::AVATAR))? };
@@ -160,7 +159,7 @@ fn trajectory_plan(args: &Args) -> Result<Plan> {
 
 fn scenario_plan(args: &Args) -> Result<Plan> {
     let (file, scratch) = (args.file.display(), tempfile::tempdir().at("a scratch folder")?);
-    let runner = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() })?;
+    let runner = Runner::scalar();
     let lab = Arc::new(Lab::new(runner, scratch.path()));
     let variant = Variant { faults: args.faults.faults(), ..Variant::default() };
     let selection = AgendaFilter {
@@ -176,7 +175,7 @@ fn scenario_plan(args: &Args) -> Result<Plan> {
     };
     let outcome = job.run(&lab).value;
     if let Some(error) = &outcome.error {
-        return Err(Error::input(&job.name, &error.message));
+        return Err(error.at(&job.name));
     }
     let mut plans = outcome.runs.iter().filter_map(|run| run.plan.as_deref());
     plans.rfind(|plan| performer(plan).is_some()).cloned().ok_or_else(|| Error::input(file, "no run has a humanoid"))

@@ -6,7 +6,7 @@ mod reference;
 
 pub use closes::CLOSED_M;
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, Warning};
 use crate::base::verdict::{Bounds, Status, Verdict, amount};
 use crate::face::mesh::{Face, Measures, Morph, ShapeMeter, Site, TEAR_M};
 use crate::face::transfer::{Overlay, select};
@@ -104,6 +104,16 @@ impl Exam {
         Self { gauge: ShapeMeter::new(&face.mesh, unit.unwrap_or_else(|| face.likely_unit())), face, template: None }
     }
 
+    /// Names the shapes that only one of it and `template` has, which [`Self::against`] leaves out.
+    pub fn unmatched(&self, template: &Face) -> Vec<Warning> {
+        let alone = |[one, other]: [&Face; 2]| {
+            let alone = one.morphs.iter().filter(|morph| other.morph(&morph.name).is_none());
+            let names = alone.map(|it| one.label(it)).collect::<Vec<_>>().join(", ");
+            (!names.is_empty()).then(|| Warning::new(&one.name, format!("not judged, as only it has them: {names}")))
+        };
+        [[template, &self.face], [&self.face, template]].into_iter().filter_map(alone).collect()
+    }
+
     /// Judges the shapes that `template` has too, against its own times `amplitude`.
     pub fn against(mut self, template: &Face, overlay: &Overlay, amplitude: f64) -> Result<Self> {
         self.face.morphs.retain(|morph| template.morph(&morph.name).is_some());
@@ -183,7 +193,7 @@ impl Exam {
             }),
             ..verdict
         };
-        let moves = tallies.iter().any(|tally| !tally.morph.moves.is_empty());
+        let moves = tallies.iter().any(|tally| self.gauge.motions(tally.morph).iter().any(|&by| by > 0.0));
         let verdict = verdict.exercised_if(moves, || "no shape moves anything".into());
         Ok(verdict.exercised_if(defect != Defect::Cracks || self.gauge.has_seams(), || "the mesh has no seams".into()))
     }

@@ -23,7 +23,7 @@ pub(super) struct TemplateExam {
     /// The face's size over the template's, as both are measured.
     size: f64,
     pub amplitude: f64,
-    /// How far its shapes should move against the template's, besides that.
+    /// How far the face's shapes should move against the template's, before `amplitude`.
     motion: f64,
 }
 
@@ -32,8 +32,8 @@ impl TemplateExam {
     pub fn new(template: &Face, overlay: &Overlay, amplitude: f64, face: &mut ShapeMeter) -> Self {
         let gauge = ShapeMeter::new(&template.mesh, template.likely_unit());
         face.unit = overlay.unit(gauge.unit, face.unit);
-        let placed = gauge.joined.first.iter().map(|&vertex| overlay.positions[vertex]).collect();
-        let (size, skin, face_skin) = (overlay.scale * face.unit / gauge.unit, skin_of(&gauge), skin_of(face));
+        let (size, placed) = (overlay.scale * face.unit / gauge.unit, joined(&gauge, &overlay.positions));
+        let (skin, face_skin) = (joined(&gauge, &overlay.template_skin), joined(face, &overlay.face_skin));
         let (openings, motion) = (overlay.openings.clone(), overlay.motion);
         Self { template: template.clone(), openings, gauge, placed, skin, face_skin, size, amplitude, motion }
     }
@@ -104,11 +104,9 @@ impl TemplateExam {
     }
 }
 
-/// For each joined vertex, whether it is on the largest island.
-fn skin_of(gauge: &ShapeMeter) -> Vec<bool> {
-    let islands = gauge.joined.mesh.islands();
-    let largest = islands.by_area().first().copied();
-    islands.of.iter().map(|&island| Some(island) == largest).collect()
+/// For each of a gauge's joined vertices, what `of_file` has for it.
+fn joined<T: Copy>(gauge: &ShapeMeter, of_file: &[T]) -> Vec<T> {
+    gauge.joined.first.iter().map(|&vertex| of_file[vertex]).collect()
 }
 
 /// How far each joined vertex moves, with hair and body counted as still.

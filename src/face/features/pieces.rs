@@ -110,7 +110,8 @@ impl FaceAnatomy {
     }
 }
 
-/// Of the vertices `within` an opening, those that are connected to its rims. The back of the head is hidden too.
+/// Of the vertices `within` an opening, those that are connected to its rims: the back of the head is hidden from
+/// the front too, and is no lining.
 fn lining(skin: &Mesh, within: &[bool], outline: &RimOutline) -> impl Iterator<Item = usize> + use<> {
     let patch_of = lowest_linked(within.len(), skin.edges().into_iter().filter(|&[a, b]| within[a] && within[b]));
     let mut candidates: Vec<usize> = (0..within.len()).filter(|&vertex| within[vertex]).collect();

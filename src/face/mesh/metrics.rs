@@ -97,7 +97,7 @@ impl ShapeMeter {
         self.edges.iter().map(site).filter(|site| site.value > 0.0).collect()
     }
 
-    /// At each still vertex with enough moving neighbours, the least of their motions.
+    /// At each still vertex with enough moving neighbours, the third largest of their motions.
     pub fn stragglers(&self, morph: &Morph) -> Vec<Site> {
         let motions = self.motions(morph);
         let directed = self.edges.iter().flat_map(|&[a, b]| [(a, motions[b]), (b, motions[a])]);

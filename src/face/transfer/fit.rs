@@ -36,7 +36,7 @@ pub fn fit(
     landmarks: &[(usize, DVec3)],
     progress: &dyn Fn(&str),
 ) -> Option<Mesh> {
-    let (skin, on_skin) = start.part(|vertex| template.skin[vertex]);
+    let (skin, on_skin) = start.part(|vertex| template.features.skin[vertex]);
     let whole = Surface::new(head.clone());
     let winding = whole.winding(&skin.positions, &skin.normals());
     let head_skin = skin_of(&whole, &skin, winding);
@@ -47,7 +47,7 @@ pub fn fit(
     })?;
 
     progress("placing teeth, eyes and other islands");
-    let (mut islands, off_skin) = template.mesh.part(|vertex| !template.skin[vertex]);
+    let (mut islands, off_skin) = template.mesh.part(|vertex| !template.features.skin[vertex]);
     let before: Vec<_> = on_skin.iter().map(|&vertex| template.mesh.positions[vertex]).collect();
     islands.positions = carry(&islands.positions, &before, &skin.positions)?;
     let (head_islands, _) = head.part(|vertex| !head_skin[vertex]);

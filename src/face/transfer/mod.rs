@@ -50,7 +50,7 @@ pub struct TransferOptions {
     pub shapes: Option<Regex>,
     /// None, or at least four.
     pub landmarks: Vec<Landmark>,
-    /// The transfer's own are obeyed, and the rest ignored.
+    /// Only faults of the transfer take effect.
     pub faults: Faults,
 }
 

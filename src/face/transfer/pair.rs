@@ -40,6 +40,10 @@ pub struct PairedOpening {
 pub struct Overlay {
     /// Where each vertex of the template's file lies on the face; `None` for one outside its head.
     pub positions: Vec<Option<DVec3>>,
+    /// For each vertex of the template's file, whether it is on the head's skin rather than on teeth, hair or a body.
+    pub template_skin: Vec<bool>,
+    /// The same for the face's file.
+    pub face_skin: Vec<bool>,
     /// How many of the face's units one of the template's comes to.
     pub scale: f64,
     /// How far the face's shapes should move against the template's, once both heads have one size.
@@ -137,7 +141,12 @@ impl Pair {
             Some(PairedOpening { feature, template: given, face: own.ok_or_else(|| feature.why_missing(target)) })
         };
         let layouts = template.layout.as_ref().zip(self.layout.as_ref()).filter(|_| self.unlike.is_some());
+        let skin = |head: &Joined, features: &FaceFeatures| {
+            head.index.iter().map(|vertex| vertex.is_some_and(|it| features.skin[it])).collect()
+        };
         Overlay {
+            template_skin: skin(&template.joined, &template.features),
+            face_skin: skin(head, features),
             positions: template.joined.index.iter().map(position).collect(),
             scale: template.scale / self.alignment.scale(),
             motion: layouts.map_or(1.0, |(given, own)| motion_size(given, own)),

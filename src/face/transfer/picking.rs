@@ -49,7 +49,7 @@ impl Picking {
     /// `None` if the target has nothing to pick on.
     pub fn new(source: &Face, target: &Face) -> Result<Option<Self>> {
         let (template, head) = (Template::new(source)?, Joined::head(target));
-        let (skin, kept) = template.mesh.part(|vertex| template.skin[vertex]);
+        let (skin, kept) = template.mesh.part(|vertex| template.features.skin[vertex]);
         let (view, points) = (FrontView::new(&skin), PointIndex::new(skin.positions.iter().copied()));
         let in_sight = |(name, point)| {
             let (vertex, _) =

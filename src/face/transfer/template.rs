@@ -19,8 +19,6 @@ pub struct Template {
     pub mesh: Mesh,
     /// Standard centimetres in one of the file's units.
     pub scale: f64,
-    /// For each vertex, whether it is on the skin rather than on teeth, eyes or lashes.
-    pub skin: Vec<bool>,
     /// The tip of the nose.
     pub nose: DVec3,
     /// Points spread evenly over the face as it is seen from the front.
@@ -50,10 +48,10 @@ impl Template {
         let (seen, normals) = (seen_from_the_front(&mesh, &skin, nose), mesh.normals());
         let at = |values: &[DVec3]| seen.iter().map(|&vertex| values[vertex]).collect();
         let hints = FeatureHints::of(face).transformed(&DAffine3::from_scale(DVec3::splat(scale)));
-        let features = FaceFeatures::on_skin(&mesh, skin.clone(), hints);
+        let features = FaceFeatures::on_skin(&mesh, skin, hints);
         let layout = (features.count() == 3).then(|| FaceLayout::new(&mesh, &features, hints)).flatten();
         let (samples, normals) = (at(&mesh.positions), at(&normals));
-        Ok(Self { samples, normals, joined, mesh, scale, skin, nose, features, layout })
+        Ok(Self { samples, normals, joined, mesh, scale, nose, features, layout })
     }
 }
 

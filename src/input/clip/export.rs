@@ -60,7 +60,12 @@ impl VrmaWriter {
         let Some(&(end, held)) = keys.last() else { return };
         let steps = keys.len() > 1 && keys.windows(2).all(|pair| pair[0].0 == pair[1].0 || pair[0].1 == pair[1].1);
         let steps = steps && keys.windows(2).any(|pair| pair[0].0 == pair[1].0);
-        // glTF times must rise strictly, and of two keys at one time the later stands.
+        // glTF times must rise strictly. Of keys at one time the last stands, and the first ends its ramp a moment sooner.
+        for at in (1..keys.len().saturating_sub(1)).filter(|_| !steps) {
+            if keys[at].0 == keys[at + 1].0 && keys[at - 1].0 < keys[at].0.next_down() {
+                keys[at].0 = keys[at].0.next_down();
+            }
+        }
         keys.reverse();
         keys.dedup_by_key(|key| key.0);
         keys.reverse();

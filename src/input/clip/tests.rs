@@ -52,6 +52,16 @@ fn every_interpolation_plays_the_same_after_export() {
 }
 
 #[test]
+fn a_ramp_that_ends_in_a_step_is_exported_whole() {
+    let mut clip = weights("LINEAR", &[0.0, 1.0]);
+    clip.expressions.insert("aa".into(), Keys(vec![(0.0, 0.0), (1.0, 1.0), (1.0, 0.0), (3.0, 1.0)]));
+    let read = from_gltf(&export(&clip)).unwrap();
+    for time in [0.5, 0.999, 1.0, 2.0] {
+        assert!((weight_at(&read, time) - weight_at(&clip, time)).abs() < 1e-6, "{time}");
+    }
+}
+
+#[test]
 fn the_rest_pose_and_the_unit_are_taken_out() {
     let rest = DQuat::from_rotation_z(1.0).as_quat().to_array();
     let still = from_gltf(&document(1, "rotation", "LINEAR", &[0.0], &[rest])).unwrap();

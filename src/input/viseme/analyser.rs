@@ -2,42 +2,7 @@
 
 use super::mfcc::{self, Cepstrum, Features};
 use super::spectrum::Spectrum;
-use super::{Audio, FittedClassifier, Weights, baseline};
-use crate::base::error::{Error, Result, unknown};
-use std::path::Path;
-use std::sync::Arc;
-
-/// What tells one vowel from another.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Classifier {
-    /// A linear discriminant over cepstral coefficients.
-    Mfcc(Arc<FittedClassifier>),
-    /// VRMMetalKit's two-band classifier, for comparison.
-    Baseline,
-}
-
-impl Default for Classifier {
-    fn default() -> Self {
-        Self::Mfcc(Arc::default())
-    }
-}
-
-impl Classifier {
-    /// `mfcc`, `baseline` (also called `two-band`), or else the fitted classifier in `file`.
-    pub fn named(name: &str, file: &Path) -> Result<Self> {
-        match name {
-            "mfcc" => Ok(Self::default()),
-            "baseline" | "two-band" => Ok(Self::Baseline),
-            _ if file.exists() || file.extension().is_some() => Ok(Self::Mfcc(FittedClassifier::load(file)?.into())),
-            _ => Err(Error::input("classifier", unknown("classifier", name, ["mfcc", "baseline", "two-band"]))),
-        }
-    }
-
-    /// The length of the window that it was made for, in seconds.
-    pub fn window_s(&self) -> f64 {
-        if *self == Self::Baseline { baseline::WINDOW_S } else { mfcc::WINDOW_S }
-    }
-}
+use super::{Audio, Classifier, Weights, baseline};
 
 /// From a window's RMS to a volume between 0 and 1.
 #[derive(Clone, Copy, Debug, PartialEq)]

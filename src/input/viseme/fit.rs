@@ -1,7 +1,8 @@
 //! Fitting the linear discriminant to labelled vowels: class means, and one covariance that all of them share.
 
 use super::analyser::softmax;
-use super::mfcc::{COEFFICIENTS, Discriminant, Features, dot};
+use super::classifier::Discriminant;
+use super::mfcc::{COEFFICIENTS, Features, dot};
 use super::{Analyser, Audio, FittedClassifier, VISEMES, dominant};
 use crate::base::error::{Error, Result};
 

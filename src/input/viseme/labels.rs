@@ -2,9 +2,9 @@
 
 use crate::base::error::{Error, Result, unknown};
 use crate::base::files::{self, MIB};
-use crate::base::table::{Column, Table, Texts, read_sheet};
+use crate::base::table::{Column, Table, Texts, headings, read_sheet};
 use crate::input::viseme::{Analyser, Audio, Classifier, Example, FittedClassifier, Fitter, VISEMES, dominant};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 /// The largest table of labels: some hundred thousand rows.
@@ -185,20 +185,15 @@ impl LabelledSpan {
 /// The table's text columns, each row's line, and what the header calls each optional column that it has.
 fn read_columns(bytes: &[u8]) -> Result<(Table, Vec<u32>, BTreeMap<&'static str, String>)> {
     let with = |table: Table, name: &str| table.with(name, Column::Text(Texts::default()));
-    let (mut table, mut lines) = read_sheet(bytes, &["file", "viseme"].into_iter().fold(Table::default(), with))?;
-    let mut headings = BTreeMap::new();
-    for name in OPTIONAL {
-        let spellings = ["_ms", " ms", "-ms", "ms", " (ms)"].map(|unit| name.replace("_ms", unit));
-        for heading in BTreeSet::from(spellings) {
-            let like = table.columns().iter().fold(Table::default(), |like, (known, _)| with(like, known));
-            match read_sheet(bytes, &with(like, &heading)) {
-                Err(Error::Input { cause, .. }) if cause.contains(&format!("no column `{heading}`")) => continue,
-                read => (table, lines) = read?,
-            }
-            headings.insert(name, heading);
-        }
-    }
-    Ok((table, lines, headings))
+    let required = ["file", "viseme"].into_iter().fold(Table::default(), with);
+    let names = headings(bytes, &required)?;
+    let spelt = |name: &'static str| {
+        let mut spellings = ["_ms", " ms", "-ms", "ms", " (ms)"].into_iter().map(|unit| name.replace("_ms", unit));
+        Some((name, spellings.find(|it| names.iter().any(|name| name.eq_ignore_ascii_case(it)))?))
+    };
+    let optional: BTreeMap<_, _> = OPTIONAL.into_iter().filter_map(spelt).collect();
+    let (table, lines) = read_sheet(bytes, &optional.values().map(String::as_str).fold(required, with))?;
+    Ok((table, lines, optional))
 }
 
 /// The rows, and the optional columns that were found.

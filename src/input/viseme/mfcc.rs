@@ -1,16 +1,6 @@
-//! Mel-frequency cepstral coefficients, and the linear discriminant that turns them into visemes.
+//! Mel-frequency cepstral coefficients.
 
-use super::{VISEMES, Weights};
-use crate::base::error::{At, Error, Result};
-use crate::base::files::{self, MIB};
-use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 use std::f64::consts::PI;
-use std::path::Path;
-
-/// The largest classifier file.
-const MAX_MODEL_BYTES: u64 = MIB;
-const FORMAT: u32 = 1;
 
 pub(super) const WINDOW_S: f64 = 0.032;
 pub(super) const COEFFICIENTS: usize = 12;
@@ -64,58 +54,4 @@ impl Cepstrum {
 
 pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
-/// One viseme's score is `weights · features + bias`, a log-probability up to a constant.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Discriminant {
-    pub weights: Features,
-    pub bias: f64,
-}
-
-/// A fitted classifier.
-#[derive(Clone, Debug, PartialEq)]
-pub struct FittedClassifier(pub(super) [Discriminant; 5]);
-
-#[derive(Serialize, Deserialize)]
-struct Stored<T> {
-    format: u32,
-    visemes: T,
-}
-
-impl FittedClassifier {
-    /// Reads what [`Self::to_json`] wrote.
-    pub fn load(path: &Path) -> Result<Self> {
-        Self::from_json(&files::read_text(path, MAX_MODEL_BYTES)?).map_err(|error| error.within(path.display()))
-    }
-
-    pub(super) fn from_json(text: &str) -> Result<Self> {
-        const PLACE: &str = "not a viseme classifier";
-        let Stored::<serde::de::IgnoredAny> { format, .. } = serde_json::from_str(text).at(PLACE)?;
-        if format != FORMAT {
-            return Err(Error::input("format", format!("format {format}; this springlab reads format {FORMAT}")));
-        }
-        let Stored::<BTreeMap<String, Discriminant>> { visemes, .. } = serde_json::from_str(text).at(PLACE)?;
-        match VISEMES.into_iter().find(|&name| !visemes.contains_key(name)) {
-            Some(missing) => Err(Error::input("visemes", format!("`{missing}` is missing"))),
-            None => Ok(Self(VISEMES.map(|name| visemes[name]))),
-        }
-    }
-
-    /// The classifier file's text.
-    pub fn to_json(&self) -> String {
-        let stored = Stored { format: FORMAT, visemes: VISEMES.into_iter().zip(self.0).collect::<BTreeMap<_, _>>() };
-        serde_json::to_string_pretty(&stored).expect("numbers and names always serialise") + "\n"
-    }
-
-    pub(super) fn scores(&self, features: &Features) -> Weights {
-        self.0.map(|Discriminant { weights, bias }| dot(&weights, features) + bias)
-    }
-}
-
-impl Default for FittedClassifier {
-    /// Fitted to the 62 speakers of Hillenbrand, Getty, Clark and Wheeler (1995), as `docs/visemes.md` describes.
-    fn default() -> Self {
-        Self::from_json(include_str!("default_classifier.json")).expect("the built-in classifier is valid")
-    }
 }

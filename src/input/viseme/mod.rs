@@ -3,6 +3,7 @@
 mod analyser;
 mod audio;
 mod baseline;
+mod classifier;
 #[cfg(feature = "cli")]
 mod decode;
 mod driver;
@@ -16,13 +17,13 @@ pub mod synthetic;
 #[cfg(test)]
 mod tests;
 
-pub use analyser::{Analyser, Classifier, Loudness};
+pub use analyser::{Analyser, Loudness};
 pub use audio::Audio;
+pub use classifier::{Classifier, FittedClassifier};
 pub use driver::{VisemeDriver, VisemeOptions};
 pub use fit::{Example, Fitter};
 #[cfg(feature = "cli")]
 pub use labels::{Accuracy, Labelled, Score};
-pub use mfcc::FittedClassifier;
 pub use smoothing::Smoothing;
 pub use spectrum::Spectrogram;
 

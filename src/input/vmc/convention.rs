@@ -29,7 +29,7 @@ impl Rotations {
     /// What the protocol asks of a VRM 1.0 sender.
     pub const RECOMMENDED: Self = Self::Raw;
 
-    /// The name of the first in [`Self::NAMED`].
+    /// Its main name.
     pub fn name(self) -> &'static str {
         Self::NAMED[self as usize].0
     }

@@ -1,7 +1,8 @@
 //! What the templates show of a scenario.
 
 use super::{Page, badge, list};
-use crate::base::text::{count_of, place, plain, shell_line};
+use crate::base::shell::shell_line;
+use crate::base::text::{count_of, place, plain};
 use crate::base::verdict::{COLLIDER, Status, WORST_FRAME, amount};
 use crate::report::wording::{self, Standing};
 use crate::results::outcome::{Check, Figure, Listing, Moment, Outcome};

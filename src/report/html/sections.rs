@@ -1,7 +1,8 @@
 //! What the templates show of changes, findings and the audit.
 
 use super::{Page, list};
-use crate::base::text::{count_of, shell_line};
+use crate::base::shell::shell_line;
+use crate::base::text::count_of;
 use crate::base::verdict::amount;
 use crate::report::findings::{Found, SharedTrouble};
 use crate::results::diff::check_names;

@@ -29,11 +29,8 @@ pub(super) fn attribute(plot: &Plot, canvas: &Canvas, worlds: &[Option<String>])
         _ => probe["curves"] = curves(&plot.series).into(),
     }
     // JSON can spell any letter by its number, so nothing of a user's is left that markup would obey.
-    let escaped = |letter: char| match letter {
-        '<' | '>' | '&' | '\'' => format!("\\u{:04x}", u32::from(letter)),
-        _ => letter.to_string(),
-    };
-    format!(" data-probe='{}'", probe.to_string().chars().map(escaped).collect::<String>())
+    let escaped = |text: String, letter: char| text.replace(letter, &format!("\\u{:04x}", u32::from(letter)));
+    format!(" data-probe='{}'", "<>&'".chars().fold(probe.to_string(), escaped))
 }
 
 /// A curve that has the `x` of the one before it leaves them out.
@@ -50,5 +47,11 @@ fn curves(all: &[Series]) -> Vec<Value> {
 
 /// To five digits. JSON writes those that are not finite as `null`.
 fn rounded(values: impl Iterator<Item = f64>) -> Vec<f64> {
-    values.map(|value| format!("{value:.4e}").parse().unwrap_or(value)).collect()
+    let rounded = |value: f64| {
+        let power = 4.0 - libm::log10(value.abs()).floor();
+        // Only these powers of ten are exact, and so give a number that prints in five digits.
+        let scale = (0.0..=22.0).contains(&power).then(|| libm::exp10(power))?;
+        Some((value * scale).round() / scale)
+    };
+    values.map(|value| rounded(value).unwrap_or(value)).collect()
 }

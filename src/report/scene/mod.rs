@@ -8,8 +8,10 @@ mod packed;
 pub(super) use mesh::SceneMesh;
 
 use crate::avatar::rig::{HumanBone, Shape};
+use crate::avatar::vrm::above;
 use crate::results::outcome::{Ghost, RunRecord};
-use crate::sim::plan::{Actor, Plan, Poser};
+use crate::sim::plan::Plan;
+use crate::sim::replay::Replay;
 use crate::trajectories::{BoneKind, ColliderPath, Mark, Trajectory};
 use glam::{DVec3, Vec3};
 use std::collections::{BTreeSet, HashMap};
@@ -103,8 +105,9 @@ impl PlayerScene {
             scene.haunt(ghost);
         }
         if let Some(plan) = plan.filter(|_| !scene.points.iter().any(|point| point.skeleton)) {
-            for (index, actor) in plan.actors.iter().enumerate() {
-                scene.add_skeleton(actor, |name| plan.qualified(index, name));
+            for actor in 0..plan.actors.len() {
+                let Ok(replay) = Replay::new(plan, run, actor) else { continue };
+                scene.add_skeleton(&replay, kept, |name| plan.qualified(actor, name));
             }
         }
         (!scene.frames.is_empty() && !scene.points.is_empty()).then_some(scene)
@@ -119,7 +122,7 @@ impl PlayerScene {
         let human = (0..run.bones.len()).filter(|&row| self.points[row].skeleton);
         let rows: HashMap<_, _> = human.filter_map(named).collect();
         for (&(actor, bone), &row) in &rows {
-            self.points[row].parent = above(bone).find_map(|parent| rows.get(&(actor, parent)).copied());
+            self.points[row].parent = above(bone, |parent| rows.get(&(actor, parent)).copied());
         }
     }
 
@@ -146,20 +149,17 @@ impl PlayerScene {
     }
 
     /// Poses the humanoid bones again, as the trajectory has only the springs.
-    fn add_skeleton(&mut self, actor: &Actor, qualified: impl Fn(&str) -> String) {
-        let bones = &actor.rig.humanoid;
-        let Some(poser) = Poser::new(actor).ok().filter(|_| !bones.is_empty()) else { return };
-        let first = self.points.len();
+    fn add_skeleton(&mut self, replay: &Replay, kept: &[usize], qualified: impl Fn(&str) -> String) {
+        let (bones, first) = (&replay.rig().humanoid, self.points.len());
         let position = |bone: HumanBone| bones.keys().position(|&other| other == bone).map(|at| first + at);
         self.points.extend(bones.keys().map(|&bone| Point {
             label: qualified(&format!("human:{}", bone.name())),
             skeleton: true,
-            parent: above(bone).find_map(position),
+            parent: above(bone, position),
             ..Point::default()
         }));
-        for (&frame, &time) in self.frames.iter().zip(&self.times) {
-            let root = actor.root.at(frame).matrix() * actor.facing();
-            let world = poser.hierarchy.world(&root, &poser.pose(frame, time));
+        for &index in kept.iter().filter(|_| !bones.is_empty()) {
+            let world = replay.rigid(index);
             for (point, &node) in self.points[first..].iter_mut().zip(bones.values()) {
                 point.path.push(world[node].translation.as_vec3());
             }
@@ -240,11 +240,6 @@ pub(super) fn axis_of(shape: &Option<Shape>) -> (DVec3, DVec3, f64) {
     parts.map_or((DVec3::NAN, DVec3::NAN, 0.0), |(point, span, radius)| (point, point + span, radius))
 }
 
-/// A bone's parent, then that one's, up to the hips.
-fn above(bone: HumanBone) -> impl Iterator<Item = HumanBone> {
-    std::iter::successors(bone.parent(), |bone| bone.parent())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -267,6 +262,17 @@ mod tests {
             let scene = PlayerScene::new(&run, None, None, &[0]).unwrap();
             assert_eq!(Vec::from_iter(scene.points.iter().map(|point| point.parent)), [None, Some(0), None]);
         }
+    }
+
+    #[test]
+    fn the_skeleton_follows_a_teleport() {
+        use crate::sim::plan::{Action, Actor, Clock, Event};
+        let mut plan = Plan::new(Actor::new(crate::avatar::mannequin::rig()), Clock::Steady { fps: 60.0, steps: 1 });
+        plan.events.push(Event { frame: 1, action: Action::Teleport { actor: 0, by: 3.0 * DVec3::X } });
+        let run = crate::sim::run::Runner::scalar().run(plan).unwrap();
+        let scene = PlayerScene::new(&run.trajectory, Some(&run.plan), None, &[0, 1]).unwrap();
+        let hips = &scene.points.iter().find(|point| point.skeleton).unwrap().path;
+        assert_eq!(hips[1] - hips[0], 3.0 * Vec3::X);
     }
 
     #[test]

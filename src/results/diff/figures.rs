@@ -1,5 +1,6 @@
 //! A report cut down to what is compared from one night to the next.
 
+use crate::base::text::tally;
 use crate::results::outcome::{Outcome, ScenarioStatus};
 use crate::results::report::Report;
 use std::collections::HashMap;
@@ -59,10 +60,7 @@ impl Figures {
 
     /// Each entry with its key. A scenario is known by its name, so that its script may move; namesakes by file too.
     pub(super) fn keyed(&self) -> Vec<(Key<'_>, &FigureRow)> {
-        let mut namesakes: HashMap<&str, usize> = HashMap::new();
-        for entry in self.entries.iter().filter(|entry| entry.check.is_empty()) {
-            *namesakes.entry(&entry.scenario).or_default() += 1;
-        }
+        let namesakes = tally(self.entries.iter().filter(|it| it.check.is_empty()).map(|it| it.scenario.as_str()));
         let (mut seen, mut scenario) = (HashMap::new(), String::new());
         let mut keyed = Vec::new();
         for entry in &self.entries {

@@ -95,6 +95,16 @@ pub struct Stopped {
     pub exit_code: u8,
 }
 
+impl Stopped {
+    /// As the error of a command that needed the scenario called `name`, with the same exit code.
+    pub fn at(&self, name: &str) -> Error {
+        match self.exit_code {
+            3 => Error::Machine(self.message.clone()),
+            _ => Error::input(name, &self.message),
+        }
+    }
+}
+
 /// A verdict, and where in the scenario it was reached.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Check {

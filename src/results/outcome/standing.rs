@@ -22,7 +22,9 @@ pub enum Standing {
 
 impl Standing {
     pub fn of(outcome: &Outcome) -> Self {
-        let any = |status| outcome.own_checks().any(|check| check.verdict.status == status);
+        // An unchanged baseline does not stand in for the scenario's own checks.
+        let own = || outcome.own_checks().filter(|check| check.verdict.kind != "baseline");
+        let any = |status| own().any(|check| check.verdict.status == status);
         match outcome.status() {
             ScenarioStatus::Error => Self::Error,
             ScenarioStatus::Fail => Self::Fail,

@@ -154,7 +154,7 @@ impl Report {
         }
     }
 
-    /// The contract's exit code. The gravest scenario decides; only a shard may be empty.
+    /// The contract's exit code. The gravest scenario decides; only a shard, a diff or an audit may have none.
     pub fn exit_code(&self) -> u8 {
         let has_other_business = self.shard.is_some() || self.changes.is_some() || self.audit.is_some();
         let gravest =

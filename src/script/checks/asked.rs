@@ -7,7 +7,7 @@ use crate::script::arg::{Arg, Options};
 use crate::script::budget::check_time;
 use crate::script::context::Context;
 use crate::script::json::to_lua;
-use crate::script::recipe::{Draft, Notes};
+use crate::script::recipe::Draft;
 use crate::script::run::ScriptRun;
 use crate::script::simulate::{if_supported, simulate};
 use crate::script::values::NonNegative;
@@ -54,12 +54,12 @@ impl Asked {
             trajectory: &run.trajectory,
             reference: self.reference.as_ref().map(|other| &*other.trajectory),
             plan: run.run.as_ref().map(|run| &*run.plan),
-            logs: &run.notes.logs,
+            logs: &run.logs,
         };
         let mut reference = self.reference.as_ref().map(|other| other.index);
         let mut verdict = judge_rerunning(&self.spec, &evidence, |second| {
             let label = Some(format!("second run for {}", self.spec.kind()));
-            let draft = Draft { plan: resample(second)?, engine: run.engine.clone(), label, notes: Notes::default() };
+            let draft = Draft { plan: resample(second)?, engine: run.engine.clone(), label, logs: Vec::new() };
             let second = if_supported(simulate(lua, draft, None))?;
             reference = second.as_ref().ok().map(|second| second.index);
             Ok::<_, mlua::Error>(second.map(|second| second.trajectory))

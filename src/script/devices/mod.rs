@@ -40,7 +40,7 @@ pub(super) fn illustrate(verdict: &mut Verdict, run: &ScriptRun) {
 
 /// The run's audio, unless several avatars each have their own.
 fn only_audio(run: &ScriptRun) -> Option<&Audio> {
-    let mut heard = run.notes.logs.iter().filter_map(|log| log.audio.as_deref());
+    let mut heard = run.logs.iter().filter_map(|log| log.audio.as_deref());
     heard.next().filter(|_| heard.next().is_none())
 }
 
@@ -52,7 +52,7 @@ fn actor(run: &ScriptRun, avatar: &Arg) -> Result<usize> {
 fn receiver(lua: &Lua, run: &ScriptRun, avatar: Value) -> Result<Value> {
     let avatar = Arg::new(lua, "vmc", avatar);
     let actor = actor(run, &avatar)?;
-    let log = run.notes.logs.iter().filter(|log| log.actor == actor).find_map(|log| log.vmc.as_ref());
+    let log = run.logs.iter().filter(|log| log.actor == actor).find_map(|log| log.vmc.as_ref());
     let log = log.ok_or_else(|| avatar.error("the avatar was given no `vmc` stream"))?;
     let mut told = json!(log.counters());
     told["names"] = json!(log.counts.outcomes);

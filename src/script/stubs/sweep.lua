@@ -71,7 +71,7 @@ function lab.sweep(options) end
 ---@field check? string The check that fails there.
 ---@field run? springlab.Run The run at `value`.
 
----Finds the least value of one parameter at which a check fails. It records plots, and no verdict.
+---Finds the least value of one parameter at which a check fails. It records plots, and a verdict only for a check that had nothing to judge.
 ---@param options springlab.BoundaryOptions
 ---@return springlab.Boundary
 function lab.boundary(options) end

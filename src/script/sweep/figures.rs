@@ -6,7 +6,6 @@ use crate::results::outcome::RunRecord;
 use crate::script::arg::Arg;
 use crate::script::budget::{allow_for_rows, check_time};
 use crate::script::context::Context;
-use crate::script::recipe::Notes;
 use crate::script::run::ScriptRun;
 use crate::sim::run::Run;
 use mlua::{Lua, Result, Value};
@@ -44,8 +43,7 @@ impl FigureFunctions {
         let place = &mut self.place;
         written.study.each_run(solver, &|retime| written.motion(retime), worlds, |run, logs| {
             check_time(lua)?;
-            let run =
-                ScriptRun { engine: written.engine.clone(), notes: Rc::new(Notes { logs }), ..lent(lua, run, place)? };
+            let run = ScriptRun { engine: written.engine.clone(), logs: logs.into(), ..lent(lua, run, place)? };
             let recorded = || context.outcome().checks.len();
             for (function, column) in self.functions.iter().zip(&mut columns) {
                 let (before, figure) = (recorded(), function.call("run", run.clone())?);
@@ -75,6 +73,6 @@ fn lent(lua: &Lua, run: Run, place: &mut Option<usize>) -> Result<ScriptRun> {
             index
         }
     };
-    let (trajectory, notes) = (run.trajectory.clone(), Rc::default());
-    Ok(ScriptRun { trajectory, run: Some(Rc::new(run)), recipe: None, engine: None, notes, label, index })
+    let (trajectory, logs) = (run.trajectory.clone(), Rc::default());
+    Ok(ScriptRun { trajectory, run: Some(Rc::new(run)), recipe: None, engine: None, logs, label, index })
 }

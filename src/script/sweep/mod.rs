@@ -10,8 +10,8 @@ use super::arg::{Arg, FromArg};
 use super::budget::{check_time, fatal};
 use super::context::{Context, KEPT_WORK, WORLD_ALONE};
 use super::json::to_lua;
-use super::object::{Object, define, field, members, method};
-use super::recipe::{Draft, Notes};
+use super::object::{define, field, method, object};
+use super::recipe::Draft;
 use super::run::ScriptRun;
 use super::simulate::simulate;
 use crate::base::error::Error;
@@ -23,13 +23,15 @@ use crate::results::outcome::{Figure, Moment};
 use crate::search::sweep::{Batches, KeptWork, Results, Sampled, Space, SweepShare};
 use crate::sim::run::Backend;
 use figures::FigureFunctions;
-use mlua::{Lua, Result, Table, UserData, UserDataMethods, Value};
+use mlua::{Lua, Result, Table, Value};
 use options::Written;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use tables::{SweepTables, world_row};
 
+/// The functions that run many worlds and judge them by checks.
+pub(super) const SEARCHES: [&str; 4] = ["boundary", "optimise", "sweep", "tune"];
 /// The worlds that lockstep runs again, unless the script says otherwise.
 const VERIFIED_WORLDS: u32 = 16;
 
@@ -46,15 +48,7 @@ struct Swept {
     replayed: RefCell<BTreeMap<usize, ScriptRun>>,
 }
 
-impl UserData for Sweep {
-    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        members(methods);
-    }
-}
-
-impl Object for Sweep {
-    const CLASS: &'static str = "Sweep";
-}
+object!(Sweep, "Sweep");
 
 /// The batches of a scenario's finished sweeps. They go when it ends, unless a later sweep of it was cut short.
 #[derive(Default)]
@@ -65,9 +59,6 @@ impl Drop for FinishedSweeps {
         self.0.iter().for_each(KeptWork::discard);
     }
 }
-
-/// Marks a scenario that has finished a sweep.
-struct HasSwept;
 
 pub(super) fn register(lua: &Lua, lab: &Table) -> Result<()> {
     define(lua, lab, "sweep", sweep)?;
@@ -126,7 +117,7 @@ fn sweep(lua: &Lua, table: Value) -> Result<Sweep> {
     let share = match context.shard() {
         Some(shard) => SweepShare::Shard { index: shard.index - 1, count: shard.count },
         // Shards stop at the scenario's first sweep.
-        None if !gathered.is_empty() && lua.app_data_ref::<HasSwept>().is_none() => SweepShare::Gathered(&gathered),
+        None if !gathered.is_empty() && number == 0 => SweepShare::Gathered(&gathered),
         None => SweepShare::All,
     };
     let solver = written.solver(lab);
@@ -147,7 +138,6 @@ fn sweep(lua: &Lua, table: Value) -> Result<Sweep> {
         (Err(error), SweepShare::Gathered(_)) => return Err(fatal(lua, error.to_string())),
         (ended, _) => ended?,
     };
-    lua.set_app_data(HasSwept);
     finished.0 = earlier.into_iter().chain([ended.kept]).collect();
     lua.set_app_data(finished);
     if ended.resumed > 0 {
@@ -178,7 +168,7 @@ impl Written {
     fn run(&self, lua: &Lua, what: &str, values: &[f64]) -> Result<ScriptRun> {
         let Sampled { plan, logs, .. } = self.world(values)?;
         let label = self.label.as_ref().map_or(what.into(), |label| format!("{label}, {what}"));
-        simulate(lua, Draft { plan, engine: self.engine.clone(), label: Some(label), notes: Notes { logs } }, None)
+        simulate(lua, Draft { plan, engine: self.engine.clone(), label: Some(label), logs }, None)
     }
 
     fn record_idle(&self, lua: &Lua, idle: Vec<Verdict>) -> Result<()> {

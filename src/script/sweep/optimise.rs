@@ -16,7 +16,7 @@ use mlua::{Lua, Result, Table, Value};
 /// The worlds in each round, and the rounds, unless the script says otherwise.
 const WORLDS: u32 = 32;
 const ROUNDS: u32 = 30;
-/// `peak` has no figure without a bound. This one hardly ever decides, and an objective's status plays no part.
+/// `peak` needs a bound to give a figure. An objective's pass or failure is ignored, so any bound will do.
 const TOKEN_BOUND: f64 = 1e-9;
 
 /// What is sought.

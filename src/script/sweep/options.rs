@@ -85,7 +85,7 @@ impl Written {
             checks.entries_or_none()?.into_iter().map(|(name, table)| criterion(name.clone(), &name, &table));
         let (criteria, asked) =
             first.map(Ok).into_iter().chain(criteria).collect::<Result<Vec<_>>>()?.into_iter().unzip();
-        let study = Study { plan, logs: draft.notes.logs, axes, criteria }.validated()?;
+        let study = Study { plan, logs: draft.logs, axes, criteria }.validated()?;
         let engine = draft.engine.filter(|engine| engine != crate::sim::engine::OWN);
         Ok(Self { study, asked, label: draft.label, engine, table: keys.whole().clone() })
     }
@@ -115,7 +115,7 @@ impl Written {
     pub fn motion(&self, retime: &Retime) -> crate::base::error::Result<(Plan, Vec<Log>)> {
         let plan = self.table.options(|keys| {
             OWN_KEYS.into_iter().for_each(|key| drop(keys.arg(key)));
-            read_draft(keys, retime).map(|draft| (draft.plan, draft.notes.logs))
+            read_draft(keys, retime).map(|draft| (draft.plan, draft.logs))
         });
         plan.map_err(|error| {
             Error::input(format!("at speed {}", retime.speed), error.to_string().lines().next().unwrap_or_default())

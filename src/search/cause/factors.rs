@@ -5,7 +5,7 @@ use super::suspects::{Cause, Suspect};
 use super::{PLAIN, Sighting};
 use crate::avatar::rig::LimitRange;
 use crate::base::verdict::amount;
-use crate::search::shrink::keep_in_plan;
+use crate::sim::plan::keep_in_plan;
 use crate::sim::plan::{Clock, Plan};
 use glam::DVec3;
 use std::sync::Arc;

@@ -11,9 +11,9 @@ mod tests;
 
 pub use suspects::Cause;
 
-use super::shrink::keep_in_plan;
+use crate::sim::plan::keep_in_plan;
 use crate::sim::plan::{Model, Plan};
-use crate::sim::run::{Backend, RunOptions, Runner};
+use crate::sim::run::Runner;
 use crate::trajectories::Trajectory;
 use glam::DVec3;
 use suspects::Suspect;
@@ -197,6 +197,5 @@ fn largest(gaps: &[f64]) -> f64 {
 
 /// `None` if a suspect has made a plan that cannot be run, which then explains nothing.
 fn own_run(plan: Plan) -> Option<std::sync::Arc<Trajectory>> {
-    let runner = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() });
-    Some(runner.and_then(|runner| runner.run(plan)).ok()?.trajectory)
+    Some(Runner::scalar().run(plan).ok()?.trajectory)
 }

@@ -261,11 +261,6 @@ fn above(actor: &Actor, frame: u32) -> DAffine3 {
     actor.root.at(frame).matrix() * actor.facing()
 }
 
-fn parts(matrix: DAffine3) -> Transform {
-    let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
-    Transform { translation, rotation: rotation.normalize(), scale }
-}
-
 /// On each of `times`, every node's world matrix with the springs rigid.
 fn rigid_motion(actor: &Actor, times: &[f64]) -> Vec<Vec<DAffine3>> {
     let Ok(poser) = Poser::new(actor) else { return Vec::new() };
@@ -280,7 +275,7 @@ fn turn_gravity(plan: &mut Plan, frame_of: fn(&Rig, usize) -> Option<usize>) {
             continue;
         };
         for joint in Arc::make_mut(&mut actor.rig).chains.iter_mut().flat_map(|chain| &mut chain.joints) {
-            let turn = parts(frame_of(&rig, joint.node).map_or(root, |node| world[node])).rotation;
+            let turn = Transform::of_matrix(frame_of(&rig, joint.node).map_or(root, |node| world[node])).rotation;
             joint.params.gravity_direction = turn * joint.params.gravity_direction;
         }
     }
@@ -301,8 +296,10 @@ fn misplace_colliders(plan: &mut Plan, wrong: fn(&[Transform], usize) -> Transfo
         let swings = |node: usize| rig.chains.iter().flat_map(|chain| &chain.joints).any(|joint| joint.node == node);
         let animated = |it: &Collider| !swings(it.node) && !rig.ancestors(it.node).any(swings);
         for (index, collider) in rig.colliders.iter().enumerate().filter(|(_, it)| animated(it)) {
-            let path: Vec<Transform> = world.iter().map(|nodes| parts(nodes[collider.node])).collect();
-            let local = |frame: usize| parts(above(actor, frame as u32).inverse() * wrong(&path, frame).matrix());
+            let path: Vec<Transform> = world.iter().map(|nodes| Transform::of_matrix(nodes[collider.node])).collect();
+            let local = |frame: usize| {
+                Transform::of_matrix(above(actor, frame as u32).inverse() * wrong(&path, frame).matrix())
+            };
             let locals: Vec<Transform> = (0..path.len()).map(local).collect();
             let motion = NodeMotion {
                 translation: Some(locals.iter().map(|it| it.translation).collect()),

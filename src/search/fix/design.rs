@@ -25,7 +25,7 @@ const MOST_SPHERES: usize = 4;
 const RADIUS_GAINS: usize = 130;
 const DRAG_GAINS: usize = 36;
 
-/// The first sides of the cube, each with its range and its start. Each region's margin follows. "Near" is for a chain's root,
+/// The search's first coordinates, each with its range and its start. Each region's margin follows. "Near" is for a chain's root,
 /// and "far" for the tip of the family's longest.
 const NEAR_RADIUS: Knob = Knob { side: 0, range: (-0.03, 0.07), start: 0.0 };
 const FAR_RADIUS: Knob = Knob { side: 1, range: (-0.03, 0.09), start: 0.005 };

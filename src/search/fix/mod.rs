@@ -91,6 +91,7 @@ impl Fitting<'_> {
                 let is_better = exact.area_cm2(&readings, Purpose::Fitted) <= WORTHWHILE * before_cm2;
                 if is_better && exact.merit(&readings, spare_cm2).violation == 0.0 {
                     let gain = exact.authored_cm2(Purpose::Spared) - exact.area_cm2(&readings, Purpose::Spared);
+                    // Half of a gain is passed on to the next chains, and all of a loss.
                     spare_cm2 = (spare_cm2 + gain.min(gain / 2.0)).max(0.0);
                     (rig, result.chains) = (contender.design.rig_at(point), contender.design.chains.clone());
                     break;

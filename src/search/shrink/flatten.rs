@@ -2,10 +2,10 @@
 //!
 //! Clips, constraints and the skeleton between are baked into the motion of the few nodes that carry something.
 
-use crate::avatar::rig::{Node, Rig, Transform, Version};
+use crate::avatar::rig::{Node, Rig, Transform};
 use crate::base::error::Result;
 use crate::sim::plan::{Action, Actor, ChainId, ColliderId, NodeId, NodeMotion, Plan, Poser, Track};
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DVec3};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The node that `lab.rig` puts above all others.
@@ -96,7 +96,7 @@ fn flatten_actor(
 ) -> Result<Renumbering> {
     let old = actor.rig.clone();
     let mut rig = springs_alone(&old, colliders);
-    let joints = rig.chains.iter().flat_map(|chain| &chain.joints[..chain.links()]);
+    let joints = rig.chains.iter().flat_map(|chain| chain.turning());
     let swinging = Swinging { rig: &old, turning: joints.map(|joint| joint.node).collect() };
 
     let mut needed: Vec<usize> = carriers.collect();
@@ -107,9 +107,8 @@ fn flatten_actor(
 
     (rig.nodes, actor.nodes) = baked_nodes(actor, &swinging, &numbers, times)?;
     // The new rig is not a 0.x one, so the root takes over the half turn that made it face +Z.
-    if old.version == Version::Vrm0 && !actor.keep_facing {
-        let half_turn = DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0);
-        actor.root = actor.root.map(|root| Transform { rotation: root.rotation * half_turn, ..*root });
+    if actor.is_turned() {
+        actor.root = actor.root.map(|root| root.half_turned());
     }
     (actor.rig, actor.clip, actor.keep_facing) = (rig.into(), None, false);
     actor.expressions.clear();
@@ -167,9 +166,9 @@ fn baked_nodes(
 
 /// A matrix's parts, without the rounding noise that would make a steady scale look animated.
 fn decomposed(matrix: &DAffine3) -> Transform {
-    let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
+    let Transform { translation, rotation, scale } = Transform::of_matrix(*matrix);
     let rounded = |vector: DVec3| (vector * 1e12).round() / 1e12;
-    Transform { translation: rounded(translation), rotation: rotation.normalize(), scale: rounded(scale) }
+    Transform { translation: rounded(translation), rotation, scale: rounded(scale) }
 }
 
 fn track<T: PartialEq + Default>(values: impl Iterator<Item = T>, rest: T) -> Option<Track<T>> {

@@ -7,7 +7,6 @@ mod time;
 mod write;
 
 pub use case::Cutting;
-pub(super) use time::keep_in_plan;
 
 use crate::base::error::{Error, Result};
 use crate::base::text::count_of;
@@ -113,7 +112,7 @@ pub fn script_running(plan: &Plan, engine: &str, verdict: &Verdict) -> String {
 }
 
 fn as_it_is(case: &Case, verdict: &Verdict) -> String {
-    write::header(verdict) + &write::script(case, Style { tolerance: 0.0, decimals: None })
+    write::header(verdict, false) + &write::script(case, Style { tolerance: 0.0, decimals: None })
 }
 
 fn shrink_case(
@@ -148,7 +147,7 @@ fn shrink_case(
     let (style, case, verdict) =
         search.first_written(DECIMALS.map(|decimals| Style { decimals, ..thinned }))?.ok_or_else(lost)?;
     Ok(Shrunk {
-        script: write::header(&verdict) + &write::script(&search.case, style),
+        script: write::header(&verdict, true) + &write::script(&search.case, style),
         verdict,
         before: Size::of(&original.runs[0].plan),
         after: Size::of(&case.runs[0].plan),

@@ -22,6 +22,9 @@ const MAX_BATCH: usize = 1 << 14;
 /// The most batches in a round on a real GPU, which reads each while it steps the next.
 const GPU_BATCHES: usize = 32;
 
+/// The least time of such a round, however short the benchmark: its first and last batch leave the device partly idle.
+const GPU_ROUND: Duration = Duration::from_secs(1);
+
 /// The mannequin running for `steps` at 60 fps.
 pub fn workload(model: Model, steps: u32) -> Result<Plan> {
     let clip = Some(ClipPlay::new(clip::named(CLIP, Path::new(""))?));
@@ -115,7 +118,7 @@ pub fn sweep(study: &Study, solver: Solver, threads: Option<usize>, duration: Du
     loop {
         let started = Instant::now();
         timed(size, batches)?;
-        match (started.elapsed() < duration / 4, is_fast) {
+        match (started.elapsed() < if is_fast { GPU_ROUND } else { duration / 4 }, is_fast) {
             (true, true) if batches < GPU_BATCHES => batches *= 2,
             (true, false) if size < MAX_BATCH => size *= 2,
             _ => break,

@@ -35,7 +35,8 @@ impl Results {
     ) -> Result<Vec<Verdict>> {
         let worst = samples.iter().enumerate().map(|(check, sample)| self.worst(check, sample, 1)[0]);
         let worlds: Vec<usize> = worst.chain(self.sample(PROBED_WORLDS)).collect();
-        let mut idle = Vec::new();
+        // Three worlds at a time are too few for a GPU.
+        let (mut idle, solver) = (Vec::new(), Solver { folding: solver.in_full, ..solver });
         'axes: for (index, axis) in study.axes.iter().enumerate() {
             let (low, high) = axis.values.range();
             for &world in worlds.iter().filter(|_| low < high) {
@@ -91,14 +92,16 @@ impl Study {
             let measured = matching("colliders", pattern, names.iter().map(String::as_str)).unwrap_or_default();
             for axis in &self.axes {
                 let what = match &axis.target {
-                    Target::ColliderRadius(varied) if measured.iter().any(|&it| varied.contains(&ids[it])) => {
+                    Target::ColliderRadius(varied) | Target::ColliderShift(_, varied)
+                        if measured.iter().any(|&it| varied.contains(&ids[it])) =>
+                    {
                         "colliders"
                     }
                     Target::Joints(JointSetting::Radius, _) => "hit radii",
                     _ => continue,
                 };
                 let text = format!(
-                    "it varies the {what} that `{}` measures against, so smaller ones pass however deep the hair then goes; \
+                    "it varies the {what} that `{}` measures against, so smaller or moved ones pass however deep the hair then goes; \
                      judge by `clipping`, or by a collider with `gauge = true`",
                     criterion.name
                 );

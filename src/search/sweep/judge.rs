@@ -5,7 +5,7 @@ use super::{Criterion, Motion, Row, Sampled, Solver, Study};
 use crate::base::error::{Error, Result};
 use crate::base::num::Real;
 use crate::base::verdict::Verdict;
-use crate::checks::{Evidence, judge_rerunning, watched};
+use crate::checks::{Evidence, FoldReader, judge_rerunning, watched};
 use crate::sim::devices::Log;
 use crate::sim::run::{Backend, Run};
 use crate::sim::solver::folds::{FoldWords, scrambled};
@@ -37,7 +37,11 @@ impl<'a> Judge<'a> {
 
     /// Whether `solver` has a kernel, with a fold for every check. If not, every world runs in full.
     pub fn folds(&self, solver: Solver) -> bool {
-        self.variant.readers.is_some() && solver.engine.is_none()
+        self.readers(solver).is_some()
+    }
+
+    fn readers(&self, solver: Solver) -> Option<&[FoldReader]> {
+        self.variant.readers.as_deref().filter(|_| solver.engine.is_none())
     }
 
     /// The rows of the worlds with these values.
@@ -86,7 +90,7 @@ impl<'a> Judge<'a> {
 
     fn read(&self, solver: Solver, worlds: &[Vec<f64>], figures: &[FoldWords]) -> Result<Vec<Row>> {
         let in_full = |values: &Vec<f64>| self.study.run_alone(solver, &self.study.world_of(&self.at_speed, values));
-        let (SharedBake { program, readers: Some(readers), .. }, None) = (&self.variant, solver.engine) else {
+        let Some(readers) = self.readers(solver) else {
             return worlds.par_iter().map(in_full).collect();
         };
         let row = |(values, figures): (&Vec<f64>, &[FoldWords])| {
@@ -98,7 +102,7 @@ impl<'a> Judge<'a> {
                 None => in_full(values),
             }
         };
-        worlds.par_iter().zip(figures.par_chunks(program.figures)).map(row).collect()
+        worlds.par_iter().zip(figures.par_chunks(self.variant.program.figures)).map(row).collect()
     }
 }
 

@@ -79,11 +79,12 @@ pub enum Tuned {
 /// The values nearest to the authored ones at which every check passes, as far as `draws` worlds a round can find.
 /// Distance is measured in shares of each parameter's range.
 pub fn tune(study: &Study, motion: &Motion, solver: Solver, draws: usize, seed: u64) -> Result<Tuned> {
-    if let Some(axis) = study
-        .axes
-        .iter()
-        .find(|axis| !matches!(axis.target, Target::Joints(..) | Target::ColliderRadius(_) | Target::ColliderShift(..)))
-    {
+    if let Some(axis) = study.axes.iter().find(|axis| {
+        !matches!(
+            axis.target,
+            Target::Joints(..) | Target::ColliderRadius(_) | Target::ColliderShift(..) | Target::Limit(..)
+        )
+    }) {
         return Err(Error::input(format!("vary.{}", axis.name), "only an avatar's own settings can be tuned"));
     }
     let ranges: Vec<(f64, f64)> = study.axes.iter().map(|axis| axis.values.range()).collect();
@@ -109,6 +110,9 @@ pub fn tune(study: &Study, motion: &Motion, solver: Solver, draws: usize, seed: 
             let value = match &best {
                 // Leaving a setting alone is always worth a try.
                 _ if unit(1) < 0.25 => authored[axis],
+                None if matches!(study.axes[axis].values, Values::Random { log: true, .. }) => {
+                    study.axes[axis].at(unit(0))
+                }
                 None => low + (high - low) * unit(0),
                 Some(best) => {
                     best[axis] + (high - low) * distance(best) * (2.0 * unit(0) - 1.0) / f64::from(1 << (round - 1))

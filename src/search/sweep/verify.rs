@@ -1,6 +1,6 @@
 //! Lockstep for a sweep: some of its worlds are run again in other ways, and must come out the same.
 
-use super::{Judge, Motion, Results, Row, Solver, Study};
+use super::{Motion, Results, Row, Solver, Study, rows};
 use crate::base::error::Result;
 use crate::base::num::random;
 use crate::base::verdict::{Status, Verdict};
@@ -40,19 +40,23 @@ impl Results {
 
         let not_run =
             |reason: &str| Verdict::new("lockstep", Status::NotRun, format!("gpu was not compared: {reason}"));
-        // Each may need a bake of its own.
-        let few = &worlds[..worlds.len().min(8)];
-        let other = match runner.required_gpu() {
-            _ if few.iter().all(|&world| self.row(world).backend == Some(Backend::Gpu)) => Backend::Simd,
-            Ok(gpu) if gpu.adapter.tolerance_m.is_none() => Backend::Gpu,
+        // Each may need a bake of its own. A world in doubt was run in full on the CPU, so one sweep can have both kinds.
+        let (of_gpu, of_cpu): (Vec<usize>, Vec<usize>) =
+            worlds.iter().take(8).partition(|&&world| self.row(world).backend == Some(Backend::Gpu));
+        match runner.required_gpu() {
+            _ if of_cpu.is_empty() => {}
+            Ok(gpu) if gpu.adapter.tolerance_m.is_none() => {}
             Ok(_) => return Ok(vec![replayed, not_run("a sweep cannot be followed within a tolerance")]),
             Err(reason) => return Ok(vec![replayed, not_run(&reason.to_string())]),
-        };
-        let mut swept = Vec::new();
-        for values in few.iter().map(|&world| self.space.values(world)) {
-            swept.extend(Judge::new(study, motion, &values)?.rows(Solver::on(runner, other), &[values])?);
         }
-        Ok(vec![replayed, self.compare(few, &swept, |a, b| a.findings == b.findings, other.name())])
+        let (mut swept, mut others) = (Vec::new(), Vec::new());
+        for (few, other) in [(&of_gpu, Backend::Simd), (&of_cpu, Backend::Gpu)] {
+            let values: Vec<_> = few.iter().map(|&world| self.space.values(world)).collect();
+            swept.extend(rows(study, motion, Solver::on(runner, other), &values)?);
+            others.extend((!few.is_empty()).then(|| other.name()));
+        }
+        let few = [of_gpu, of_cpu].concat();
+        Ok(vec![replayed, self.compare(&few, &swept, |a, b| a.findings == b.findings, &others.join(" or "))])
     }
 
     fn compare(&self, worlds: &[usize], rows: &[Row], alike: impl Fn(&Row, &Row) -> bool, other: &str) -> Verdict {

@@ -78,16 +78,17 @@ impl<'a> InputWriter<'a> {
             let islands = layout.islands.iter().enumerate();
             islands.flat_map(|(index, island)| (0..count(island)).map(move |place| (index, place))).collect()
         };
+        let column = InputRows::expecting(scene.plan.clock.steps() as usize + 1);
         Self {
             scene,
             layout,
             is_first: true,
             live_nodes: places(|island| island.nodes.len()),
             live_joints: places(|island| island.joints.len()),
-            locals: layout.islands.iter().map(|island| vec![InputRows::default(); island.nodes.len()]).collect(),
+            locals: layout.islands.iter().map(|island| vec![column.clone(); island.nodes.len()]).collect(),
             joints: layout.islands.iter().map(|island| vec![JointColumns::default(); island.joints.len()]).collect(),
-            velocities: vec![InputRows::default(); scene.plan.actors.len()],
-            colliders: vec![InputRows::default(); scene.colliders.len()],
+            velocities: vec![column.clone(); scene.plan.actors.len()],
+            colliders: vec![column; scene.colliders.len()],
             last_shapes: Vec::new(),
             uneven: scene.nodes.iter().map(|node| root_uneven[node.id.actor]).collect(),
         }
@@ -103,10 +104,8 @@ impl<'a> InputWriter<'a> {
             }
         };
         let is_first = std::mem::replace(&mut self.is_first, false);
-        for (node, local) in
-            posed.locals.iter().enumerate().filter(|&(node, _)| is_first || scene.still[node].is_none())
-        {
-            self.uneven[node] |= is_uneven(local.scale);
+        for &node in if is_first { &scene.order } else { &scene.moving } {
+            self.uneven[node] |= is_uneven(posed.locals[node].scale);
         }
         for &(index, place) in &self.live_nodes {
             let (node, op) = (layout.members[index].nodes[place], &layout.islands[index].nodes[place]);
@@ -161,13 +160,12 @@ impl<'a> InputWriter<'a> {
     fn retire_what_is_still(&mut self) {
         let (scene, layout) = (self.scene, self.layout);
         self.live_nodes.retain(|&(index, place)| {
-            layout.islands[index].nodes[place].parent == NONE
-                || scene.still[layout.members[index].nodes[place]].is_none()
+            layout.islands[index].nodes[place].parent == NONE || !scene.still[layout.members[index].nodes[place]]
         });
         if scene.has_plain_joints() {
             self.live_joints.retain(|&(index, place)| {
                 let link = &layout.members[index].links[place];
-                scene.upward(link.tail).take_while(|&node| node != link.node).any(|node| scene.still[node].is_none())
+                scene.upward(link.tail).take_while(|&node| node != link.node).any(|node| !scene.still[node])
             });
         }
     }
@@ -245,7 +243,7 @@ fn local_quads(scene: &Assembly, posed: &Posed, node: usize, op: &NodeOp) -> [DV
     let local = posed.locals[node];
     let mut frame = Transform { scale: DVec3::ONE, ..local }.matrix();
     if op.parent == NONE {
-        frame = *posed.above(scene, node) * frame;
+        frame = posed.matrices[scene.above(node)] * frame;
     }
     let (axes, scale) = (frame.matrix3, local.scale);
     [

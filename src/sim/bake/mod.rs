@@ -81,13 +81,13 @@ pub fn bake(plan: &Plan) -> Result<Baked> {
     let mut substeps = Vec::new();
 
     for (frame, time) in (0..).zip(plan.clock.times()) {
-        let before = world.advance(frame, time);
+        world.advance(frame, time);
         let (beats, stepping) = timeline.beats(frame, &world);
         let last = beats.len() - 1;
         for (index, beat) in beats.into_iter().enumerate() {
             let posed = match beat.held {
-                Held::Before => &before,
-                Held::Between { remaining } => &world.posed.back_to(&scene, &before, remaining),
+                Held::Before => &world.before,
+                Held::Between { remaining } => &world.posed.back_to(&scene, &world.before, remaining),
                 Held::Current => &world.posed,
             };
             inputs.push(&world, posed, &beat)?;

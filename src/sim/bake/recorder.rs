@@ -6,11 +6,12 @@ use super::scene::Assembly;
 use super::world::World;
 use crate::base::error::{Error, Result};
 use crate::base::fault::{Fault, Faults};
-use crate::base::num::Real;
+use crate::base::num::{Real, are_finite};
 use crate::sim::plan::{Action, NodeId};
 use crate::sim::solver::program::{NONE, Program, Quad, Sample};
 use crate::trajectories::{Bone, BoneKind, ColliderPath, Colliders, Contact, Mark, Particle, Stepping, Trajectory};
 use glam::{DAffine3, DMat3, DVec3, Quat, Vec3, Vec4};
+use rayon::prelude::*;
 use std::collections::BTreeMap;
 
 /// A run of more rows than this, over all its frames, records no particles or contacts, which are a third of its size.
@@ -20,12 +21,20 @@ const MAX_DETAILED_ROWS: usize = 16_000_000;
 #[derive(Clone, Copy, Debug)]
 pub struct RowOrigin {
     node: usize,
+    /// See [`Assembly::above`].
+    above: usize,
     /// Its island and its place there, if springs move it.
     pub place: Option<(usize, usize)>,
-    sample: Option<usize>,
-    parent_sample: Option<usize>,
     /// The link that leads to it, if the solver has a point of its own for it.
     link: Option<Link>,
+}
+
+/// Where a frame's samples have a row's node, its parent and its particle; `NONE` for one that the solver does not move.
+#[derive(Clone, Copy, Debug)]
+struct RowSamples {
+    node: u32,
+    parent: u32,
+    particle: u32,
 }
 
 /// Builds a run's trajectory.
@@ -38,6 +47,9 @@ pub struct Recorder {
     /// For each collider that springs carry: its carrier's island and place there. Until samples are recorded, its
     /// shapes are in that carrier's frame.
     pub carriers: Vec<Option<(usize, usize)>>,
+    sampled: Vec<RowSamples>,
+    /// The rows whose nodes are animated.
+    moving_rows: Vec<usize>,
     /// The step that ends each frame.
     steps: Vec<usize>,
     rigid_from_parent: bool,
@@ -48,16 +60,28 @@ pub struct Recorder {
     joints_changed: bool,
 }
 
-#[inline]
-fn point(position: DVec3) -> Vec3 {
-    let Vec3 { x, y, z } = position.as_vec3();
-    Vec3::new(x.snapped(), y.snapped(), z.snapped())
+/// An empty list with room for `samples`. The system clears each page of memory when it is first written, so a large
+/// list's pages are written now, by all threads.
+fn room_for<T: Default + Send>(samples: usize) -> Vec<T> {
+    const PAGE: usize = 4096;
+    const SHARE: usize = 2 << 20;
+    let mut list = Vec::with_capacity(samples);
+    if samples * size_of::<T>() > SHARE && rayon::current_num_threads() > 1 {
+        let shares = list.spare_capacity_mut().par_chunks_mut(SHARE / size_of::<T>());
+        shares.for_each(|share| {
+            share.iter_mut().step_by(PAGE / size_of::<T>()).for_each(|it| _ = it.write(T::default()))
+        });
+    }
+    list
 }
 
-/// One NaN stands for all non-finite values, whose bits differ between backends.
-#[inline]
-fn canonical(quad: Quad) -> Vec4 {
-    Vec4::select(Vec4::from(quad).is_finite_mask(), quad.into(), Vec4::NAN)
+/// Adds `positions` to `list` in single precision, and gives them as they are there.
+fn add_points(list: &mut Vec<Vec3>, positions: impl Iterator<Item = DVec3>) -> &[f32] {
+    let first = list.len();
+    list.extend(positions.map(|position| position.as_vec3()));
+    let words: &mut [f32] = bytemuck::cast_slice_mut(&mut list[first..]);
+    words.iter_mut().for_each(|word| *word = word.snapped());
+    words
 }
 
 /// The node and description of each row, in the trajectory's order.
@@ -95,9 +119,8 @@ impl Recorder {
         let samples = frames * bones.len();
         let row = |(&node, bone): (&usize, &Bone)| RowOrigin {
             node,
+            above: scene.above(node),
             place: layout.places[node],
-            sample: layout.sample(node),
-            parent_sample: scene.nodes[node].parent.and_then(|parent| layout.sample(parent)),
             link: layout.link_to(node).filter(|_| bone.kind != BoneKind::Human),
         };
         let acting_on = nodes.iter().zip(&bones).map(|(&node, bone)| {
@@ -111,22 +134,31 @@ impl Recorder {
         });
         let paths =
             scene.colliders.iter().map(|it| ColliderPath { name: it.name.clone(), shapes: Vec::with_capacity(frames) });
+        let rows: Vec<RowOrigin> = nodes.iter().zip(&bones).map(row).collect();
+        let sample = |node: Option<usize>| node.and_then(|node| layout.sample(node)).map_or(NONE, |it| it as u32);
+        let sampled = |row: &RowOrigin| RowSamples {
+            node: sample(Some(row.node)),
+            parent: sample(scene.nodes[row.node].parent),
+            particle: sample(row.link.map(|_| row.node)),
+        };
         Self {
-            rows: nodes.iter().zip(&bones).map(row).collect(),
+            sampled: rows.iter().map(sampled).collect(),
+            rows,
             trajectory: Trajectory {
                 colliders: Some(Colliders {
                     paths: paths.collect(),
                     acting_on: acting_on.collect(),
-                    hit_radii: Vec::with_capacity(samples),
+                    hit_radii: room_for(samples),
                 }),
                 roots: vec![Vec::new(); scene.plan.actors.len()],
-                parent: Vec::with_capacity(samples),
-                rigid: Vec::with_capacity(samples),
-                rotations: Some(Vec::with_capacity(samples)),
+                parent: room_for(samples),
+                rigid: room_for(samples),
+                rotations: Some(room_for(samples)),
                 bones,
                 ..Trajectory::default()
             },
             carriers: scene.colliders.iter().map(|collider| layout.places[collider.node?]).collect(),
+            moving_rows: (0..nodes.len()).filter(|&row| !scene.still[nodes[row]]).collect(),
             steps: Vec::new(),
             joints_changed: false,
             has_guards: scene.traits.guards,
@@ -145,13 +177,20 @@ impl Recorder {
         out.times.push(world.time);
         let colliders = out.colliders.get_or_insert_default();
         let (rows, first) = (self.rows.iter(), out.rigid.len());
-        out.rigid.extend(rows.clone().map(|row| point(posed.matrices[row.node].translation)));
-        if let Some(row) = out.rigid[first..].iter().position(|position| !position.is_finite()) {
+        if !are_finite(add_points(&mut out.rigid, rows.clone().map(|row| posed.matrices[row.node].translation))) {
+            let row = out.rigid[first..].iter().take_while(|position| position.is_finite()).count();
             let cause = format!("on frame {frame}, its position is not a finite 32-bit number");
             return Err(Error::input(&out.bones[row].label, cause));
         }
-        out.parent.extend(rows.clone().map(|row| point(posed.above(scene, row.node).translation)));
-        out.rotations.get_or_insert_default().extend(rows.clone().map(|row| posed.locals[row.node].rotation.as_quat()));
+        add_points(&mut out.parent, rows.clone().map(|row| posed.matrices[row.above].translation));
+        let rotations = out.rotations.get_or_insert_default();
+        let rotation = |row: &RowOrigin| posed.locals[row.node].rotation.as_quat();
+        if first == 0 {
+            rotations.extend(rows.clone().map(rotation));
+        } else {
+            rotations.extend_from_within(..rows.len());
+            self.moving_rows.iter().for_each(|&row| rotations[first + row] = rotation(&self.rows[row]));
+        }
         if first > 0 && self.has_plain_joints {
             colliders.hit_radii.extend_from_within(..rows.len());
         } else {
@@ -182,11 +221,8 @@ impl Recorder {
         for (index, actor) in plan.actors.iter().enumerate() {
             let mut weights = BTreeMap::new();
             if let Some(play) = &actor.clip {
-                let at = |keys: &crate::input::clip::Keys<f64>| {
-                    keys.sample(play.clip_time(world.time), |a, b, t| a + (b - a) * t)
-                };
-                weights
-                    .extend(play.clip.expressions.iter().map(|(name, keys)| (name.as_str(), at(keys).unwrap_or(0.0))));
+                let names = play.clip.expressions.keys();
+                weights.extend(names.map(|name| (name.as_str(), play.weight(name, world.time).unwrap_or(0.0))));
             }
             weights.extend(actor.expressions.iter().map(|(name, track)| (name.as_str(), *track.at(world.posed.frame))));
             crate::avatar::rig::show_expressions(&actor.rig.expression_rules, &mut weights);
@@ -198,47 +234,63 @@ impl Recorder {
 
     /// Writes the samples of the next frame. False if they are not finite: the run ends with this frame.
     pub fn record(&mut self, program: &Program, samples: &[Sample]) -> bool {
-        let (out, bones) = (&mut self.trajectory, self.rows.len());
-        let (first, total) = (out.world.len(), out.rigid.len());
-        let (frame, is_finite) = (first.checked_div(bones).unwrap_or(0), samples.iter().all(Sample::is_finite));
-        if first == 0 {
-            out.world.reserve_exact(total);
-            out.particles = (total <= MAX_DETAILED_ROWS).then(|| Vec::with_capacity(total));
-            out.contacts = (total <= MAX_DETAILED_ROWS).then(|| Vec::with_capacity(total));
-            out.guards = self.has_guards.then(|| Vec::with_capacity(total));
+        if are_finite(bytemuck::cast_slice(samples)) {
+            self.write(program, samples);
+            return true;
         }
-        let read = |quad: Quad| if is_finite { Vec4::from(quad) } else { canonical(quad) };
-        let (rigid, rows) = (&mut out.rigid[first..][..bones], &self.rows);
-        let position =
-            |(row, rigid): (&RowOrigin, &Vec3)| row.sample.map_or(*rigid, |it| read(samples[it].position).truncate());
-        out.world.extend(rows.iter().zip(&*rigid).map(position));
+        // One NaN stands for all non-finite values, whose bits differ between backends.
+        let words: &[f32] = bytemuck::cast_slice(samples);
+        let words: Vec<f32> = words.iter().map(|&word| if word.is_finite() { word } else { f32::NAN }).collect();
+        self.write(program, bytemuck::cast_slice(&words));
+        samples.iter().all(Sample::is_finite)
+    }
+
+    fn write(&mut self, program: &Program, samples: &[Sample]) {
+        let (out, bones, sampled) = (&mut self.trajectory, self.rows.len(), &self.sampled);
+        let (first, total) = (out.world.len(), out.rigid.len());
+        let frame = first.checked_div(bones).unwrap_or(0);
+        if first == 0 {
+            out.world = room_for(total);
+            out.particles = (total <= MAX_DETAILED_ROWS).then(|| room_for(total));
+            out.contacts = (total <= MAX_DETAILED_ROWS).then(|| room_for(total));
+            out.guards = self.has_guards.then(|| room_for(total));
+        }
+        let (sample, point) = (|at: u32| samples.get(at as usize), |quad: Quad| Vec4::from(quad).truncate());
+        let rigid = &mut out.rigid[first..][..bones];
+        out.world.extend_from_slice(rigid);
         let (earlier, world) = out.world.split_at_mut(first);
-        let rotations = &mut out.rotations.get_or_insert_default()[first..];
-        for ((row, parent), rotation) in rows.iter().zip(&mut out.parent[first..]).zip(rotations) {
-            row.parent_sample.into_iter().for_each(|sample| *parent = read(samples[sample].position).truncate());
-            row.sample.into_iter().for_each(|sample| *rotation *= Quat::from_vec4(read(samples[sample].swing)));
+        let (parents, rotations) = (&mut out.parent[first..], &mut out.rotations.get_or_insert_default()[first..]);
+        for (((row, position), parent), rotation) in sampled.iter().zip(&mut *world).zip(parents).zip(rotations) {
+            if let Some(own) = sample(row.node) {
+                (*position, *rotation) = (point(own.position), *rotation * Quat::from_array(own.swing));
+            }
+            if let Some(above) = sample(row.parent) {
+                *parent = point(above.position);
+            }
         }
 
         let at_rest = frame == 0 || out.stepping.as_ref().is_some_and(|stepping| stepping[frame].reset.is_some());
         let before = if at_rest { &*world } else { &earlier[first - bones..] };
-        let solved = |row: &RowOrigin| row.sample.filter(|_| row.link.is_some()).map(|sample| &samples[sample]);
-        let particle = |(row, (&position, &previous)): (&RowOrigin, (&Vec3, &Vec3))| match solved(row) {
-            Some(sample) => Particle {
-                position: canonical(sample.particle).truncate(),
-                previous: canonical(sample.previous).truncate(),
-            },
+        let particle = |(row, (&position, &previous)): (&RowSamples, (&Vec3, &Vec3))| match sample(row.particle) {
+            Some(solved) => Particle { position: point(solved.particle), previous: point(solved.previous) },
             None => Particle { position, previous },
         };
-        let contact = |row: &RowOrigin| {
-            let sample = solved(row).filter(|sample| sample.particle[3] > 0.0 && sample.particle[3].is_finite())?;
-            let last = program.islands[row.place?.0].colliders.get(canonical(sample.previous).w as usize);
-            Some(Contact { count: sample.particle[3] as u32, collider: last.map_or(0, |op| op.id) })
+        let contact = |(row, origin): (&RowSamples, &RowOrigin)| {
+            let solved = sample(row.particle).filter(|solved| solved.particle[3] > 0.0)?;
+            let last = program.islands[origin.place?.0].colliders.get(solved.previous[3] as usize);
+            Some(Contact { count: solved.particle[3] as u32, collider: last.map_or(0, |op| op.id) })
         };
-        out.particles.iter_mut().for_each(|all| all.extend(rows.iter().zip(world.iter().zip(before)).map(particle)));
-        out.contacts.iter_mut().for_each(|all| all.extend(rows.iter().map(|row| contact(row).unwrap_or_default())));
-        out.guards
-            .iter_mut()
-            .for_each(|all| all.extend(rows.iter().map(|row| solved(row).map_or(0, |it| it.position[3] as u32))));
+        let contacts = sampled.iter().zip(&self.rows).map(|row| contact(row).unwrap_or_default());
+        let guards = sampled.iter().map(|row| sample(row.particle).map_or(0, |solved| solved.position[3] as u32));
+        if let Some(all) = &mut out.particles {
+            all.extend(sampled.iter().zip(world.iter().zip(before)).map(particle));
+        }
+        if let Some(all) = &mut out.contacts {
+            all.extend(contacts);
+        }
+        if let Some(all) = &mut out.guards {
+            all.extend(guards);
+        }
         if self.rigid_from_parent {
             rigid.copy_from_slice(world);
         }
@@ -247,7 +299,6 @@ impl Recorder {
         }
         out.finite.0 += usize::from(out.finite.0 == frame && out.is_finite_on(frame..frame + 1));
         self.place_carried(program, samples, frame);
-        is_finite
     }
 
     /// Moves carried colliders to where the recorded rotations put them.

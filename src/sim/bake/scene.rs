@@ -1,10 +1,10 @@
 //! All the actors' nodes, chains and colliders under one numbering.
 
-use crate::avatar::rig::{Chain, Joint, JointParams, Limit, Shape, Transform};
+use crate::avatar::rig::{Chain, HumanBone, Joint, JointParams, Limit, Shape, Transform};
 use crate::base::error::{Result, Warning};
 use crate::base::fault::Fault;
 use crate::sim::plan::{Action, ChainId, ColliderId, Departure, ModelTraits, NodeId, Plan, Poser, Track, Velocity};
-use glam::DAffine3;
+use glam::DVec3;
 use std::collections::BTreeMap;
 
 pub struct Assembly<'a> {
@@ -15,8 +15,12 @@ pub struct Assembly<'a> {
     pub nodes: Vec<WorldNode>,
     /// Parents first.
     pub order: Vec<usize>,
-    /// For each node, its local matrix if nothing animates it. Most are so, and what depends on them alone is baked once.
-    pub still: Vec<Option<DAffine3>>,
+    /// For each node, whether nothing animates it. Most are so, and what depends on them alone is baked once.
+    pub still: Vec<bool>,
+    /// The other nodes.
+    pub moving: Vec<usize>,
+    /// How to place each node, in `order`. It is what posing reads on every frame, kept small for the cache.
+    pub placements: Vec<NodePlacing>,
     /// Where each actor's nodes start.
     first_node: Vec<usize>,
     pub chains: Vec<SceneChain<'a>>,
@@ -44,6 +48,14 @@ pub struct WorldNode {
     pub in_world: bool,
     /// Whether some joint turns it.
     pub turns: bool,
+}
+
+pub struct NodePlacing {
+    pub node: usize,
+    /// The matrix above it, among those of [`super::world::Posed::matrices`].
+    pub above: usize,
+    /// Its translation, if it is still and neither turned nor scaled, as most nodes of a VRM are.
+    pub shift: Option<DVec3>,
 }
 
 pub struct SceneChain<'a> {
@@ -80,6 +92,8 @@ impl<'a> Assembly<'a> {
             nodes: Vec::new(),
             order: Vec::new(),
             still: Vec::new(),
+            moving: Vec::new(),
+            placements: Vec::new(),
             first_node: Vec::new(),
             chains: Vec::new(),
             entries: Vec::new(),
@@ -145,6 +159,15 @@ impl<'a> Assembly<'a> {
         }
     }
 
+    /// Where [`super::world::Posed::matrices`] has the matrix above `node`.
+    pub fn above(&self, node: usize) -> usize {
+        match &self.nodes[node] {
+            WorldNode { parent: Some(parent), .. } => *parent,
+            WorldNode { in_world: true, .. } => self.nodes.len() + self.plan.actors.len(),
+            node => self.nodes.len() + node.id.actor,
+        }
+    }
+
     /// `node`, then its parent, and so on.
     pub fn upward(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
         std::iter::successors(Some(node), |&below| self.nodes[below].parent)
@@ -175,12 +198,20 @@ impl<'a> Assembly<'a> {
     }
 
     fn find_still_nodes(&mut self) {
-        self.still = self.nodes.iter().map(|node| (!node.in_world).then(|| node.rest.matrix())).collect();
+        self.still = self.nodes.iter().map(|node| !node.in_world).collect();
         for (actor, &first) in self.plan.actors.iter().zip(&self.first_node) {
-            let bones = actor.rig.humanoid.values().filter(|_| actor.clip.is_some());
+            let keyed = actor.clip.iter().flat_map(|play| play.clip.rotations.keys().chain([&HumanBone::Hips]));
+            let bones = keyed.filter_map(|bone| actor.rig.humanoid.get(bone));
             let constrained = actor.rig.constraints.iter().map(|constraint| &constraint.node);
-            bones.chain(actor.nodes.keys()).chain(constrained).for_each(|node| self.still[first + node] = None);
+            bones.chain(actor.nodes.keys()).chain(constrained).for_each(|node| self.still[first + node] = false);
         }
+        self.moving = (0..self.nodes.len()).filter(|&node| !self.still[node]).collect();
+        let placement = |&node: &usize| {
+            let rest = self.nodes[node].rest;
+            let is_shifted = self.still[node] && rest == Transform::at(rest.translation);
+            NodePlacing { node, above: self.above(node), shift: is_shifted.then_some(rest.translation) }
+        };
+        self.placements = self.order.iter().map(placement).collect();
     }
 
     /// Whether nothing but its own link bears on a joint's settings, and no event changes them.

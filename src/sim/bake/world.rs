@@ -1,7 +1,7 @@
 //! The scenario from frame to frame, with every spring joint in its bind rotation.
 
 use super::links::Link;
-use super::scene::{Assembly, WorldNode};
+use super::scene::{Assembly, NodePlacing};
 use crate::avatar::rig::{JointParams, Shape, Transform};
 use crate::sim::plan::{Action, Departure, Event, NodeId, Track};
 use glam::{DAffine3, DQuat, DVec3};
@@ -14,29 +14,31 @@ pub struct Posed {
     remaining: f64,
     /// Each actor's root, without the half turn of a 0.x avatar.
     pub roots: Vec<Transform>,
-    /// The matrix above each actor's top-level nodes.
-    tops: Vec<DAffine3>,
     pub locals: Vec<Transform>,
+    /// Each node's, then the one above each actor's top-level nodes, then the world's.
     pub matrices: Vec<DAffine3>,
 }
 
 impl Posed {
-    fn new(scene: &Assembly, frame: u32, roots: Vec<Transform>, locals: Vec<Transform>) -> Self {
-        let tops = roots.iter().zip(&scene.plan.actors).map(|(root, actor)| root.matrix() * actor.facing()).collect();
-        let matrices = vec![DAffine3::IDENTITY; locals.len()];
-        let mut posed = Self { frame, remaining: 0.0, roots, tops, matrices, locals };
-        for &node in &scene.order {
-            let (above, local) = (posed.above(scene, node), &posed.locals[node]);
-            posed.matrices[node] = match &scene.still[node] {
-                // Most nodes of a VRM are only moved from their parents.
-                Some(_) if local.rotation == DQuat::IDENTITY && local.scale == DVec3::ONE => {
-                    DAffine3 { matrix3: above.matrix3, translation: above.transform_point3(local.translation) }
-                }
-                Some(still) => *above * *still,
-                None => *above * local.matrix(),
-            };
+    /// `matrices` is only room: those of a pose that is done with, or none.
+    fn new(
+        scene: &Assembly,
+        frame: u32,
+        roots: Vec<Transform>,
+        locals: Vec<Transform>,
+        mut matrices: Vec<DAffine3>,
+    ) -> Self {
+        matrices.resize(locals.len(), DAffine3::IDENTITY);
+        let tops = roots.iter().zip(&scene.plan.actors).map(|(root, actor)| root.matrix() * actor.facing());
+        matrices.extend(tops.chain([DAffine3::IDENTITY]));
+        for &NodePlacing { node, above, shift } in &scene.placements {
+            let [above, own] = matrices.get_disjoint_mut([above, node]).expect("no node is above itself");
+            match shift {
+                Some(shift) => (own.matrix3, own.translation) = (above.matrix3, above.transform_point3(shift)),
+                None => *own = *above * locals[node].matrix(),
+            }
         }
-        posed
+        Self { frame, remaining: 0.0, roots, matrices, locals }
     }
 
     /// This pose, `remaining` of the way back to the last frame's.
@@ -48,23 +50,13 @@ impl Posed {
                 .collect()
         };
         let (roots, locals) = (blend(&self.roots, &before.roots), blend(&self.locals, &before.locals));
-        Self { remaining, ..Self::new(scene, self.frame, roots, locals) }
+        Self { remaining, ..Self::new(scene, self.frame, roots, locals, Vec::new()) }
     }
 
     /// The value of `track` at this pose's instant.
     pub fn sample<T: Copy>(&self, track: &Track<T>, blend: impl Fn(T, T, f64) -> T) -> T {
         let now = *track.at(self.frame);
         if self.remaining == 0.0 { now } else { blend(now, *track.at(self.frame.saturating_sub(1)), self.remaining) }
-    }
-
-    /// The matrix of a node's parent, or of the root.
-    #[inline]
-    pub fn above(&self, scene: &Assembly, node: usize) -> &DAffine3 {
-        match &scene.nodes[node] {
-            WorldNode { parent: Some(parent), .. } => &self.matrices[*parent],
-            WorldNode { in_world: true, .. } => &DAffine3::IDENTITY,
-            node => &self.tops[node.id.actor],
-        }
     }
 
     /// A node's world scale along its longest axis if `scaled`, else 1.
@@ -88,6 +80,8 @@ pub struct World<'a> {
     teleports: Vec<DVec3>,
     pub time: f64,
     pub posed: Posed,
+    /// The pose of the frame before.
+    pub before: Posed,
     /// Of each chain entry.
     pub params: Vec<JointParams>,
     /// Of each collider.
@@ -108,7 +102,8 @@ impl<'a> World<'a> {
             current: 0..0,
             teleports: vec![DVec3::ZERO; plan.actors.len()],
             time: 0.0,
-            posed: Posed::new(scene, 0, roots, scene.nodes.iter().map(|node| node.rest).collect()),
+            before: Posed::default(),
+            posed: Posed::new(scene, 0, roots, scene.nodes.iter().map(|node| node.rest).collect(), Vec::new()),
             params: scene.entries.iter().map(|entry| entry.params).collect(),
             enabled: scene.colliders.iter().map(|collider| collider.enabled).collect(),
         }
@@ -119,8 +114,8 @@ impl<'a> World<'a> {
         self.events[self.current.clone()].iter().map(|event| &event.action)
     }
 
-    /// Moves on to `frame`, and gives back the pose before it.
-    pub fn advance(&mut self, frame: u32, time: f64) -> Posed {
+    /// Moves on to `frame`.
+    pub fn advance(&mut self, frame: u32, time: f64) {
         let scene = self.scene;
         self.current = self.current.end..self.events.partition_point(|event| event.frame <= frame);
         for index in self.current.clone() {
@@ -130,20 +125,22 @@ impl<'a> World<'a> {
         let mut locals = poses.next().unwrap_or_default();
         poses.for_each(|pose| locals.extend(pose));
         locals.extend(scene.nodes[locals.len()..].iter().map(|tail| tail.rest));
-        for (local, node) in locals.iter_mut().zip(&scene.nodes).filter(|(_, node)| node.turns) {
-            local.rotation = node.rest.rotation;
+        let moving = || scene.moving.iter().map(|&index| (index, &scene.nodes[index]));
+        for (index, node) in moving().filter(|(_, node)| node.turns) {
+            locals[index].rotation = node.rest.rotation;
         }
         let roots = scene.plan.actors.iter().zip(&self.teleports).map(|(actor, &teleport)| {
             let root = actor.root.at(frame);
             Transform { translation: root.translation + teleport, ..*root }
         });
         let (roots, hidden): (Vec<_>, _) = (roots.collect(), 1.0 - scene.plan.settings.root_inertia.unwrap_or(1.0));
-        for (index, node) in scene.nodes.iter().enumerate().filter(|(_, node)| node.in_world && frame > 0) {
+        for (index, node) in moving().filter(|(_, node)| node.in_world && frame > 0) {
             let actor = node.id.actor;
             locals[index] = moved_along(self.posed.locals[index], [self.posed.roots[actor], roots[actor]], hidden);
         }
         self.time = time;
-        std::mem::replace(&mut self.posed, Posed::new(scene, frame, roots, locals))
+        let room = std::mem::take(&mut self.before.matrices);
+        self.before = std::mem::replace(&mut self.posed, Posed::new(scene, frame, roots, locals, room));
     }
 
     fn apply(&mut self, action: &Action) {

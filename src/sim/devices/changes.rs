@@ -62,9 +62,7 @@ impl<'a> Playlist<'a> {
             }
             pose.iter_mut().zip(poser.animated(frame, since)).for_each(|(local, to)| *local = mixed(*local, to, share));
             for (name, weight) in &mut weights {
-                let keys = change.play.clip.expressions.get(name);
-                let to = keys.and_then(|keys| keys.sample(change.play.clip_time(since), |a, b, t| a + (b - a) * t));
-                *weight = *weight * (1.0 - share) + to.unwrap_or(0.0) * share;
+                *weight = *weight * (1.0 - share) + change.play.weight(name, since).unwrap_or(0.0) * share;
             }
         }
         (pose, weights)

@@ -127,7 +127,7 @@ fn teleports(plan: &Plan, actor: usize) -> Vec<DVec3> {
     shifts
 }
 
-/// Between the root of an avatar that faces +Z and this actor's own; its own inverse.
+/// Converts a root between VMC's +Z facing and this actor's. Applied twice, it changes nothing.
 fn as_facing(actor: &Actor, skeleton: &Skeleton, root: Transform) -> Transform {
     let (translation, rotation) =
         (skeleton.humanoid.turn_point(root.translation), skeleton.humanoid.turn(root.rotation));

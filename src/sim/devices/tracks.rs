@@ -89,9 +89,6 @@ impl<'a> Tracks<'a> {
 
 /// The weight that an actor's own track, or else its clip, gives an expression.
 pub(super) fn own_weight(actor: &Actor, name: &str, frame: u32, time: f64) -> f64 {
-    let of_clip = || {
-        let play = actor.clip.as_ref()?;
-        play.clip.expressions.get(name)?.sample(play.clip_time(time), |a, b, share| a + (b - a) * share)
-    };
+    let of_clip = || actor.clip.as_ref()?.weight(name, time);
     actor.expressions.get(name).map(|track| *track.at(frame)).or_else(of_clip).unwrap_or(0.0)
 }

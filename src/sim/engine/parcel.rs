@@ -6,7 +6,7 @@ use crate::avatar::rig::{Chain, Collider, ColliderGroup, Node, Rig, Shape, Trans
 use crate::avatar::vrm::{self, Gltf, LoadOptions};
 use crate::base::error::{Error, Result};
 use crate::sim::plan::{ChainId, Plan, SceneCollider};
-use glam::{DQuat, DVec3};
+use glam::DVec3;
 
 /// A file, and the nodes that were added to it.
 pub struct Parcel<'a> {
@@ -30,11 +30,7 @@ pub fn carrier(collider: &SceneCollider, frame: u32, root: &Transform) -> Transf
 
 /// `root` with the half turn that makes a 0.x avatar face +Z.
 pub fn facing(plan: &Plan, actor: usize, root: Transform) -> Transform {
-    let turned = plan.actors[actor].facing().matrix3.x_axis.x < 0.0;
-    Transform {
-        rotation: if turned { root.rotation * DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0) } else { root.rotation },
-        ..root
-    }
+    if plan.actors[actor].is_turned() { root.half_turned() } else { root }
 }
 
 /// Why the plan's colliders cannot be put on nodes, if they cannot.

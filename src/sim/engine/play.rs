@@ -60,7 +60,7 @@ impl<'a> Player<'a> {
             warnings: said.iter().map(|text| Warning::new(&session.hello.name, text)).collect(),
             poser: Poser::new(&plan.actors[actor])?,
             hierarchy: Hierarchy::new(&parcel.rig)?,
-            turning: chains().flat_map(|chain| &chain.joints[..chain.links()]).map(|joint| joint.node).collect(),
+            turning: chains().flat_map(|chain| chain.turning()).map(|joint| joint.node).collect(),
             tails: parcel.rig.chains.iter().zip(&read.actors[actor].rig.chains).filter_map(tail).collect(),
             pose: parcel.rig.rest_pose(),
             root: facing(plan, actor, Transform { scale: plan.actors[actor].root.at(0).scale, ..Transform::IDENTITY }),

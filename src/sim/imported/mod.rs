@@ -5,12 +5,12 @@
 
 mod fit;
 
-use crate::avatar::rig::{Collider, Hierarchy, HumanBone, Rig};
+use crate::avatar::rig::{Collider, HumanBone, Rig};
 use crate::base::error::{Error, Result};
 use crate::base::text::listed;
 use crate::base::verdict::{Status, Verdict, amount};
 use crate::sim::plan::{Actor, Clock, Plan};
-use crate::sim::run::{Backend, RunOptions, Runner};
+use crate::sim::run::Runner;
 use crate::trajectories::{Bone, BoneKind, ColliderPath, Colliders, Trajectory, pair_rows};
 use fit::{Fit, TOLERANCE_M};
 use glam::{DAffine3, DVec3, Vec3};
@@ -31,10 +31,10 @@ pub fn place_colliders(trajectory: &mut Trajectory, rig: &Rig) -> Result<Option<
     }
     // One step of our own says which rows the avatar has, and what acts on each.
     let plan = Plan { humanoid: true, ..Plan::new(Actor::new(rig.clone()), Clock::Steady { fps: 60.0, steps: 1 }) };
-    let own = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() })?.run(plan)?.trajectory;
+    let own = Runner::scalar().run(plan)?.trajectory;
     let peers = peers(trajectory, &own, rig)?;
     let peer_bones: Vec<Option<&Bone>> = peers.iter().map(|peer| peer.map(|row| &own.bones[row])).collect();
-    let Some(described) = &own.colliders else { return Ok(None) };
+    let described = own.colliders.as_ref().expect("a run of our own records its colliders");
     let acting_on: Vec<&[usize]> =
         peers.iter().map(|peer| peer.map_or(&[][..], |row| &described.acting_on[row])).collect();
 
@@ -95,10 +95,10 @@ struct RecordedSkeleton<'a> {
 
 impl<'a> RecordedSkeleton<'a> {
     fn new(rig: &'a Rig) -> Result<Self> {
-        let joints = rig.chains.iter().flat_map(|chain| &chain.joints[..chain.links()]).map(|joint| joint.node);
+        let joints = rig.chains.iter().flat_map(|chain| chain.turning()).map(|joint| joint.node);
         Ok(Self {
             rig,
-            rest: Hierarchy::new(rig)?.world(&DAffine3::IDENTITY, &rig.rest_pose()),
+            rest: rig.rest_world()?,
             joints: joints.collect(),
             animated: rig.humanoid.values().copied().chain(rig.constraints.iter().map(|it| it.node)).collect(),
         })

@@ -1,7 +1,7 @@
 //! An avatar in a run, and how it is posed on each frame.
 
 use super::{Clock, Track};
-use crate::avatar::rig::{ConstraintOrder, Hierarchy, Pose, Rig, Transform, Version};
+use crate::avatar::rig::{ConstraintOrder, HALF_TURN, Hierarchy, Pose, Rig, Transform, Version};
 use crate::base::error::{Error, Result};
 use crate::input::clip::Clip;
 use crate::input::normalised::Normalised;
@@ -54,6 +54,11 @@ impl ClipPlay {
     /// Loops `clip` from its start at its own speed.
     pub fn new(clip: impl Into<Arc<Clip>>) -> Self {
         Self { clip: clip.into(), speed: 1.0, start: 0.0, looped: true }
+    }
+
+    /// The weight that it gives an expression at the run's `time`, if it has that one.
+    pub(crate) fn weight(&self, name: &str, time: f64) -> Option<f64> {
+        self.clip.expressions.get(name)?.sample(self.clip_time(time), |a, b, share| a + (b - a) * share)
     }
 
     /// The clip's time at the run's `time`.
@@ -124,8 +129,12 @@ impl Actor {
 
     /// The half turn, below the root, that makes a 0.x avatar face +Z; identity for any other.
     pub fn facing(&self) -> DAffine3 {
-        let turned = self.rig.version == Version::Vrm0 && !self.keep_facing;
-        DAffine3::from_scale(if turned { DVec3::new(-1.0, 1.0, -1.0) } else { DVec3::ONE })
+        DAffine3::from_scale(if self.is_turned() { HALF_TURN } else { DVec3::ONE })
+    }
+
+    /// Whether it has that half turn.
+    pub(crate) fn is_turned(&self) -> bool {
+        self.rig.version == Version::Vrm0 && !self.keep_facing
     }
 }
 
@@ -133,6 +142,7 @@ impl Actor {
 #[derive(Clone, Debug)]
 pub struct Poser<'a> {
     actor: Cow<'a, Actor>,
+    rest: Pose,
     /// The order of the rig's nodes.
     pub hierarchy: Hierarchy,
     /// The rig's humanoid.
@@ -154,12 +164,12 @@ impl<'a> Poser<'a> {
             return Err(Error::input("clip", "a clip needs an avatar with a humanoid"));
         }
         let (hierarchy, humanoid) = (Hierarchy::new(rig)?, Normalised::new(rig)?);
-        Ok(Self { hierarchy, humanoid, constraints: ConstraintOrder::new(rig), actor })
+        Ok(Self { hierarchy, humanoid, constraints: ConstraintOrder::new(rig), rest: rig.rest_pose(), actor })
     }
 
     /// The bind pose under the clip and the node tracks, before constraints.
     pub fn animated(&self, frame: u32, time: f64) -> Pose {
-        let mut pose = self.actor.rig.rest_pose();
+        let mut pose = self.rest.clone();
         if let Some(play) = &self.actor.clip {
             play.clip.apply(play.clip_time(time), &self.humanoid, &mut pose);
         }

@@ -10,6 +10,8 @@ mod reading;
 mod remedy;
 mod settings;
 mod track;
+#[cfg(feature = "cli")]
+mod trim;
 
 pub use actor::{Actor, ClipPlay, NodeMotion, Poser, Velocity};
 pub use departure::Departure;
@@ -18,6 +20,8 @@ pub use model::{Kernel, Model, ModelTraits};
 pub use remedy::Remedy;
 pub use settings::{ParticleSettings, RootHistory, Settings, Wind};
 pub use track::{Clock, Track};
+#[cfg(feature = "cli")]
+pub use trim::keep_in_plan;
 
 use crate::avatar::rig::Shape;
 use crate::base::fault::Faults;

@@ -71,7 +71,7 @@ models! {
     /// The VRMC_springBone algorithm.
     #[default]
     Vrm = VRM,
-    /// The same with three-vrm's stale bone length.
+    /// The same with three-vrm's stale bone length, and no joint limits.
     ThreeVrm = ModelTraits { name: "three-vrm", departures: &[StaleLength, LimitsIgnored], ..VRM },
     /// Substepped Verlet with position constraints.
     Particle = ModelTraits {

@@ -2,10 +2,10 @@
 //! without reading its files again.
 
 use super::{Departure, Plan};
-use crate::avatar::rig::{Chain, Hierarchy, Rig, Version};
+use crate::avatar::rig::{Chain, Rig, Version};
 use crate::avatar::vrm::LEAF_TAIL_M;
 use crate::base::error::Result;
-use glam::{DAffine3, DVec3};
+use glam::DVec3;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -50,12 +50,18 @@ impl Plan {
         let mut plan = self.clone();
         plan.settings.departures.insert(Departure::V0GravityMirrored, false);
         for actor in plan.actors.iter_mut().filter(|actor| actor.rig.version == Version::Vrm0) {
-            // Unity's axes are the file's with Z mirrored, so they turn with the avatar when it is made to face +Z.
-            let mirror = actor.facing().transform_vector3(DVec3::new(1.0, 1.0, -1.0));
+            let mirror = self.gravity_mirror(actor);
             let joints = Arc::make_mut(&mut actor.rig).chains.iter_mut().flat_map(|chain| &mut chain.joints);
             joints.for_each(|joint| joint.params.gravity_direction *= mirror);
         }
         Cow::Owned(plan)
+    }
+
+    /// What multiplies an actor's gravity directions, as its file has them, to bring them into the world's axes.
+    pub fn gravity_mirror(&self, actor: &super::Actor) -> DVec3 {
+        let is_mirrored = actor.rig.version == Version::Vrm0 && self.settings.departs(Departure::V0GravityMirrored);
+        // Unity's axes are the file's with Z mirrored, so they turn with the avatar when it is made to face +Z.
+        if is_mirrored { actor.facing().transform_vector3(DVec3::new(1.0, 1.0, -1.0)) } else { DVec3::ONE }
     }
 }
 
@@ -85,7 +91,7 @@ fn give_every_leaf_a_tail(rig: &mut Rig) -> Result<()> {
 }
 
 fn aim_tails_from_parents(rig: &mut Rig) -> Result<()> {
-    let world = Hierarchy::new(rig)?.world(&DAffine3::IDENTITY, &rig.rest_pose());
+    let world = rig.rest_world()?;
     for (leaf, tail) in tails(&mut rig.chains) {
         let parent = rig.nodes[leaf].parent.map_or(DVec3::ZERO, |parent| world[parent].translation);
         let (axes, onward) = (world[leaf].matrix3, (world[leaf].translation - parent).normalize_or_zero());

@@ -13,7 +13,7 @@ use crate::sim::plan::Plan;
 use crate::sim::solver::gpu::{Gpu, GpuStepper, UserStages};
 use crate::sim::solver::program::Program;
 use crate::sim::solver::{Stepper, Stretch, Tapping, cpu};
-use crate::trajectories::{Digest, Trajectory};
+use crate::trajectories::{Digest, Digester, Trajectory};
 use lockstep::Comparison;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -111,6 +111,11 @@ impl Runner {
         }
     }
 
+    /// The scalar solver alone.
+    pub(crate) fn scalar() -> Self {
+        Self { backend: Backend::Scalar, needs_gpu: false, gpu: Err(Error::Machine(NO_GPU.into())) }
+    }
+
     /// Which solvers run.
     pub fn backend(&self) -> Backend {
         self.backend
@@ -146,7 +151,7 @@ impl Runner {
             followers.iter().map(|&backend| Comparison::new(self, backend, &program)).collect::<Result<_>>()?;
         let tapping = if comparisons.iter().any(Comparison::needs_taps) { Tapping::On } else { Tapping::Off };
 
-        let (mut frames, mut finite) = (0, true);
+        let (mut frames, mut finite, mut digester) = (0, true, Digester::new(&recorder.trajectory));
         let has_gpu = self.gpu().is_some() && matches!(backend, Backend::Lockstep | Backend::Gpu);
         let stretches = stretches(&program, if has_gpu { GPU_STRETCH_ENTRIES } else { CPU_STRETCH_ENTRIES });
         let mut solve = |index: usize| stretches.get(index).map(|stretch| leader.advance(stretch, tapping)).transpose();
@@ -158,6 +163,7 @@ impl Runner {
                     let first = (frames - stretch.frames.start) * program.samples;
                     finite = recorder.record(&program, &reference.samples[first..][..program.samples]);
                     frames += 1;
+                    digester.follow(&recorder.trajectory, frames);
                 }
             };
             // The SIMD backend is on the thread pool anyway, so it solves the next stretch while this one is recorded.
@@ -180,7 +186,7 @@ impl Runner {
         let comparisons =
             comparisons.into_iter().map(|comparison| comparison.verdict(&names, frames)).collect::<Result<_>>()?;
         let trajectory = Arc::new(recorder.finish(frames));
-        Ok(Run { plan, digest: trajectory.digest(), trajectory, backends, comparisons, warnings })
+        Ok(Run { plan, digest: digester.finish(&trajectory, frames), trajectory, backends, comparisons, warnings })
     }
 
     fn stepper<'a>(&'a self, backend: Backend, program: &'a Program) -> Result<Box<dyn Stepper + 'a>> {

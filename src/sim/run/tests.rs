@@ -58,7 +58,7 @@ proptest! {
         if plan.settings.is_remedied(crate::sim::plan::Remedy::FixedStep) {
             plan.actors.iter_mut().flat_map(|actor| actor.nodes.values_mut()).for_each(|node| node.translation = None);
         }
-        let run = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() }).unwrap().run(plan).unwrap();
+        let run = Runner::scalar().run(plan).unwrap();
         let verdict = judge(&WithinLimits::default().into(), &Evidence::of_run(&run)).unwrap();
         prop_assert!(verdict.status != Status::Fail, "{} under {:?}", verdict.detail, run.plan.settings);
     }

@@ -127,17 +127,16 @@ impl<'a, R: Real> Cpu<'a, R> {
         let mut samples = vec![Sample::default(); stretch.frames.len() * per_frame];
         let mut taps = vec![Taps::default(); if tapped { stretch.substeps.len() * joints } else { 0 }];
         for ((_, islands), (frames, probe)) in self.bundles.iter().zip(walked) {
-            for (frame, nodes) in frames.chunks(islands[0].nodes.len()).enumerate() {
-                for (lane, island) in islands.iter().enumerate() {
+            for (nodes, samples) in frames.chunks(islands[0].nodes.len()).zip(samples.chunks_mut(per_frame.max(1))) {
+                for (lane, island) in islands.iter().enumerate().take(R::LANES) {
                     for (op, quads) in island.nodes.iter().zip(nodes).filter(|(op, _)| op.sample != NONE) {
                         let [position, swing] = [quads[0].lane(lane), quads[1].lane(lane)];
                         let [particle, previous] = [quads[2].lane(lane), quads[3].lane(lane)];
-                        samples[frame * per_frame + op.sample as usize] =
-                            Sample { position, swing, particle, previous };
+                        samples[op.sample as usize] = Sample { position, swing, particle, previous };
                     }
                     // The leader's joint turned a padded lane's last node, which has no joint of its own.
                     if let Some(last) = island.nodes.last().filter(|_| island.nodes.len() < nodes.len()) {
-                        samples[frame * per_frame + last.sample as usize].swing = [0.0, 0.0, 0.0, 1.0];
+                        samples[last.sample as usize].swing = [0.0, 0.0, 0.0, 1.0];
                     }
                 }
             }

@@ -342,7 +342,7 @@ pub struct Sample {
 impl Sample {
     /// Whether the node's position and rotation are finite. A world stops at the first that is not.
     pub fn is_finite(&self) -> bool {
-        [self.position, self.swing].as_flattened().iter().fold(true, |all, word| all & word.is_finite())
+        crate::base::num::are_finite([self.position, self.swing].as_flattened())
     }
 }
 

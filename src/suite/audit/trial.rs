@@ -133,7 +133,10 @@ fn by_place(outcome: &Outcome) -> BTreeMap<(Option<u32>, &str, usize), &Check> {
 
 fn alarm(outcome: &Outcome, sound: Option<Made>, check: &Check) -> Alarm {
     let failed = match check.verdict.status {
-        Status::Fail => check.known_failure.is_none() && !check.verdict.lacks_rows(),
+        Status::Fail if check.known_failure.is_some() => false,
+        // A NaN fails most checks before they measure anything, so it proves only those that look for one.
+        Status::Fail if check.spec.as_ref().is_some_and(|it| it.sees_non_finite()) => !check.verdict.lacks_rows(),
+        Status::Fail => check.verdict.broke_its_limit(),
         status => status == Status::KnownFailure,
     };
     let Verdict { kind, name, detail, .. } = check.verdict.clone();

@@ -124,7 +124,7 @@ pub fn conform(
         if let Some(stopped) = &outcome.error {
             // An adapter that cannot run the plainest rig says nothing about its engine. With no run, the fault is ours.
             if outcome.runs.is_empty() || (rigs.is_empty() && standard.filter.is_none()) {
-                return Err(Error::input(&job.name, &stopped.message));
+                return Err(stopped.at(&job.name));
             }
             lost_s += outcome.seconds;
         }

@@ -18,7 +18,7 @@ fn unasked(spec: &Spec, evidence: &Evidence) -> Result<Verdict> {
 
 /// The labels and nodes of the spring bones that no spring moves, so that the pose alone says where they are.
 fn anchors(rig: &Rig) -> Vec<(String, usize)> {
-    let turning = rig.chains.iter().flat_map(|chain| &chain.joints[..chain.links()]);
+    let turning = rig.chains.iter().flat_map(|chain| chain.turning());
     let (turning, labels): (BTreeSet<usize>, _) = (turning.map(|joint| joint.node).collect(), rig.labels());
     let is_anchor = |&&node: &&usize| !rig.ancestors(node).any(|above| turning.contains(&above));
     turning.iter().filter(is_anchor).map(|&node| (labels[node].clone(), node)).collect()

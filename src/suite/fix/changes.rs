@@ -69,7 +69,7 @@ pub(super) fn list(before: &Rig, after: &Rig, families: &[FamilyResult], outcome
 
 /// A setting along a chain: `0.4`, or `0.2 to 0.5`.
 fn span(chain: &Chain, setting: fn(&JointParams) -> f64, unit: &str) -> String {
-    let values = || chain.joints[..chain.links()].iter().map(|joint| setting(&joint.params));
+    let values = || chain.turning().iter().map(|joint| setting(&joint.params));
     let [least, most] =
         [values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max)].map(|it| amount(it, unit));
     if least == most { least } else { format!("{least} to {most}") }

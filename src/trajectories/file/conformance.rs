@@ -1,13 +1,13 @@
 //! The positions file of vrm-conformance: world positions of each spring's joints, and nothing else.
 
-use super::grid::even_stride;
+use super::grid::in_order;
 use crate::base::error::{At, Error, Result};
 use crate::base::files;
 use crate::base::table::MAX_ROWS;
+use crate::base::text::tally;
 use crate::trajectories::{Bone, Trajectory};
 use glam::Vec3;
 use serde::Deserialize;
-use std::collections::HashMap;
 use std::io::{BufReader, Read};
 
 /// The largest positions file, once decompressed.
@@ -61,7 +61,8 @@ pub(super) fn read(bytes: impl Read) -> Result<Trajectory> {
         times: frames.iter().map(|frame| frame.timestamp_seconds).collect(),
         ..Trajectory::default()
     };
-    even_stride(&trajectory.frames).map_err(|(index, cause)| Error::input(place(&frames[index]), cause))?;
+    in_order(&trajectory.frames, &trajectory.times)
+        .map_err(|(index, cause)| Error::input(place(&frames[index]), cause))?;
     match trajectory.bones.len().saturating_mul(frames.len()) {
         0 => return Err(Error::input("positions", "the first frame has none")),
         rows if rows > MAX_ROWS => return Err(Error::input("positions", format!("the limit is {MAX_ROWS}"))),
@@ -93,8 +94,7 @@ fn layout(frame: &ReportedFrame, spring: usize) -> Option<(&str, usize)> {
 
 /// Joints are labelled `<spring>_<index>`, as those of a rig built in a script are.
 fn bones(springs: &[ReportedSpring]) -> Vec<Bone> {
-    let mut uses: HashMap<&Option<String>, usize> = HashMap::new();
-    springs.iter().for_each(|spring| *uses.entry(&spring.name).or_default() += 1);
+    let uses = tally(springs.iter().map(|spring| &spring.name));
     let mut bones = Vec::new();
     for (index, spring) in springs.iter().enumerate() {
         let chain = match spring.name.as_deref().unwrap_or_default() {

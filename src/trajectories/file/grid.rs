@@ -68,7 +68,7 @@ impl RowGrid {
             times: firsts.iter().map(|&row| times[row]).collect(),
             rows,
         };
-        even_stride(&grid.frames).map_err(|(index, cause)| Error::input(place(firsts[index]), cause))?;
+        in_order(&grid.frames, &grid.times).map_err(|(index, cause)| Error::input(place(firsts[index]), cause))?;
         Ok(grid)
     }
 
@@ -87,8 +87,11 @@ fn stray(codes: &[u32]) -> Option<(usize, usize)> {
     Some((row, counts[codes[row] as usize]))
 }
 
-/// Accepts rising frames at one stride, or gives the index of the first one that follows a hole.
-pub(super) fn even_stride(frames: &[u32]) -> Result<(), (usize, String)> {
+/// Accepts rising frames at one stride whose times never fall, or gives the index of the first that is not so.
+pub(super) fn in_order(frames: &[u32], times: &[f64]) -> Result<(), (usize, String)> {
+    if let Some(before) = times.windows(2).position(|pair| pair[1] < pair[0]) {
+        return Err((before + 1, format!("the time falls from {} s to {} s", times[before], times[before + 1])));
+    }
     let stride = frames.windows(2).map(|pair| pair[1] - pair[0]).min().unwrap_or(1);
     let Some(before) = frames.windows(2).position(|pair| pair[1] - pair[0] != stride) else { return Ok(()) };
     let (last, next) = (frames[before], frames[before + 1]);

@@ -5,6 +5,7 @@ use super::columns;
 use super::grid::RowGrid;
 use crate::avatar::rig::Shape;
 use crate::base::error::{At, Error, Result};
+use crate::base::files;
 use crate::base::table::Table;
 use crate::trajectories::{Bone, ColliderPath, Colliders, Mark, Stepping, Trajectory};
 use base64::Engine;
@@ -16,11 +17,6 @@ use std::collections::BTreeMap;
 /// The metadata key.
 pub(super) const KEY: &str = "springlab.trajectory";
 const FORMAT: u32 = 1;
-
-#[derive(Deserialize)]
-struct Versioned {
-    format: u32,
-}
 
 #[derive(Serialize, Deserialize)]
 struct FileHeader {
@@ -97,10 +93,8 @@ pub(super) fn written(trajectory: &Trajectory) -> String {
 
 /// The trajectory in one of our files, whose metadata has the value `note`.
 pub(super) fn read(note: &str, table: &Table) -> Result<Trajectory> {
-    let Versioned { format } = serde_json::from_str(note).at(KEY)?;
-    holds(format == FORMAT, &format!("the file has format {format}, and this springlab reads format {FORMAT}"))?;
     let FileHeader { bones, colliders, acting_on, stepping, roots, expressions, marks, .. } =
-        serde_json::from_str(note).at(KEY)?;
+        files::versioned(note.as_bytes(), "a springlab trajectory", FORMAT).map_err(|error| error.within(KEY))?;
     let labels: Vec<String> = bones.iter().map(|bone| bone.label.clone()).collect();
     let grid = RowGrid::new(table, &labels, |row| format!("row {}", row + 1))?;
     let frames = grid.frames.len();

@@ -46,6 +46,10 @@ fn primitives_share_their_vertices_and_alpha_is_shape() {
     let mesh = read(|_| {}).unwrap();
     assert_eq!((mesh.positions.len(), drawn(&mesh), mesh.colour(1, CENTROID)), (4, [false, true], [255, 0, 0]));
     assert_eq!(drawn(&read(|json| json["materials"][0]["alphaMode"] = json!("OPAQUE")).unwrap()), [true; 2]);
+    let colourless = read(|json| {
+        (json["materials"][0]["alphaMode"], json["images"][0]["uri"]) = (json!("OPAQUE"), json!("absent.png"));
+    });
+    assert_eq!(drawn(&colourless.unwrap()), [true; 2]);
     let shifted = read(|json| {
         let texture = &mut json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"];
         texture["extensions"]["KHR_texture_transform"]["offset"] = json!([0.5, 0]);
@@ -70,10 +74,11 @@ fn both_triangles_of_a_strip_face_the_same_way() {
 #[test]
 fn a_broken_mesh_is_refused_with_its_place_and_does_not_stop_the_springs_loading() {
     for (pointer, value, words) in [
-        ("/accessors/0/count", json!(3), "meshes[0].primitives[1]: it uses vertex 3 of 3"),
+        ("/accessors/0/count", json!(3), "primitives[1].indices: the index 3 is out of range"),
         ("/accessors/1/count", json!(3), "TEXCOORD_0: it has 3 of 4 vertices"),
         ("/meshes/0/primitives/0/material", json!(1), "material: expected a material's index"),
         ("/images/0/uri", json!("data:image/png;base64,iVBORw0KGgo="), "images[0]: "),
+        ("/textures/0", json!({ "extensions": { "EXT_texture_webp": { "source": 0 } } }), "its alpha is not read"),
         ("/nodes/0/mesh", json!(7), "meshes[7] does not exist"),
     ] {
         let error = read(|json| *json.pointer_mut(pointer).unwrap() = value).unwrap_err();

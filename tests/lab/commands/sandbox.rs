@@ -109,6 +109,7 @@ fn a_checks_error_is_the_scenarios_whatever_catches_it() {
         "pcall(function() check.lagg(run) end)",
         "pcall(check.tears, run)",
         "pcall(lab.sweep, { avatar = strand })",
+        "pcall(lab.optimise, { avatar = strand })",
         "pcall(lab.tune, { avatar = strand })",
         "pcall(lab.boundary, { avatar = strand })",
     ] {
@@ -221,4 +222,25 @@ fn a_module_is_loaded_once_and_its_paths_are_its_own() {
     run(&sandbox, &["s.lua"]).exits(2).says("lib/sibling.lua:3: lib/a.vrm");
     let checks = scenarios(&sandbox, "reports/latest")[0]["checks"].clone();
     assert_eq!([&checks[0]["status"], &checks[1]["status"]], ["pass", "pass"]);
+}
+
+#[test]
+fn what_was_not_recorded_or_could_not_fail_does_not_pass() {
+    let touching = "local run = lab.simulate { avatar = strand, root = nudge, frames = 60, \
+        colliders = { lab.sphere { center = { 0.1, 1.1, 0 }, radius = 0.05 } } }";
+    let ended = |body: &str| run_body(&format!("{touching}\n{body}"));
+    ended("holds('some', #run:contacts { frames = { 30, 99 } } > 0)").exits(0);
+    ended("holds('none', #run:contacts { frames = { 70, 99 } } == 0)").exits(2).says("did not record these frames");
+    ended("check.clearance(run, { min = -1, max_frames = 60 })").exits(0);
+    ended("check.clearance(run, { min = -1, max_frames = 1000 })").exits(1).says("was not exercised");
+
+    let compared = |fps: &str| {
+        run_body(&format!(
+            "local function said(fps) return lab.simulate {{ avatar = 'builtin:mannequin', fps = fps, seconds = 1, \
+            expressions = {{ aa = function(t) return t end }} }} end
+            check.expressions_agree(said(60), {{ with = said({fps}), seconds = {{ 0, 0.9 }} }})"
+        ))
+    };
+    compared("30").exits(0);
+    compared("59.94").exits(1).says("no time in common but their start");
 }

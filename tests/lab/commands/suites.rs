@@ -80,6 +80,13 @@ fn a_script_listed_twice_runs_again_only_with_other_settings() {
 }
 
 #[test]
+fn a_second_listing_keeps_its_baselines() {
+    let sandbox = project("scenarios: [tests, { scripts: tests/a.lua, baselines: kept }]");
+    run(&sandbox, &["p [1]/suite.yaml"]).exits(1).says("there is no baseline in");
+    assert_eq!(statuses(&sandbox), ["swings: fail", "counts: pass"]);
+}
+
+#[test]
 fn a_scenario_ends_at_its_time_limit_even_inside_a_pattern_match() {
     let sandbox = project("time_limit: 0.2\nscenarios: [slow.lua]");
     sandbox.write("p [1]/slow.lua", scenario("('a'):rep(300):find(('.-'):rep(9) .. 'b')"));

@@ -119,3 +119,17 @@ fn a_head_of_twice_the_size_gets_twice_the_deltas() {
     });
     assert!(once.iter().zip(twice).all(|(once, twice)| twice.abs_diff_eq(once * 2.0, 1e-3)));
 }
+
+#[test]
+fn a_mesh_with_no_skin_is_of_the_head_unless_it_hangs_elsewhere_on_the_body() {
+    let (sandbox, mut gltf) = (Sandbox::new(), dressed(&face("builtin:head").mesh));
+    let prop = gltf.add("meshes", json!({ "primitives": [gltf.json["meshes"][0]["primitives"][1]] }));
+    let mut head_vertices = |parent: usize| {
+        gltf.json["nodes"][parent]["mesh"] = prop.into();
+        let head = face(sandbox.write("prop.glb", gltf.to_glb().unwrap())).head;
+        gltf.json["nodes"][parent].as_object_mut().unwrap().remove("mesh");
+        head.iter().filter(|inside| **inside).count()
+    };
+    let [on_hips, on_head] = [1, 2].map(&mut head_vertices);
+    assert!(on_hips == face("builtin:head").mesh.positions.len() && on_head > on_hips);
+}

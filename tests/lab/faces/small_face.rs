@@ -83,6 +83,25 @@ fn a_shape_of_zeros_has_no_tears_and_still_fails() {
 }
 
 #[test]
+fn points_have_no_edges_to_tear() {
+    let sandbox = Sandbox::new();
+    let mut gltf = springlab::vrm::Gltf::from_bytes(spiked(), "points.glb").unwrap();
+    gltf.json["meshes"][0]["primitives"][0]["mode"] = 0.into();
+    sandbox.write("points.glb", gltf.to_glb().unwrap());
+    assert_ne!(sandbox.run(["check", "points.glb", "--max-tears", "0"]).code, 0);
+}
+
+#[test]
+fn a_script_is_told_of_the_shapes_that_a_template_leaves_unjudged() {
+    let sandbox = Sandbox::new();
+    sandbox.write("jaw.glb", with_jaw(|_, delta| delta));
+    let script = r#"local lab = require("springlab")
+        lab.scenario("jaw", function() lab.check.tears(lab.load_face("jaw.glb", { template = "builtin:face" })) end)"#;
+    sandbox.write("jaw.lua", script);
+    sandbox.run(["run", "jaw.lua", "--backend", "scalar"]).exits(0).says("not judged, as only it has them");
+}
+
+#[test]
 fn a_script_measures_judges_and_saves_a_face() {
     let sandbox = Sandbox::new();
     sandbox.write("spiked.glb", spiked());

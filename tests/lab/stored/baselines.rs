@@ -210,3 +210,11 @@ fn a_run_that_is_not_finite_is_never_accepted() {
     lab(&sandbox, "accept hair.lua --force").exits(1).says("not finite, so it can be no baseline");
     assert!(contents(&sandbox, BASELINES).is_empty());
 }
+
+#[test]
+fn accept_filters_by_name_before_file_as_run_does() {
+    let sandbox = project();
+    sandbox.write("hair.lua", [SCRIPT, &SCRIPT.replace(r#"lab.param("name", "sway")"#, r#""hair""#)].concat());
+    lab(&sandbox, "run hair.lua --baselines kept").exits(1);
+    lab(&sandbox, "accept --filter hair").exits(0).says("1 recorded");
+}

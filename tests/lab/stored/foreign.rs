@@ -177,3 +177,14 @@ fn a_csv_files_columns_are_found_in_any_case_and_an_odd_cell_is_named() {
     lab(&sandbox, "run cases.lua").exits(2).says("does not hold numbers: row 1 is `n/a`");
     assert_eq!(report(&sandbox)["scenarios"][0]["status"], "pass");
 }
+
+#[test]
+fn time_that_falls_and_limits_for_another_kind_of_file_are_refused() {
+    let sandbox = Sandbox::new();
+    let row = |(frame, time): (u32, f64)| format!("{frame},{time},tip,0,0,0,0,1,0,0,0,0\n");
+    let rows = (0..).zip([0.0, 0.1, 0.0, 0.1]).map(row).collect::<String>();
+    sandbox.write("dump.csv", format!("frame,time_s,bone,wx,wy,wz,px,py,pz,rx,ry,rz\n{rows}"));
+    lab(&sandbox, "check dump.csv").exits(2).says("line 4: the time falls from 0.1 s to 0 s");
+    lab(&sandbox, "check dump.csv --max-tears 0").exits(2).says("a trajectory has no face");
+    lab(&sandbox, "check builtin:mannequin --max-depth 0.0001").exits(2).says("this is an avatar");
+}

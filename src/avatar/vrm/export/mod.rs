@@ -10,13 +10,12 @@ pub use skin::{CarriedPoint, SkinPatch};
 use super::t_pose::{add_bones, required_bones, t_pose};
 use super::{Gltf, LoadOptions, from_gltf};
 use crate::avatar::mesh::STAND_IN;
-use crate::avatar::rig::{ConstraintKind, Hierarchy, HumanBone, Rig, Shape, Version};
+use crate::avatar::rig::HALF_TURN;
+use crate::avatar::rig::{ConstraintKind, HumanBone, Rig, Shape, Version};
 use crate::base::error::Result;
 use glam::{DAffine3, DQuat, DVec3};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
-
-const HALF_TURN: DVec3 = DVec3::new(-1.0, 1.0, -1.0);
 
 /// `rig` as a document in the format `version`, with a plain figure for a mesh.
 ///
@@ -48,7 +47,7 @@ pub fn export_with(
         Version::Vrm0 => v0::write(&mut gltf, &rig)?,
         _ => v1::write(&mut gltf, &mut rig, version == Version::Vrm1),
     }
-    let world = Hierarchy::new(&rig)?.world(&DAffine3::IDENTITY, &rig.rest_pose());
+    let world = rig.rest_world()?;
     skin::write(&mut gltf, name, &patches(&rig, &world), &world);
     Ok(gltf)
 }
@@ -73,7 +72,9 @@ fn turn_round(rig: &mut Rig) {
         node.rest.rotation = DQuat::from_xyzw(-q.x, q.y, -q.z, q.w);
     }
     for collider in &mut rig.colliders {
-        collider.shape = Shape::placed(collider.shape, &DAffine3::from_scale(HALF_TURN), 1.0);
+        let turned = |shape: Shape| shape.placed(&DAffine3::from_scale(HALF_TURN), 1.0);
+        collider.shapes_mut().for_each(|shape| *shape = turned(*shape));
+        collider.base = collider.base.map(turned);
     }
     for tail in rig.chains.iter_mut().filter_map(|chain| chain.virtual_tail.as_mut()) {
         *tail *= HALF_TURN;

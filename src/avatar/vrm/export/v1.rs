@@ -103,6 +103,8 @@ pub fn collider_json(collider: &Collider) -> Value {
     let mut entry = json!({ "node": collider.node, "shape": shape_json(base), "extras": { "name": collider.name } });
     if base != collider.shape {
         entry["extensions"][EXTENDED_COLLIDER] = json!({ "specVersion": "1.0", "shape": shape_json(collider.shape) });
+    } else if let Some(shape) = collider.unversioned {
+        entry["extensions"][EXTENDED_COLLIDER] = json!({ "shape": shape_json(shape) });
     }
     entry
 }

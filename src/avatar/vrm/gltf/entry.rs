@@ -48,6 +48,17 @@ impl<'a> Entry<'a> {
         self.value().is_some()
     }
 
+    /// Whether there is an index here. Older exporters write -1 for none.
+    pub(crate) fn is_given(&self) -> bool {
+        self.value().is_some_and(|value| value.as_f64() != Some(-1.0))
+    }
+
+    /// Refuses a file that has come to `count` of `what` here, if that is over `limit`.
+    pub(crate) fn within_limit(&self, count: usize, limit: usize, what: &str) -> Result<()> {
+        let refusal = || self.error(format!("the file has more than {limit} {what}, which is the limit"));
+        (count <= limit).then_some(()).ok_or_else(refusal)
+    }
+
     /// An error here.
     pub fn error(&self, cause: impl Display) -> Error {
         Error::input(self, cause)

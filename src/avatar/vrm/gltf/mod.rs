@@ -5,7 +5,7 @@
 
 mod accessor;
 mod entry;
-mod image;
+mod mesh;
 mod meshopt;
 mod required;
 mod splice;
@@ -13,6 +13,7 @@ mod write;
 
 pub use entry::Entry;
 pub(super) use splice::spliced;
+pub(super) use write::push;
 
 use crate::base::error::{At, Error, Result};
 use crate::base::files::{self, MIB};
@@ -107,6 +108,15 @@ impl Gltf {
             return Err(slice.error(format!("it ends past its buffer of {} bytes", buffer.len())));
         }
         Ok((buffer, start..start + length))
+    }
+
+    /// The file that an entry of `images` holds or names.
+    pub(crate) fn image(&self, image: &Entry) -> Result<Vec<u8>> {
+        if image.get("uri").exists() {
+            return self.fetch(&image.get("uri"), MAX_GLTF_BYTES);
+        }
+        let view = image.get("bufferView").target_in(&self.root().get("bufferViews"))?;
+        self.slice(&view).map(|(buffer, range)| buffer[range].to_vec())
     }
 
     fn fetch(&self, uri: &Entry, limit: u64) -> Result<Vec<u8>> {

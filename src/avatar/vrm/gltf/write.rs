@@ -8,6 +8,15 @@ use serde_json::{Value, json};
 use std::path::Path;
 use std::sync::Arc;
 
+/// Appends `item` to a list, which may be absent, and gives its index.
+pub(in crate::avatar::vrm) fn push(list: &mut Value, item: Value) -> usize {
+    let mut items = list.take().as_array_mut().map(std::mem::take).unwrap_or_default();
+    items.push(item);
+    let index = items.len() - 1;
+    *list = items.into();
+    index
+}
+
 impl Gltf {
     /// An empty document to add to.
     pub fn empty() -> Self {
@@ -16,12 +25,7 @@ impl Gltf {
 
     /// Appends `item` to the top-level list `list`, and gives its index.
     pub fn add(&mut self, list: &str, item: Value) -> usize {
-        if let Some(items) = self.json[list].as_array_mut() {
-            items.push(item);
-            return items.len() - 1;
-        }
-        self.json[list] = json!([item]);
-        0
+        push(&mut self.json[list], item)
     }
 
     /// Adds an accessor of floats, with its bounds, to a document from [`Self::empty`] or [`Self::packed`].

@@ -3,7 +3,7 @@
 mod v0;
 mod v1;
 
-use super::gltf::spliced;
+use super::gltf::{push, spliced};
 use super::{Gltf, LoadOptions, SPRINGS, from_gltf};
 use crate::avatar::rig::{Chain, JointParams, Rig};
 use crate::base::error::{Error, Result};
@@ -20,7 +20,7 @@ pub fn with_springs(file: &[u8], document: &Gltf, wanted: &Rig, options: &LoadOp
     }
     let written = from_gltf(&edited, options)?;
     let turns = |rig: &Rig, chain: &Chain| {
-        let joints = chain.joints[..chain.links()].iter().map(|joint| (joint.node, settings(&joint.params)));
+        let joints = chain.turning().iter().map(|joint| (joint.node, settings(&joint.params)));
         (Vec::from_iter(joints), chain.center, chain.colliders(rig).len())
     };
     let differs = |(at, chain): &(usize, &Chain)| {
@@ -76,15 +76,6 @@ fn edit_members(object: &mut Value, before: &Value, after: &Value) {
 /// The numbers in the brackets of an entry such as `a.b[2].c[0]`.
 fn indices(entry: &str) -> Vec<usize> {
     entry.split(['[', ']']).filter_map(|part| part.parse().ok()).collect()
-}
-
-/// Appends `item` to a list, which may be absent, and gives its index.
-fn push(list: &mut Value, item: Value) -> usize {
-    let mut items = list.take().as_array_mut().map(std::mem::take).unwrap_or_default();
-    items.push(item);
-    let index = items.len() - 1;
-    *list = items.into();
-    index
 }
 
 #[cfg(test)]

@@ -37,10 +37,10 @@ struct MeshPart {
 }
 
 impl FaceFile {
-    /// Reads a file, `builtin:face` or `builtin:head`. The head is the meshes or nodes whose names match `mesh`;
+    /// Reads a file or a built-in face. The head is the meshes or nodes whose names match `mesh`;
     /// without that, a VRM's head and neck, or everything.
     pub fn open(path: &Path, mesh: Option<&Regex>) -> Result<Self> {
-        let gltf = match path.to_str().filter(|name| name.starts_with("builtin:")) {
+        let gltf = match path.to_str().filter(|name| name.starts_with(crate::avatar::named::PREFIX)) {
             Some(name) => builtin::named(name).ok_or_else(|| Error::input(name, unknown("face", name, builtin::NAMES))),
             None => Gltf::read(path),
         };

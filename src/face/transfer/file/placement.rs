@@ -1,9 +1,9 @@
 //! Where a mesh's vertices are in the world, and which of them belong to the head.
 
-use crate::avatar::rig::{Hierarchy, HumanBone, Rig, Version};
+use crate::avatar::rig::{HALF_TURN, Hierarchy, HumanBone, Rig, Version};
 use crate::avatar::vrm::{self, Entry, Gltf, LoadOptions};
 use crate::base::error::Result;
-use glam::{DAffine3, DMat4, DVec3, Mat4};
+use glam::{DAffine3, DMat4, DVec3};
 use std::collections::BTreeMap;
 
 /// The nodes of a document in their bind pose.
@@ -15,6 +15,8 @@ pub struct BindPose {
     world: Vec<DAffine3>,
     /// For each node, whether it is the neck or below it, and no spring moves it. All are, with no humanoid.
     of_head: Vec<bool>,
+    /// For each node, whether it is the hips or below them.
+    of_body: Vec<bool>,
     /// For each node, whether it is an eye or below one.
     of_eye: Vec<bool>,
     /// Where a humanoid's head bone is.
@@ -36,9 +38,8 @@ impl BindPose {
         let rig = vrm::from_gltf(gltf, &LoadOptions::default());
         let rig =
             rig.or_else(|_| vrm::skeleton(gltf, &gltf.root().extension("VRMC_vrm").get("humanoid").get("humanBones")))?;
-        let turned =
-            rig.version == Version::Vrm0 || gltf.root().extension("VRM").exists() && rig.version != Version::Vrm1;
-        let facing = DAffine3::from_scale(if turned { DVec3::new(-1.0, 1.0, -1.0) } else { DVec3::ONE });
+        let turned = gltf.root().extension("VRM").exists() && rig.version != Version::Vrm1;
+        let facing = DAffine3::from_scale(if turned { HALF_TURN } else { DVec3::ONE });
         let mut showing = BTreeMap::new();
         for (node, entry) in gltf.root().get("nodes").items()?.iter().enumerate() {
             if let Some(mesh) = entry.get("mesh").index_below(usize::MAX) {
@@ -47,22 +48,28 @@ impl BindPose {
         }
         let hierarchy = Hierarchy::new(&rig)?;
         let world = hierarchy.world(&facing, &rig.rest_pose());
-        let eyes = [HumanBone::LeftEye, HumanBone::RightEye].map(|bone| rig.humanoid.get(&bone).copied());
-        let mut of_eye = vec![false; world.len()];
-        for &node in hierarchy.order() {
-            of_eye[node] = eyes.contains(&Some(node)) || rig.nodes[node].parent.is_some_and(|parent| of_eye[parent]);
-        }
+        let at_or_below = |bones: &[HumanBone]| {
+            let mut found = vec![false; world.len()];
+            bones.iter().filter_map(|bone| rig.humanoid.get(bone)).for_each(|&node| found[node] = true);
+            for &node in hierarchy.order() {
+                found[node] |= rig.nodes[node].parent.is_some_and(|parent| found[parent]);
+            }
+            found
+        };
+        let (of_body, of_eye) =
+            (at_or_below(&[HumanBone::Hips]), at_or_below(&[HumanBone::LeftEye, HumanBone::RightEye]));
         let head_bone = rig.humanoid.get(&HumanBone::Head).map(|&node| world[node].translation);
-        Ok(Self { showing, facing, world, of_head: head_nodes(&rig, &hierarchy), of_eye, head_bone })
+        Ok(Self { showing, facing, world, of_head: head_nodes(&rig, &hierarchy), of_body, of_eye, head_bone })
     }
 
     /// Places each of the `count` vertices of a primitive of `mesh`.
     pub fn place(&self, gltf: &Gltf, mesh: usize, primitive: &Entry, count: usize) -> Result<Vec<VertexPlace>> {
-        let all = |matrix, of_eye| Ok(vec![VertexPlace { matrix, of_head: true, of_eye }; count]);
-        let Some(&node) = self.showing.get(&mesh) else { return all(self.facing, false) };
+        let all = |matrix, of_head, of_eye| Ok(vec![VertexPlace { matrix, of_head, of_eye }; count]);
+        let Some(&node) = self.showing.get(&mesh) else { return all(self.facing, true, false) };
         let (skin, attributes) = (gltf.root().get("nodes").at(node).get("skin"), primitive.get("attributes"));
         if skin.index_below(usize::MAX).is_none() || !attributes.get("JOINTS_0").exists() {
-            return all(self.world[node], self.of_eye[node]);
+            // A face with no skin may hang beside the skeleton, but a prop on a hand is no part of the head.
+            return all(self.world[node], self.of_head[node] || !self.of_body[node], self.of_eye[node]);
         }
         let bones = self.bones(gltf, &skin.target_in(&gltf.root().get("skins"))?)?;
         let joints = gltf.floats::<4>(&attributes.get("JOINTS_0"))?;
@@ -89,15 +96,8 @@ impl BindPose {
 
     /// Each joint's matrix and node.
     fn bones(&self, gltf: &Gltf, skin: &Entry) -> Result<Vec<(DMat4, usize)>> {
-        let inverses = skin.get("inverseBindMatrices");
-        let inverses = if inverses.exists() { gltf.floats::<16>(&inverses)? } else { Vec::new() };
-        let bone = |(index, joint): (usize, &Entry)| {
-            let node = joint.index_below(self.world.len()).ok_or_else(|| joint.expected("a node's index"))?;
-            let inverse =
-                inverses.get(index).map_or(DMat4::IDENTITY, |matrix| Mat4::from_cols_array(matrix).as_dmat4());
-            Ok((DMat4::from(self.world[node]) * inverse, node))
-        };
-        skin.get("joints").items()?.iter().enumerate().map(bone).collect()
+        let bone = |(node, inverse): (usize, DMat4)| (DMat4::from(self.world[node]) * inverse, node);
+        Ok(gltf.skin_joints(skin)?.into_iter().map(bone).collect())
     }
 }
 

@@ -68,14 +68,6 @@ pub fn target_names(index: usize, mesh: &Entry) -> Result<Vec<String>> {
     Ok((0..count).map(name).collect())
 }
 
-fn within_limit(place: &Entry, count: usize, limit: usize, what: &str) -> Result<()> {
-    if count > limit {
-        Err(place.error(format!("the file has more than {limit} {what}, which is the limit")))
-    } else {
-        Ok(())
-    }
-}
-
 impl MeshParser<'_> {
     fn mesh(&mut self, index: usize, mesh: &Entry) -> Result<()> {
         let names = target_names(index, mesh)?;
@@ -107,7 +99,7 @@ impl MeshParser<'_> {
     fn vertices(&mut self, mesh: usize, primitive: &Entry) -> Result<()> {
         let source = primitive.get("attributes").get("POSITION");
         let (local, first) = (self.gltf.floats::<3>(&source)?, self.to_world.len());
-        within_limit(&source, first + local.len(), MAX_VERTICES, "vertices")?;
+        source.within_limit(first + local.len(), MAX_VERTICES, "vertices")?;
         for (&point, VertexPlace { matrix, of_head, of_eye }) in
             local.iter().zip(self.scene.place(self.gltf, mesh, primitive, local.len())?)
         {
@@ -129,11 +121,11 @@ impl MeshParser<'_> {
         let (morphs, vertices) = (&mut self.face.morphs, self.parts[part].vertices.clone());
         let index = morphs.iter().position(|morph| morph.name == name).unwrap_or(morphs.len());
         if index == morphs.len() {
-            within_limit(source, index + 1, MAX_SHAPES, "shapes")?;
+            source.within_limit(index + 1, MAX_SHAPES, "shapes")?;
             morphs.push(Morph::new(name, []));
         }
         self.deltas_read += vertices.len();
-        within_limit(source, self.deltas_read, MAX_DELTAS, "deltas")?;
+        source.within_limit(self.deltas_read, MAX_DELTAS, "deltas")?;
         if !source.exists() {
             return Ok(index);
         }
@@ -152,26 +144,11 @@ impl MeshParser<'_> {
     }
 
     fn triangles(&mut self, primitive: &Entry, part: usize) -> Result<()> {
-        let (vertices, source) = (self.parts[part].vertices.clone(), primitive.get("indices"));
-        let indices = if source.exists() { self.gltf.indices(&source)? } else { (0..vertices.len() as u32).collect() };
-        if let Some(index) = indices.iter().find(|&&index| index as usize >= vertices.len()) {
-            return Err(
-                source.error(format!("the index {index} is out of range: there are {} vertices", vertices.len()))
-            );
-        }
-        let runs = 0..indices.len().saturating_sub(2);
-        let corners: Vec<[usize; 3]> = match primitive.get("mode").index_or(4)? {
-            4 if indices.len() % 3 != 0 => {
-                return Err(source.error(format!("{} indices do not make whole triangles", indices.len())));
-            }
-            4 => runs.step_by(3).map(|at| [at, at + 1, at + 2]).collect(),
-            5 => runs.map(|at| [at, at + 1 + at % 2, at + 2 - at % 2]).collect(),
-            6 => runs.map(|at| [at + 1, at + 2, 0]).collect(),
-            _points_or_lines => Vec::new(),
-        };
+        let vertices = self.parts[part].vertices.clone();
+        let corners = self.gltf.triangles(primitive, vertices.len())?;
         let triangles = &mut self.face.mesh.triangles;
-        within_limit(primitive, triangles.len() + corners.len(), MAX_TRIANGLES, "triangles")?;
-        for [a, b, c] in corners.into_iter().map(|corners| corners.map(|at| vertices.start + indices[at] as usize)) {
+        primitive.within_limit(triangles.len() + corners.len(), MAX_TRIANGLES, "triangles")?;
+        for [a, b, c] in corners.into_iter().map(|corners| corners.map(|at| vertices.start + at as usize)) {
             // glTF turns the winding round under a mirroring matrix.
             triangles.push(if self.to_world[a].determinant() < 0.0 { [c, b, a] } else { [a, b, c] });
         }

@@ -54,6 +54,12 @@ fn every_naming_gives_the_same_clip() {
 }
 
 #[test]
+fn travel_that_cannot_be_scaled_is_said_to_be_dropped() {
+    let clip = from_text(&plain(&["5 10 0 0 0 0"]).replace("LeftFoot", "Paw")).unwrap();
+    assert!(clip.hips.is_none() && clip.warnings.iter().any(|it| it.to_string().contains("travel is dropped")));
+}
+
+#[test]
 fn rotations_compose_in_the_order_of_their_channels() {
     let turned = |order| from_text(&bvh("", MIXAMO, [3.0, 0.0], order, &["0 10 0 90 90 0"])).unwrap();
     assert_arm_points(&turned("ZYX"), DVec3::NEG_Z);

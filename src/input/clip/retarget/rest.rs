@@ -114,7 +114,11 @@ impl Retarget {
     fn find_ground(&mut self, take: &SourceTake, bones: &Bones, rested: Option<f64>, probes: &[Vec<Placed>]) {
         let hips = bones[&Hips];
         let travels = std::iter::once(hips).chain(take.skeleton.ancestors(hips)).any(|it| take.sliding.contains(&it));
-        let Some(leg) = self.leg_length(take, bones).filter(|&length| travels && length > 0.0) else { return };
+        let Some(leg) = self.leg_length(take, bones).filter(|&length| travels && length > 0.0) else {
+            self.notes
+                .extend(travels.then_some("there is no whole left leg to measure, so the hips' travel is dropped"));
+            return;
+        };
         let height = rested.filter(|rested| PLAUSIBLE_HEIGHT.contains(&(rested / leg))).unwrap_or(leg);
         let level = |pose: &[Placed], joint: usize| (self.to_world * pose[joint].position).y / height;
         if level(&probes[0], hips).abs() < 0.5 && probes.iter().any(|pose| level(pose, bones[&LeftFoot]) < -0.5) {

@@ -98,6 +98,11 @@ fn a_baseline_does_not_stand_in_for_a_scenarios_own_checks() {
     let mut outcome = Outcome { checks: Vec::new(), ..scenario("sway", [example(9)], 1.0) };
     compare(&mut outcome, folder.path());
     assert_eq!(outcome.exit_code(), 1);
+
+    let mut outcome = scenario("sway", [example(9)], 1.0);
+    outcome.checks[0].verdict.status = Status::NotRun;
+    compare(&mut outcome, folder.path());
+    assert_eq!(crate::results::outcome::Standing::of(&outcome).word(), "NOT RUN");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use crate::base::testing::{mutations, seeded};
 use crate::checks::Stable;
 use crate::results::store::testing::{run_of, scenario};
 use crate::sim::plan::{Action, ChainId, Clock, Event, NodeId, SceneCollider, Track};
-use crate::sim::run::{Backend, RunOptions, Runner};
+use crate::sim::run::Runner;
 use crate::trajectories::Trajectory;
 use crate::trajectories::example::example;
 use proptest::prelude::*;
@@ -91,7 +91,7 @@ proptest! {
     fn an_edit_with_a_fresh_checksum_is_refused_or_replayed(mutation in mutations()) {
         let Ok(repro) = serde_json::from_slice::<Box<RawValue>>(&mutation.applied(strand().into())) else { return Ok(()) };
         let bytes = serde_json::to_vec(&Envelope { format: FORMAT, checksum: checksum(&repro), repro: &repro }).unwrap();
-        let runner = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() }).unwrap();
+        let runner = Runner::scalar();
         let mut outcome = Outcome::default();
         if Repro::from_bytes(&bytes).and_then(|repro| repro.replay(&mut outcome, |run| runner.run(run.plan.clone()))).is_ok() {
             prop_assert_eq!(&outcome.checks[0].verdict.kind, "replay");

@@ -10,7 +10,7 @@ use super::case::{Case, Take};
 use crate::base::text::plain;
 use crate::base::verdict::Verdict;
 use crate::checks::Spec;
-use crate::sim::plan::{Action, Actor, Clock, ColliderId, Event, NodeMotion, Plan, SceneCollider, Settings, Velocity};
+use crate::sim::plan::{Action, Actor, Clock, Event, NodeMotion, Plan, SceneCollider, Settings, Velocity};
 use lua::Lua;
 use serde_json::{Value, json};
 use values::ValueWriter;
@@ -21,9 +21,13 @@ type Fields<'a> = Vec<(&'a str, Option<Lua>)>;
 const SHARED_KEYS: [&str; 7] = ["avatars", "root", "nodes", "velocity", "force", "colliders", "events"];
 
 /// The comment at the top of the script.
-pub(super) fn header(verdict: &Verdict) -> String {
+pub(super) fn header(verdict: &Verdict, is_cut_down: bool) -> String {
+    let origin = match is_cut_down {
+        true => "Cut down by `springlab shrink`. `springlab run` on this file fails",
+        false => "The whole run, neither cut down nor tried again. It failed with",
+    };
     let said = plain(&format!("{}: {}", verdict.kind, verdict.detail));
-    format!("-- Cut down by `springlab shrink`. `springlab run` on this file fails:\n-- {said}\n")
+    format!("-- {origin}:\n-- {said}\n")
 }
 
 pub(super) fn script(case: &Case, style: Style) -> String {
@@ -169,13 +173,7 @@ fn event(values: &ValueWriter, plan: &Plan, &Event { frame, ref action }: &Event
         }
         Action::SetRate { hz } => ("rate", Lua::number(hz), None),
         Action::SetCollider { collider, enabled } => {
-            let name = match collider {
-                ColliderId::Own { actor, collider } => {
-                    plan.qualified(actor, &plan.actors[actor].rig.colliders[collider].name)
-                }
-                ColliderId::Scene(index) => plan.colliders[index].name.clone(),
-            };
-            (if enabled { "add" } else { "remove" }, Lua::text(&name), None)
+            (if enabled { "add" } else { "remove" }, Lua::text(&plan.collider_name(collider)), None)
         }
     };
     Lua::fields([

@@ -67,7 +67,7 @@ fn chain(values: &ValueWriter, rig: &Rig, chain: &Chain) -> Lua {
         true => values.unless(&directions[0], &direction(&default)),
         false => Some(Lua::list(directions.iter().map(|each| values.parts(each)))),
     };
-    let limits: Vec<Lua> = chain.joints[..chain.links()].iter().map(|joint| limit(values, joint.limit)).collect();
+    let limits: Vec<Lua> = chain.turning().iter().map(|joint| limit(values, joint.limit)).collect();
     let limits = if limits.iter().all(|each| *each == limits[0]) { limits[0].clone() } else { Lua::list(limits) };
     Lua::fields([
         ("name", Some(Lua::text(&chain.name))),

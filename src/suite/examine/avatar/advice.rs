@@ -77,7 +77,7 @@ pub(super) struct Adviser<'a> {
     wardrobe: Option<&'a Wardrobe>,
     run: &'a dyn Fn(Plan) -> Result<Run>,
     runs: BTreeMap<(Tweak, usize), Run>,
-    /// In the run, with a tweak or with none.
+    /// The clipping while running on the spot, with a tweak or with none.
     clipped: BTreeMap<Option<Tweak>, Clipped>,
 }
 

@@ -23,7 +23,7 @@ use crate::base::error::{Error, Result};
 use crate::base::verdict::Status;
 use crate::results::outcome::{Finding, Outcome, RunRecord};
 use crate::sim::plan::{Actor, Plan, Velocity};
-use crate::sim::run::{Backend, Run, RunOptions, Runner};
+use crate::sim::run::{Run, Runner};
 use advice::{Adviser, Tweak};
 use clipping::Wardrobe;
 use motions::StandardMotion;
@@ -74,7 +74,7 @@ pub fn examine(
     }
     outcome.checks.push(invariants::springs_respond(&survey, &runs[StandardMotion::Turn as usize])?);
     // The backends give the same bits, so one is enough for what is only tried.
-    let own = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() })?;
+    let own = Runner::scalar();
     let rerun = |plan: Plan| if runs[0].run.trajectory.engine.is_some() { run(plan) } else { own.run(plan) };
     let wardrobe = Wardrobe::of_trials(&survey, &runs, &rerun, outcome)?;
     let mut adviser = Adviser::new(&survey, &runs, wardrobe.as_ref(), &rerun);

@@ -2,9 +2,9 @@
 
 use crate::avatar::rig::{Chain, Hierarchy, HumanBone, Rig};
 use crate::base::error::Result;
+use crate::base::text::tally;
 use crate::results::outcome::{Finding, Severity};
 use glam::{DAffine3, DVec3};
-use std::collections::BTreeMap;
 
 /// A list in a sentence stops after this many names.
 pub(super) const NAMES_SHOWN: usize = 4;
@@ -15,7 +15,7 @@ pub(super) struct Survey {
     pub labels: Vec<String>,
     /// Each node in the bind pose.
     pub world: Vec<DAffine3>,
-    /// For each node, the chain that turns it or else the nearest of its ancestors.
+    /// For each node, the chain that turns it, or else the one that turns its nearest turned ancestor.
     pub swung_by: Vec<Option<usize>>,
 }
 
@@ -26,7 +26,7 @@ impl Survey {
         name_apart(&mut rig.chains, |chain, number| format!("{} (chain {})", chain.name, number + 1));
         let mut swung_by = vec![None; rig.nodes.len()];
         for (number, chain) in rig.chains.iter().enumerate() {
-            chain.joints[..chain.links()].iter().for_each(|joint| swung_by[joint.node] = Some(number));
+            chain.turning().iter().for_each(|joint| swung_by[joint.node] = Some(number));
         }
         for &node in hierarchy.order() {
             swung_by[node] = swung_by[node].or(rig.nodes[node].parent.and_then(|parent| swung_by[parent]));
@@ -75,8 +75,7 @@ impl Survey {
 
 /// Renames the chains that share their name with another.
 fn name_apart(chains: &mut [Chain], rename: impl Fn(&Chain, usize) -> String) {
-    let mut uses: BTreeMap<String, usize> = BTreeMap::new();
-    chains.iter().for_each(|chain| *uses.entry(chain.name.clone()).or_default() += 1);
+    let uses = tally(chains.iter().map(|chain| chain.name.clone()));
     for (number, chain) in chains.iter_mut().enumerate().filter(|(_, chain)| uses[&chain.name] > 1) {
         chain.name = rename(chain, number);
     }

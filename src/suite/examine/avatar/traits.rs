@@ -71,9 +71,7 @@ impl Remarks<'_> {
 
     /// As [`Self::chains`], for the first joint of each of which `say` has something to say.
     fn joints(&mut self, trouble: &str, meaning: &str, say: impl Fn(&JointParams) -> Option<String>) {
-        self.chains(trouble, meaning, |chain| {
-            chain.joints[..chain.links()].iter().find_map(|joint| say(&joint.params))
-        });
+        self.chains(trouble, meaning, |chain| chain.turning().iter().find_map(|joint| say(&joint.params)));
     }
 
     fn settings(&mut self) {

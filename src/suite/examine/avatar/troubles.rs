@@ -114,7 +114,11 @@ pub(super) fn find(survey: &Survey, trials: &[Trial], adviser: &mut Adviser) -> 
             let also = if during.len() > 1 { format!("; seen in {}", during.join(", ")) } else { String::new() };
             let left = |run: &Run| {
                 let tried = judge(&spec, &Evidence::of(&run.trajectory.keep_rows(&rows)))?;
-                Ok(if tried.status == Status::Fail { excess(&tried) / excess(&verdict) } else { 0.0 })
+                Ok(match tried.status {
+                    Status::Fail => excess(&tried) / excess(&verdict),
+                    Status::NotRun => 1.0,
+                    _ => 0.0,
+                })
             };
             let advice = adviser.advise(chain, trial.motion, tweaks, left)?;
             let found =
@@ -123,7 +127,7 @@ pub(super) fn find(survey: &Survey, trials: &[Trial], adviser: &mut Adviser) -> 
             findings.push(of_chain(chain, found.seen_in(verdict, trial.index, &trial.run.trajectory)));
         }
         let mut moving = trials.iter().filter(|trial| MOVING.contains(&trial.motion));
-        if moving.all(|trial| is_whole(trial) && peak_lag(trial, &rows, 0) < 0.01 * VISIBLE_M * survey.size()) {
+        if moving.all(|trial| is_whole(trial) && peak_lag(trial, &rows) < 0.01 * VISIBLE_M * survey.size()) {
             let advice = format!("Look at `center`, `{}` and the links' lengths", survey.stiffness_key());
             findings.push(of_chain(
                 chain,
@@ -139,11 +143,10 @@ pub(super) fn is_whole(trial: &Trial) -> bool {
     trial.run.trajectory.frames.last() == Some(&trial.run.plan.clock.steps())
 }
 
-/// The greatest distance of `rows` from their rigid-follow positions, from frame `first` on.
-pub(super) fn peak_lag(trial: &Trial, rows: &[usize], first: u32) -> f64 {
+/// The greatest distance of `rows` from their rigid-follow positions.
+fn peak_lag(trial: &Trial, rows: &[usize]) -> f64 {
     let run = &trial.run.trajectory;
-    let samples =
-        (first as usize..run.frames.len()).flat_map(|index| rows.iter().map(move |&row| run.sample(index, row)));
+    let samples = (0..run.frames.len()).flat_map(|index| rows.iter().map(move |&row| run.sample(index, row)));
     samples.map(|sample| run.world[sample].distance(run.rigid[sample])).fold(0.0, f32::max).into()
 }
 
@@ -162,7 +165,7 @@ pub(super) fn table(survey: &Survey, trials: &[Trial]) -> Listing {
             json!(it.gravity),
             json!(it.radius * 1e3),
         ];
-        let lag = |trial| json!((peak_lag(trial, &rows, 0) * 1e4).round() / 10.0);
+        let lag = |trial| json!((peak_lag(trial, &rows) * 1e4).round() / 10.0);
         settings.into_iter().chain(trials.iter().map(lag)).collect()
     };
     let rows = survey.rig.chains.iter().zip(rows_by_chain(survey, &trials[0].run.trajectory)).map(row).collect();

@@ -61,7 +61,7 @@ pub fn judge(file: &str, mut trajectory: Trajectory, avatar: Option<&Rig>, limit
         if verdict.kind == "stays" {
             verdict.name = FOLLOWS_POSE.into();
         }
-        if is_contact && trajectory.colliders.is_none() {
+        if is_contact && trajectory.colliders.is_none() && !verdict.status.fails() {
             let reason = if avatar.is_some() { "none of the avatar's was placed" } else { "it needs `--avatar`" };
             verdict.detail = format!("the file records no colliders, and {reason}");
         }

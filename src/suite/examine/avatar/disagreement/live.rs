@@ -7,7 +7,7 @@ use super::super::troubles::is_whole;
 use super::{beside, distance, gaps, models, own_runs};
 use crate::avatar::rig::Rig;
 use crate::base::error::{Error, Result, unknown};
-use crate::base::text::shell_line;
+use crate::base::shell::shell_line;
 use crate::base::verdict::amount;
 use crate::checks::{Agrees, Evidence, Spec, judge};
 use crate::results::outcome::{Check, Finding, Ghost, Listing, Outcome, Severity};

@@ -12,7 +12,7 @@ use crate::base::error::Result;
 use crate::checks::{Agrees, Evidence, judge};
 use crate::results::outcome::{Finding, Ghost, Outcome};
 use crate::sim::plan::Plan;
-use crate::sim::run::{Backend, RunOptions, Runner};
+use crate::sim::run::Runner;
 use crate::trajectories::Trajectory;
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -31,7 +31,7 @@ pub(super) fn find(survey: &Survey, trials: &[Trial], outcome: &mut Outcome) -> 
 
 /// What the lab's own solver makes of each plan. The backends give the same bits, so one is enough.
 fn own_runs(plans: Vec<Plan>) -> Result<Vec<Arc<Trajectory>>> {
-    let runner = Runner::new(RunOptions { backend: Backend::Scalar, ..RunOptions::default() })?;
+    let runner = Runner::scalar();
     plans.into_par_iter().map(|plan| Ok(runner.run(plan)?.trajectory)).collect()
 }
 
