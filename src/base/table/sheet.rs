@@ -85,16 +85,16 @@ pub(crate) fn read_sheet(bytes: impl Read, like: &Table) -> Result<(Table, Vec<u
 pub(super) fn layout_of(bytes: impl Read) -> Result<Table> {
     let head = head_of(&mut files::decode(bytes))?;
     let line_end = if head.contains(&b'\n') { b'\n' } else { b'\r' };
-    let lines: Vec<&[u8]> = head
-        .split(|&byte| byte == line_end)
-        .filter(|line| line.iter().any(|byte| !b",;\t| \r".contains(byte)))
-        .collect();
+    let sheets = SEPARATORS.map(|separator| {
+        let is_filled = |row: &Vec<String>| row.concat().bytes().any(|byte| !SEPARATORS.contains(&byte));
+        rows_in(&head, separator, line_end).filter(is_filled).collect::<Vec<_>>()
+    });
     let is_number = |cell: &String| Numbers::default().real::<f64>(cell).is_ok();
-    for (at, separator) in (1..lines.len()).flat_map(|at| SEPARATORS.map(|separator| (at, separator))) {
-        let [names, cells] = [lines[at - 1], lines[at]].map(|line| names_in(line, separator, line_end));
+    let longest = sheets.iter().map(Vec::len).max().unwrap_or(0);
+    for sheet in (0..longest).flat_map(|at| sheets.iter().filter_map(move |sheet| sheet.get(at..))) {
+        let Some((names, rows @ [first, ..])) = sheet.split_first() else { continue };
         let named = names.iter().enumerate().filter(|(_, name)| !name.is_empty());
-        if named.clone().count() > 1 && names.len() == cells.len() && !names.iter().any(is_number) {
-            let rows: Vec<_> = lines[at..].iter().map(|line| names_in(line, separator, line_end)).collect();
+        if named.clone().count() > 1 && names.len() == first.len() && !names.iter().any(is_number) {
             let kind = |column: usize| {
                 let cells = rows.iter().filter_map(|row| row.get(column)).filter(|cell| !cell.is_empty());
                 match 2 * cells.clone().filter(|cell| is_number(cell)).count() >= cells.count().max(1) {
@@ -135,7 +135,8 @@ impl HeadingRow {
             for separator in
                 SEPARATORS.into_iter().filter(|separator| text.contains(separator) || like.columns.len() < 2)
             {
-                let header = Self { separator, line_end, line, end, names: names_in(text, separator, line_end) };
+                let names = rows_in(text, separator, line_end).next().unwrap_or_default();
+                let header = Self { separator, line_end, line, end, names };
                 let found = like.columns.iter().filter(|(name, _)| header.cells_called(name).next().is_some()).count();
                 if found > most {
                     (best, most) = (Some(header), found);
@@ -164,10 +165,11 @@ impl HeadingRow {
     }
 }
 
-fn names_in(line: &[u8], separator: u8, line_end: u8) -> Vec<String> {
-    let record = dialect(separator, line_end).from_reader(line).into_byte_records().flatten().next();
-    let name = |cell| unguarded(String::from_utf8_lossy(cell).trim().trim_matches('"')).to_owned();
-    record.iter().flatten().map(name).collect()
+/// The trimmed cells of each row of `text`.
+fn rows_in(text: &[u8], separator: u8, line_end: u8) -> impl Iterator<Item = Vec<String>> {
+    let trimmed = |cell: &[u8]| unguarded(String::from_utf8_lossy(cell).trim().trim_matches('"')).to_owned();
+    let records = dialect(separator, line_end).from_reader(text).into_byte_records().flatten();
+    records.map(move |record| record.iter().map(trimmed).collect())
 }
 
 /// The rows read so far.
