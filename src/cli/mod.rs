@@ -151,6 +151,17 @@ impl Cli {
     }
 }
 
+/// The command that is running, which is its own replay.
+fn typed_command() -> Vec<String> {
+    let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    std::iter::once("springlab".to_owned()).chain(words).collect()
+}
+
+/// A warning may quote a file, which must not get to steer the terminal.
+fn warn(warning: &crate::base::error::Warning) {
+    remark(format!("warning: {}", crate::base::text::plain(&warning.to_string())));
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -174,15 +185,4 @@ mod tests {
             waiting.extend(command.get_subcommands().map(|it| (format!("{name} {}", it.get_name()), it.clone())));
         }
     }
-}
-
-/// The command that is running, which is its own replay.
-fn typed_command() -> Vec<String> {
-    let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
-    std::iter::once("springlab".to_owned()).chain(words).collect()
-}
-
-/// A warning may quote a file, which must not get to steer the terminal.
-fn warn(warning: &crate::base::error::Warning) {
-    remark(format!("warning: {}", crate::base::text::plain(&warning.to_string())));
 }

@@ -100,7 +100,7 @@ fn drift_is_the_difference_of_means_along_a_direction() {
 #[test]
 fn the_quick_search_for_the_peak_lag_finds_what_measuring_every_frame_does() {
     for seed in 0..200 {
-        let size = 10_f64.powi(-(seed % 6) as i32);
+        let size = 10_f64.powi(-(seed % 6));
         let draw = |frame: u32, axis| size * (crate::base::num::random::unit(seed as u64, frame.into(), axis) - 0.5);
         let run = link(|frame| ["x", "y", "z"].map(|axis| draw(frame, axis)));
         let quick = judged(spec!("lag": { "max_degrees": 0 }), &run);

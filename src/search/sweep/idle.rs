@@ -1,6 +1,6 @@
 //! Parameters that change nothing, and checks that judge nothing: a search with either proves less than it seems to.
 
-use super::search::rows;
+use super::rows;
 use super::{Axis, JointSetting, Motion, Results, Row, Solver, Study, Target};
 use crate::base::error::{Result, Warning};
 use crate::base::verdict::{Status, Verdict};

@@ -106,6 +106,22 @@ impl<'a> Judge<'a> {
     }
 }
 
+/// The rows of worlds with any values; those that share a bake are run together.
+pub fn rows(study: &Study, motion: &Motion, solver: Solver, worlds: &[Vec<f64>]) -> Result<Vec<Row>> {
+    let baked: Vec<usize> = (0..study.axes.len()).filter(|&axis| !study.is_gain(axis)).collect();
+    let variants: Vec<_> = worlds.chunk_by(|a, b| baked.iter().all(|&axis| a[axis] == b[axis])).collect();
+    let mut rows = Vec::new();
+    for few in variants.chunks(rayon::current_num_threads()) {
+        let plans: Vec<_> = few.iter().map(|sharing| study.at_speed(motion, &sharing[0])).collect::<Result<_>>()?;
+        let judged = plans
+            .into_par_iter()
+            .zip(few)
+            .map(|(plan, sharing)| Judge::baking(study, plan, &sharing[0])?.rows(solver, sharing));
+        rows.extend(judged.collect::<Result<Vec<_>>>()?.into_iter().flatten());
+    }
+    Ok(rows)
+}
+
 impl Study {
     fn verdicts(&self, solver: Solver, world: &Sampled) -> Result<(Run, Vec<Verdict>)> {
         let run = solver.run(world.plan.clone())?;

@@ -3,6 +3,7 @@
 mod axis;
 mod batches;
 pub mod bench;
+mod boundary;
 mod compile;
 mod idle;
 mod judge;
@@ -10,24 +11,25 @@ mod motion;
 mod optimum;
 mod plots;
 mod results;
-mod search;
 mod snapshots;
 mod solver;
 mod space;
 #[cfg(test)]
 mod tests;
+mod tune;
 mod varying;
 mod verify;
 
 pub use axis::{Axis, JointSetting, LimitAngle, Target, Values};
 pub use batches::{Batches, KeptWork, SweepShare};
-pub use judge::Judge;
+pub use boundary::{Boundary, boundary};
+pub use judge::{Judge, rows};
 pub use optimum::Effort;
 pub use results::{Results, Row};
-pub use search::{Boundary, TUNING_ROUNDS, Tuned, boundary, rows, tune};
 pub use snapshots::Snapshots;
 pub use solver::Solver;
 pub use space::{MAX_WORLDS, Space, WorldName};
+pub use tune::{TUNING_ROUNDS, Tuned, tune};
 
 use crate::base::error::{Error, Result};
 use crate::checks::{Reference, Spec};

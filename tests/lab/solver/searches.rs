@@ -80,3 +80,27 @@ fn a_saved_avatar_moves_as_the_edited_one_did() {
         scenario(&body).run(["run", "s.lua", "--backend", "simd"]).exits(0);
     }
 }
+
+#[test]
+fn tune_draws_on_a_log_scale_when_asked_and_warns_of_moving_what_it_measures() {
+    let sandbox = Sandbox::new();
+    let script = r#"local lab = require("springlab")
+        local function tuned(vary, checks)
+          return lab.tune {
+            avatar = lab.rig { chains = { { name = "hair", at = { 0, 1.5, 0 }, links = 1, length = 0.2, gravity = 1,
+              gravity_direction = { 1, 0, 0 } } } },
+            colliders = { lab.sphere { name = "ball", center = { -0.06, 1.3, 0 }, radius = 0.05 } },
+            seconds = 0.5, worlds = 32, vary = vary, checks = checks,
+          }
+        end
+        lab.scenario("log", function()
+          tuned({ gravity = { from = 1e-3, to = 1e3, log = true } }, { lag = { max_degrees = 1 } })
+        end)
+        lab.scenario("shift", function()
+          tuned({ collider_x = { from = 0, to = 0.01 } }, { clearance = {} })
+        end)"#;
+    sandbox.write("tune.lua", script);
+    let run = |name| sandbox.run(["run", "tune.lua", "--backend", "simd", "--filter", name]);
+    run("log").exits(0);
+    run("shift").says("it varies the colliders that `clearance` measures against");
+}

@@ -1,69 +1,12 @@
-//! Searches made of sweeps: where a check starts to fail, and the nearest settings that pass.
+//! The search for the settings nearest to the authored ones at which every check passes.
 
-use super::{Judge, Motion, Row, Solver, Study, Target, Values};
+use super::{Motion, Solver, Study, Target, Values, rows};
 use crate::base::error::{Error, Result};
 use crate::base::num::random;
 use crate::base::verdict::Verdict;
-use rayon::prelude::*;
 
-/// The values tried in each round of a boundary search, after the first.
-const REFINEMENT: usize = 15;
 /// The rounds of tuning, each in a smaller neighbourhood than the last.
 pub const TUNING_ROUNDS: u64 = 6;
-
-/// The rows of worlds with any values; those that share a bake are run together.
-pub fn rows(study: &Study, motion: &Motion, solver: Solver, worlds: &[Vec<f64>]) -> Result<Vec<Row>> {
-    let baked: Vec<usize> = (0..study.axes.len()).filter(|&axis| !study.is_gain(axis)).collect();
-    let variants: Vec<_> = worlds.chunk_by(|a, b| baked.iter().all(|&axis| a[axis] == b[axis])).collect();
-    let mut rows = Vec::new();
-    for few in variants.chunks(rayon::current_num_threads()) {
-        let plans: Vec<_> = few.iter().map(|sharing| study.at_speed(motion, &sharing[0])).collect::<Result<_>>()?;
-        let judged = plans
-            .into_par_iter()
-            .zip(few)
-            .map(|(plan, sharing)| Judge::baking(study, plan, &sharing[0])?.rows(solver, sharing));
-        rows.extend(judged.collect::<Result<Vec<_>>>()?.into_iter().flatten());
-    }
-    Ok(rows)
-}
-
-/// Where checks start to fail as one parameter rises.
-pub struct Boundary {
-    /// The least value found to fail; `None` if none in the range does.
-    pub failing: Option<f64>,
-    /// The greatest value below that found not to; `None` if the range fails from its start.
-    pub passing: Option<f64>,
-    /// Every value tried, ascending, with its row.
-    pub tried: Vec<(f64, Row)>,
-    pub(super) samples: Vec<Verdict>,
-}
-
-/// Scans the values of the study's one parameter, then closes in on the first that fails until it is known to within
-/// `tolerance`. A scan, not a bisection: whether a collider tunnels depends on where frames happen to fall.
-pub fn boundary(study: &Study, motion: &Motion, solver: Solver, tolerance: f64) -> Result<Boundary> {
-    let [super::Axis { values: Values::Grid(scan), .. }] = study.axes.as_slice() else {
-        return Err(Error::input("vary", "a boundary is sought along exactly one parameter"));
-    };
-    let samples = study.samples(solver, motion, &scan[..1])?;
-    let (mut tried, mut next) = (Vec::<(f64, Row)>::new(), scan.clone());
-    loop {
-        let worlds: Vec<Vec<f64>> = next.iter().map(|&value| vec![value]).collect();
-        tried.extend(next.into_iter().zip(rows(study, motion, solver, &worlds)?));
-        tried.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let first = tried.iter().take_while(|(_, row)| !row.fails()).count();
-        let (passing, failing) =
-            (first.checked_sub(1).map(|below| tried[below].0), tried.get(first).map(|(value, _)| *value));
-        // A kernel cannot tell closer values apart.
-        let Some((low, high)) =
-            passing.zip(failing).filter(|(low, high)| high - low > tolerance.max(1e-6 * high.abs()).max(1e-12))
-        else {
-            return Ok(Boundary { failing, passing, tried, samples });
-        };
-        next = (1..=REFINEMENT)
-            .map(|step| Values::between(low, high, false, step as f64 / (REFINEMENT + 1) as f64))
-            .collect();
-    }
-}
 
 /// What tuning found.
 pub enum Tuned {
