@@ -81,7 +81,7 @@ pub(crate) fn read_sheet(bytes: impl Read, like: &Table) -> Result<(Table, Vec<u
 }
 
 /// An empty table with the columns of a sheet whose layout is not known. Its header is the first line of several names that
-/// has a line of as many cells under it, and a column holds numbers if half or more of its first cells that are not empty do.
+/// has a line of as many cells under it, and a column holds numbers if its cell there is one.
 pub(super) fn layout_of(bytes: impl Read) -> Result<Table> {
     let head = head_of(&mut files::decode(bytes))?;
     let line_end = if head.contains(&b'\n') { b'\n' } else { b'\r' };
@@ -92,17 +92,11 @@ pub(super) fn layout_of(bytes: impl Read) -> Result<Table> {
     let is_number = |cell: &String| Numbers::default().real::<f64>(cell).is_ok();
     let longest = sheets.iter().map(Vec::len).max().unwrap_or(0);
     for sheet in (0..longest).flat_map(|at| sheets.iter().filter_map(move |sheet| sheet.get(at..))) {
-        let Some((names, rows @ [first, ..])) = sheet.split_first() else { continue };
-        let named = names.iter().enumerate().filter(|(_, name)| !name.is_empty());
-        if named.clone().count() > 1 && names.len() == first.len() && !names.iter().any(is_number) {
-            let kind = |column: usize| {
-                let cells = rows.iter().filter_map(|row| row.get(column)).filter(|cell| !cell.is_empty());
-                match 2 * cells.clone().filter(|cell| is_number(cell)).count() >= cells.count().max(1) {
-                    true => Column::Double(Vec::new()),
-                    false => Column::Text(Texts::default()),
-                }
-            };
-            return Ok(named.fold(Table::default(), |table, (column, name)| table.with(name, kind(column))));
+        let [names, cells, ..] = sheet else { continue };
+        let named = names.iter().zip(cells).filter(|(name, _)| !name.is_empty());
+        if named.clone().count() > 1 && names.len() == cells.len() && !names.iter().any(is_number) {
+            let kind = |cell| if is_number(cell) { Column::Double(Vec::new()) } else { Column::Text(Texts::default()) };
+            return Ok(named.fold(Table::default(), |table, (name, cell)| table.with(name, kind(cell))));
         }
     }
     Err(Error::input("line 1", "there is no header of two or more names with a row under it"))

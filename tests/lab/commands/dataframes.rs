@@ -33,7 +33,7 @@ fn a_sheet_is_read_however_it_was_saved() {
     read("bone,lag\n\"a\nz\",1.5\nb,2.5\n").exits(0);
     read("\u{feff}Monday's run;\r\n;\r\nbone;lag\r\na;1,5\r\n\r\nb;2,5\r\n").exits(0);
     read("bone,lag\na,1.5\nb,oops\n").exits(2).says("line 3").says("`oops` is not a number");
-    read("bone,lag\na,oops\nb,2.5\nc,3\n").exits(2).says("line 2").says("`oops` is not a number");
+    read("bone,lag\na,oops\nb,2.5\n").exits(2).says("row 1 is `oops`");
 }
 
 #[test]
