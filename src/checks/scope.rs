@@ -195,8 +195,13 @@ impl<'a> Scope<'a> {
         Some(self.position(index, bone).distance(self.position(index.checked_sub(1)?, bone)))
     }
 
-    pub fn is_warmed_up_on(&self, index: usize) -> bool {
-        self.run.marks.iter().any(|mark| mark.label == "warm-up" && mark.frame == self.run.frames[index])
+    /// The frames that have a warm-up.
+    pub fn warm_ups(&self) -> impl Iterator<Item = u32> {
+        self.run.marks.iter().filter(|mark| mark.label == "warm-up").map(|mark| mark.frame)
+    }
+
+    fn is_warmed_up_on(&self, index: usize) -> bool {
+        self.warm_ups().any(|frame| frame == self.run.frames[index])
     }
 
     /// Why no check could fail, if the springs took no step in the whole run.

@@ -91,7 +91,7 @@ impl MeshGatherer<'_> {
 
     fn primitive(&mut self, primitive: &Entry, joints: JointSpan) -> Result<()> {
         let attributes = primitive.get("attributes");
-        if !attributes.get("POSITION").is_given() {
+        if !Gltf::is_surface(primitive)? || !attributes.get("POSITION").is_given() {
             return Ok(());
         }
         let draco = primitive.extension("KHR_draco_mesh_compression");

@@ -17,10 +17,11 @@ impl Invariant for NoKick {
     fn judge(&self, scope: &Scope) -> Judged {
         scope.require_rigid()?;
         let (run, stepping) = (scope.run, channel(&scope.run.stepping, "resets and pauses")?);
+        let warmed_up: std::collections::BTreeSet<u32> = scope.warm_ups().collect();
         // For each step that follows an event, the steps before it whose speed carries over.
         let (mut earlier, mut event, mut steps_left) = (vec![None; run.frames.len()], 0..0, 0);
         for index in 0..run.frames.len() {
-            if scope.is_warmed_up_on(index) || stepping[index].reset.is_some() {
+            if warmed_up.contains(&run.frames[index]) || stepping[index].reset.is_some() {
                 (event, steps_left) = (0..0, Self::STEPS);
             } else if stepping[index].paused {
                 let starts = index == 0 || !stepping[index - 1].paused;

@@ -72,9 +72,15 @@ fn both_triangles_of_a_strip_face_the_same_way() {
 }
 
 #[test]
+fn lines_are_not_read() {
+    let lines = json!({ "attributes": { "POSITION": 99 }, "mode": 1 });
+    assert_eq!(read(|json| json["meshes"][0]["primitives"][1] = lines).unwrap().triangles.len(), 1);
+}
+
+#[test]
 fn a_broken_mesh_is_refused_with_its_place_and_does_not_stop_the_springs_loading() {
     for (pointer, value, words) in [
-        ("/accessors/0/count", json!(3), "primitives[1].indices: the index 3 is out of range"),
+        ("/accessors/0/count", json!(3), "meshes[0].primitives[1].indices: the index 3 is out of range: there are 3"),
         ("/accessors/1/count", json!(3), "TEXCOORD_0: it has 3 of 4 vertices"),
         ("/meshes/0/primitives/0/material", json!(1), "material: expected a material's index"),
         ("/images/0/uri", json!("data:image/png;base64,iVBORw0KGgo="), "images[0]: "),

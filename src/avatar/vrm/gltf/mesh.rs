@@ -9,6 +9,11 @@ const TRIANGLE_STRIP: usize = 5;
 const TRIANGLE_FAN: usize = 6;
 
 impl Gltf {
+    /// Whether a primitive is made of triangles, rather than of points or lines.
+    pub(crate) fn is_surface(primitive: &Entry) -> Result<bool> {
+        Ok((TRIANGLES..=TRIANGLE_FAN).contains(&primitive.get("mode").index_or(TRIANGLES)?))
+    }
+
     /// The corners of each triangle of a primitive that has `vertices`. Points and lines make none.
     pub(crate) fn triangles(&self, primitive: &Entry, vertices: usize) -> Result<Vec<[u32; 3]>> {
         let source = primitive.get("indices");
